@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.24)
+project(samelight LANGUAGES CXX)
+
+option(SAMELIGHT_WERROR "Treat compiler warnings as errors" OFF)
+set(SAMELIGHT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(pybind11 CONFIG REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/samelight/*.cpp cpp/bindings/*.cpp)
+pybind11_add_module(_core NO_EXTRAS ${sources})
+target_include_directories(_core PRIVATE cpp)
+target_include_directories(_core SYSTEM PRIVATE cpp/third_party/eigen)
+
+if(MSVC)
+  target_compile_options(_core PRIVATE /utf-8 /bigobj)
+else()
+  # Without fused multiply-adds every instruction set rounds alike. Without errno and traps, loops
+  # with square roots and comparisons vectorise; neither flag changes a result.
+  target_compile_options(_core PRIVATE -Wall -Wextra -Wpedantic -ffp-contract=off -fno-math-errno
+                                       -fno-trapping-math)
+endif()
+set_target_properties(_core PROPERTIES COMPILE_WARNING_AS_ERROR ${SAMELIGHT_WERROR})
+
+if(SAMELIGHT_SANITIZE)
+  target_compile_options(_core PRIVATE -fsanitize=${SAMELIGHT_SANITIZE} -fno-sanitize-recover=all
+                                       -O1 -g1)
+  target_link_options(_core PRIVATE -fsanitize=${SAMELIGHT_SANITIZE})
+endif()
+
+install(TARGETS _core DESTINATION samelight)

@@ -1,0 +1,84 @@
+#include <cstring>
+
+#include "bindings/arrays.h"
+#include "samelight/match/color_samples.h"
+#include "samelight/match/dense_flow.h"
+
+namespace samelight::bindings {
+namespace {
+
+using Photo = std::shared_ptr<const PreparedPhoto>;
+using Shape = std::array<py::ssize_t, 2>;
+
+struct MatchedPair {
+  Photo a, b;
+  PairMatch match;
+};
+
+std::shared_ptr<PreparedPhoto> prepare(const Array<float>& thumbnail) {
+  require_shape(thumbnail, "the thumbnail", {kAny, kAny, 4});
+  const auto view = view_of(thumbnail);
+  require(std::max(view.width, view.height) <= kMaxThumbnailSide, "the thumbnail is too large");
+  Plane<Rgba> image(int(view.width), int(view.height));
+  std::memcpy(image.row(0), view.samples, thumbnail.nbytes());
+  return without_gil([&] { return std::make_shared<PreparedPhoto>(image); });
+}
+
+MatchedPair match(const Photo& a, const Photo& b, bool reject_early,
+                  const std::optional<std::string>& kernels) {
+  const MatchOptions options{.reject_early = reject_early, .kernels = &kernels_named(kernels)};
+  return {a, b, without_gil([&] { return match_photos(*a, *b, options); })};
+}
+
+std::optional<Array<std::uint8_t>> color_samples(const MatchedPair& pair, int count) {
+  require(count > 0 && count <= 1 << 20, "the number of samples is out of range");
+  Array<std::uint8_t> samples({count, 2, 3});
+  const std::span out(reinterpret_cast<ColorPair*>(samples.mutable_data()), count);
+  if (without_gil([&] { return draw_color_samples(*pair.a, *pair.b, pair.match, out); }))
+    return samples;
+  return std::nullopt;
+}
+
+py::tuple flow(const MatchedPair& pair, Shape source, Shape target, bool backward) {
+  require(std::min({source[0], source[1], target[0], target[1]}) > 0, "a shape must not be empty");
+  const auto [height, width] = source;
+  Array<float> flow({height, width, py::ssize_t{2}}), confidence({height, width});
+  const ImageView<float> flow_view{flow.mutable_data(), width, height, 2};
+  const ImageView<float> confidence_view{confidence.mutable_data(), width, height, 1};
+  without_gil([&] {
+    render_flow(backward ? *pair.b : *pair.a, backward ? *pair.a : *pair.b,
+                (backward ? pair.match.a_from_b : pair.match.b_from_a).warps,
+                {target[1], target[0]}, flow_view, confidence_view);
+  });
+  return py::make_tuple(flow, confidence);
+}
+
+}  // namespace
+
+void bind_match(py::module_& module) {
+  module.def(
+      "working_size",
+      [](py::ssize_t width, py::ssize_t height) {
+        require(width > 0 && height > 0, "an image must not be empty");
+        return working_size(width, height);
+      },
+      "width"_a, "height"_a);
+
+  py::classh<PreparedPhoto>(module, "PreparedPhoto").def(py::init(&prepare), "thumbnail"_a);
+
+  py::classh<MatchedPair>(module, "MatchedPair")
+      .def_property_readonly("linked", [](const MatchedPair& pair) { return pair.match.linked; })
+      .def_property_readonly("score", [](const MatchedPair& pair) { return pair.match.score; })
+      .def_property_readonly("coverage",
+                             [](const MatchedPair& pair) {
+                               return std::pair(pair.match.b_from_a.coverage,
+                                                pair.match.a_from_b.coverage);
+                             })
+      .def("color_samples", color_samples, "count"_a)
+      .def("flow", flow, "source_shape"_a, "target_shape"_a, "backward"_a = false);
+
+  module.def("match", match, "a"_a.none(false), "b"_a.none(false), py::kw_only(),
+             "reject_early"_a = true, "kernels"_a = py::none());
+}
+
+}  // namespace samelight::bindings

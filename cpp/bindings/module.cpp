@@ -1,0 +1,15 @@
+#include "bindings/arrays.h"
+
+PYBIND11_MODULE(_core, module) {
+  using namespace samelight::bindings;
+  module.doc() = "The C++ core of samelight. _core.pyi documents it.";
+  module.def("instruction_sets", [] {
+    std::vector<std::string_view> names;
+    for (const auto& kernels : samelight::available_kernels()) names.push_back(kernels.name);
+    return names;
+  });
+  bind_image(module);
+  bind_match(module);
+  bind_color(module);
+  bind_qp(module);
+}

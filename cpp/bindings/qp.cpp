@@ -1,0 +1,156 @@
+#include <mutex>
+
+#include "bindings/arrays.h"
+#include "samelight/qp/box_qp.h"
+#include "samelight/qp/dense_qp.h"
+#include "samelight/qp/laplacian.h"
+
+namespace samelight::bindings {
+namespace {
+
+using RowMajorMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+auto as_vector(const Array<double>& array) { return Vector::Map(array.data(), array.size()); }
+
+auto as_matrix(const Array<double>& array) {
+  return RowMajorMatrix::Map(array.data(), array.shape(0), array.shape(1));
+}
+
+Array<double> to_array(const Vector& vector) { return Array<double>(vector.size(), vector.data()); }
+
+Array<double> to_matrix_array(const RowMajorMatrix& matrix) {
+  return Array<double>({matrix.rows(), matrix.cols()}, matrix.data());
+}
+
+py::tuple solve_dense(const Array<double>& g, const Array<double>& a, const Array<double>& c,
+                      const Array<double>& b, int equalities) {
+  require(a.size() > 0, "there must be a variable");
+  require_finite(a, "a", {kAny});
+  require_finite(b, "b", {kAny});
+  require_finite(g, "G", {a.size(), a.size()});
+  require_finite(c, "C", {a.size(), b.size()});
+  require(equalities >= 0 && equalities <= b.size(), "the number of equalities is out of range");
+  const DenseQpSolution solution = without_gil([&] {
+    return solve_dense_qp(as_matrix(g).transpose(), as_vector(a), as_matrix(c), as_vector(b),
+                          equalities);
+  });
+  require(solution.status != QpStatus::kNotPositiveDefinite, "matrix G is not positive definite");
+  require(solution.status != QpStatus::kInfeasible, "constraints are inconsistent, no solution");
+  require(solution.status == QpStatus::kSolved, "the problem is too ill-conditioned to solve");
+  return py::make_tuple(to_array(solution.x), solution.objective, to_array(solution.unconstrained),
+                        std::pair(solution.added, solution.dropped), to_array(solution.multipliers),
+                        solution.active);
+}
+
+struct Graph {
+  int nodes;
+  std::vector<Edge> edges;
+  std::shared_ptr<const Elimination> plan;
+};
+
+Graph make_graph(int nodes, const Array<std::int64_t>& pairs, double max_block_products) {
+  Graph graph{nodes, edges_of(pairs, nodes), nullptr};
+  graph.plan =
+      without_gil([&] { return plan_elimination(nodes, graph.edges, max_block_products); });
+  return graph;
+}
+
+// Python's blocks may be smaller than the core's. The variables that pad them stay at zero.
+class PaddedBoxQp {
+ public:
+  PaddedBoxQp(const Graph& graph, const Array<double>& diagonal, const Array<double>& off_diagonal,
+              const std::optional<std::string>& kernels)
+      : nodes_(graph.nodes),
+        size_(diagonal.ndim() == 3 ? diagonal.shape(1) : 1),
+        qp_({graph.edges, pad_blocks(diagonal, nodes_, Block::Identity()),
+             pad_blocks(off_diagonal, std::ssize(graph.edges), Block::Zero())},
+            graph.plan, kernels_named(kernels)) {}
+
+  py::tuple solve(const Array<double>& linear, const Array<double>& lower,
+                  const Array<double>& upper, int max_bulk_rounds) {
+    constexpr double kInfinity = std::numeric_limits<double>::infinity();
+    require_finite(linear, "the linear term", {nodes_, size_});
+    const Vector b = pad(linear, 0);
+    const Bounds bounds{pad(lower, -kInfinity), pad(upper, kInfinity)};
+    require((bounds.lower.array() <= bounds.upper.array()).all() &&
+                bounds.lower.maxCoeff() < kInfinity && bounds.upper.minCoeff() > -kInfinity,
+            "the bounds leave no room for a solution");
+    const BoxQpSolution solution = without_gil([&] {
+      const std::lock_guard lock(mutex_);
+      return qp_.solve(b, bounds, max_bulk_rounds);
+    });
+    return py::make_tuple(
+        to_matrix_array(RowMajorMatrix::Map(solution.x.data(), nodes_, kBlockSize).leftCols(size_)),
+        py::dict("active_bounds"_a = solution.active_bounds, "bulk_rounds"_a = solution.bulk_rounds,
+                 "dual_steps"_a = solution.dual_steps, "kkt_residual"_a = solution.kkt_residual));
+  }
+
+ private:
+  std::vector<Block> pad_blocks(const Array<double>& values, py::ssize_t count,
+                                const Block& padding) const {
+    require(size_ >= 1 && size_ <= kBlockSize, "a block has 1 to 8 variables");
+    require_finite(values, "the blocks", {count, size_, size_});
+    std::vector<Block> blocks(count, padding);
+    for (py::ssize_t i = 0; i < count; ++i) {
+      blocks[i].topLeftCorner(size_, size_) = RowMajorMatrix::Map(values.data(i), size_, size_);
+    }
+    return blocks;
+  }
+
+  Vector pad(const Array<double>& values, double padding) const {
+    require_shape(values, "the bounds", {nodes_, size_});
+    Vector padded = Vector::Constant(nodes_ * kBlockSize, padding);
+    RowMajorMatrix::Map(padded.data(), nodes_, kBlockSize).leftCols(size_) = as_matrix(values);
+    return padded;
+  }
+
+  py::ssize_t nodes_, size_;
+  BoxQp qp_;
+  std::mutex mutex_;
+};
+
+Array<double> laplacian(const Array<std::int64_t>& pairs, const Array<double>& weights,
+                        const Array<double>& anchors, const Array<double>& b) {
+  require_finite(anchors, "the anchors", {kAny});
+  const std::vector<Edge> edges = edges_of(pairs, anchors.size());
+  require_finite(weights, "the weights", {std::ssize(edges)});
+  require_finite(b, "b", {anchors.size(), kAny});
+  return to_matrix_array(without_gil([&] {
+    return solve_laplacian(edges, as_vector(weights), as_vector(anchors), as_matrix(b));
+  }));
+}
+
+}  // namespace
+
+void bind_qp(py::module_& module) {
+  module.def("solve_dense_qp", solve_dense, "g"_a, "a"_a, "c"_a, "b"_a, "equalities"_a = 0);
+
+  py::classh<Graph>(module, "Graph")
+      .def(py::init(&make_graph), "nodes"_a, "edges"_a, "max_block_products"_a = 1e7)
+      .def_property_readonly("fills_in", [](const Graph& graph) { return !graph.plan; });
+
+  py::classh<PaddedBoxQp>(module, "BoxQp")
+      .def(py::init<const Graph&, const Array<double>&, const Array<double>&,
+                    const std::optional<std::string>&>(),
+           "graph"_a, "diagonal"_a, "off_diagonal"_a, py::kw_only(), "kernels"_a = py::none())
+      .def("solve", &PaddedBoxQp::solve, "linear"_a, "lower"_a, "upper"_a, py::kw_only(),
+           "max_bulk_rounds"_a = 30);
+
+  module.def("solve_laplacian", laplacian, "edges"_a, "weights"_a, "anchors"_a, "b"_a);
+  module.def(
+      "connected_parts",
+      [](int nodes, const Array<std::int64_t>& pairs) {
+        return Array<std::int64_t>(
+            Array<int>(nodes, connected_parts(nodes, edges_of(pairs, nodes)).data()));
+      },
+      "nodes"_a, "edges"_a);
+  module.def(
+      "spanning_edges",
+      [](int nodes, const Array<std::int64_t>& pairs) {
+        const Mask joins = spanning_edges(nodes, edges_of(pairs, nodes));
+        return Array<bool>(joins.size(), joins.data());
+      },
+      "nodes"_a, "edges"_a);
+}
+
+}  // namespace samelight::bindings

@@ -1,0 +1,152 @@
+#include "samelight/color/correction.h"
+
+#include <algorithm>
+
+namespace samelight {
+namespace {
+
+void apply(const CurvesStage& stage, PixelRun& run, const Kernels& kernels) {
+  for (int c = 0; c < 3; ++c) {
+    kernels.apply_spline(stage.channels[c], run.channels[c]);
+  }
+}
+
+void apply(const SaturationStage& stage, PixelRun& run, const Kernels& kernels) {
+  kernels.saturate(run, stage.factor);
+}
+
+void apply(const TableStage& stage, PixelRun& run, const Kernels&) {
+  constexpr int kLength = PixelRun::kLength;
+  const int size = stage.size, strides[3] = {1, size, size * size};
+  const int diagonal = strides[0] + strides[1] + strides[2];
+  float fractions[3][kLength];
+  int origins[kLength] = {};
+  for (int c = 0; c < 3; ++c) {
+    for (int i = 0; i < kLength; ++i) {
+      const float inside = confine(run.channels[c][i], 0.0f, 1.0f);
+      const float position = inside * float(size - 1);
+      const int cell = int(std::min(position, float(size - 2)));
+      fractions[c][i] = position - float(cell);
+      origins[i] += cell * strides[c];
+      run.channels[c][i] -= inside;
+    }
+  }
+  // The tetrahedron's corners lie on the path that takes the axes in order of their fractions.
+  int first_steps[kLength], last_steps[kLength];
+  for (int i = 0; i < kLength; ++i) {
+    const float r = fractions[0][i], g = fractions[1][i], b = fractions[2][i];
+    const float most = std::max(r, std::max(g, b)), least = std::min(r, std::min(g, b));
+    first_steps[i] = r == most ? strides[0] : g == most ? strides[1] : strides[2];
+    last_steps[i] = b == least ? strides[2] : g == least ? strides[1] : strides[0];
+    fractions[0][i] = most;
+    fractions[1][i] = r + g + b - most - least;
+    fractions[2][i] = least;
+  }
+  for (int i = 0; i < kLength; ++i) {
+    const Rgba* node = &stage.nodes[origins[i]];
+    const Rgba start = node[0], second = node[first_steps[i]];
+    const Rgba third = node[diagonal - last_steps[i]], end = node[diagonal];
+    Rgba color;
+    for (int c = 0; c < 4; ++c) {
+      color[c] = start[c] + fractions[0][i] * (second[c] - start[c]) +
+                 fractions[1][i] * (third[c] - second[c]) + fractions[2][i] * (end[c] - third[c]);
+    }
+    for (int c = 0; c < 3; ++c) run.channels[c][i] += color[c];
+  }
+}
+
+template <class Sample>
+Sample to_sample(float value) {
+  if constexpr (std::is_floating_point_v<Sample>) return value;
+  return Sample(confine(value * kWhite<Sample> + 0.5f, 0.0f, kWhite<Sample>));
+}
+
+template <int kChannels, class Sample>
+void read_run(const Sample* in, int count, PixelRun& run) {
+  for (int c = 0; c < 3; ++c) {
+    const Sample* channel = in + (kChannels < 3 ? 0 : c);
+    for (int i = 0; i < count; ++i) {
+      run.channels[c][i] = float(channel[i * kChannels]) * (1 / kWhite<Sample>);
+    }
+  }
+}
+
+template <int kChannels, class Sample>
+void write_run(const PixelRun& run, int count, const Sample* in, Sample* out) {
+  const auto& [red, green, blue] = run.channels;
+  for (int i = 0; i < count; ++i, in += kChannels, out += kChannels) {
+    if constexpr (kChannels < 3) {
+      out[0] = to_sample<Sample>(luma(red[i], green[i], blue[i]));
+    } else {
+      for (int c = 0; c < 3; ++c) out[c] = to_sample<Sample>(run.channels[c][i]);
+    }
+    if constexpr (kChannels % 2 == 0) out[kChannels - 1] = in[kChannels - 1];
+  }
+}
+
+template <int kChannels, class Sample>
+void apply_in_runs(std::span<const Stage> stages, const Sample* in, Sample* out,
+                   std::ptrdiff_t pixels, const Kernels& kernels) {
+  PixelRun run{};
+  const auto apply_stages = [&] {
+    for (const Stage& stage : stages) {
+      std::visit([&](const auto& each) { apply(each, run, kernels); }, stage);
+    }
+  };
+  for (std::ptrdiff_t done = 0; done < pixels; done += PixelRun::kLength) {
+    const int count = int(std::min<std::ptrdiff_t>(PixelRun::kLength, pixels - done));
+    const Sample* from = in + done * kChannels;
+    Sample* to = out + done * kChannels;
+    if constexpr (kChannels == 3 && std::is_same_v<Sample, std::uint8_t>) {
+      if (count == PixelRun::kLength) {
+        kernels.read_rgb8(from, run);
+        apply_stages();
+        kernels.write_rgb8(run, to);
+        continue;
+      }
+    }
+    read_run<kChannels>(from, count, run);
+    apply_stages();
+    write_run<kChannels>(run, count, from, to);
+  }
+}
+
+// Curves alone keep the channels apart, so 8-bit RGB needs only the 256 greys computed.
+void apply_as_tables(std::span<const Stage> stages, const std::uint8_t* in, std::uint8_t* out,
+                     std::ptrdiff_t pixels, const Kernels& kernels) {
+  std::uint8_t greys[256 * 3];
+  for (int i = 0; i < 256 * 3; ++i) greys[i] = std::uint8_t(i / 3);
+  apply_in_runs<3>(stages, greys, greys, 256, kernels);
+  ByteTables tables;
+  for (int i = 0; i < 256 * 3; ++i) tables.channels[i % 3][i / 3] = greys[i];
+  kernels.look_up_rgb8(tables, in, out, pixels);
+}
+
+}  // namespace
+
+template <class Sample>
+void apply_correction(std::span<const Stage> stages, ImageView<const Sample> in, Sample* out,
+                      const Kernels& kernels) {
+  const std::ptrdiff_t pixels = in.width * in.height;
+  if constexpr (std::is_same_v<Sample, std::uint8_t>) {
+    const auto is_curves = [](const Stage& stage) {
+      return std::holds_alternative<CurvesStage>(stage);
+    };
+    if (in.channels == 3 && std::ranges::all_of(stages, is_curves)) {
+      return apply_as_tables(stages, in.samples, out, pixels, kernels);
+    }
+  }
+  constexpr std::array kByChannels{apply_in_runs<1, Sample>, apply_in_runs<2, Sample>,
+                                   apply_in_runs<3, Sample>, apply_in_runs<4, Sample>};
+  kByChannels[in.channels - 1](stages, in.samples, out, pixels, kernels);
+}
+
+#define SAMELIGHT_INSTANTIATE(Sample)                                                      \
+  template void apply_correction(std::span<const Stage>, ImageView<const Sample>, Sample*, \
+                                 const Kernels&)
+SAMELIGHT_INSTANTIATE(std::uint8_t);
+SAMELIGHT_INSTANTIATE(std::uint16_t);
+SAMELIGHT_INSTANTIATE(float);
+SAMELIGHT_INSTANTIATE(double);
+
+}  // namespace samelight

@@ -1,0 +1,35 @@
+// A photo's correction: stages applied in order, in floating point, with one rounding at the end.
+#pragma once
+
+#include <variant>
+
+#include "samelight/color/spline.h"
+#include "samelight/image/plane.h"
+
+namespace samelight {
+
+struct CurvesStage {
+  std::array<SplinePieces, 3> channels;
+};
+
+// Scales each colour's distance from the grey of its luma.
+struct SaturationStage {
+  float factor;
+};
+
+// size³ colours on an even grid over 0..1, red varying fastest, interpolated in tetrahedra.
+// Beyond the grid a colour keeps its distance from it, so that nothing is clipped.
+struct TableStage {
+  int size;
+  std::vector<Rgba> nodes;  // the fourth value is padding
+};
+
+using Stage = std::variant<CurvesStage, SaturationStage, TableStage>;
+
+// Integer samples are rounded and clamped; floats are neither. Alpha is copied. A grey pixel is
+// corrected as the colour that it is, and the result's luma kept. `out` may be `in`.
+template <class Sample>
+void apply_correction(std::span<const Stage> stages, ImageView<const Sample> in, Sample* out,
+                      const Kernels& kernels);
+
+}  // namespace samelight

@@ -1,0 +1,14 @@
+// Walls, skies and skin have no texture to correlate, yet they hold most of a photo's colour.
+// Matched regions grow into them for as long as the colours fit. They are never evidence of a link.
+#pragma once
+
+#include "samelight/match/patch_field.h"
+
+namespace samelight {
+
+constexpr float kFlatConfidence = 0.3f;
+
+void grow_into_flat_areas(const PreparedPhoto& source, const PreparedPhoto& target,
+                          WarpField& confident);
+
+}  // namespace samelight

@@ -1,0 +1,35 @@
+// All that the matcher needs of one photo, computed once and then only read.
+#pragma once
+
+#include "samelight/match/descriptors.h"
+#include "samelight/match/patch_grid.h"
+
+namespace samelight {
+
+constexpr int kCoarseLevel = 2;  // 160 x 120: unrelated pairs end here
+constexpr int kFineLevel = 1;    // 226 x 169: finer levels give no better curves
+constexpr int kMaxThumbnailSide = 1280;
+
+// The size of level 0: kWorkingArea pixels in the photo's shape, so that panoramas keep some
+// height.
+std::array<int, 2> working_size(std::ptrdiff_t width, std::ptrdiff_t height);
+
+class PreparedPhoto {
+ public:
+  // `thumbnail` is as make_thumbnail gives it, at the working size.
+  explicit PreparedPhoto(const Plane<Rgba>& thumbnail);
+
+  // Alpha is 255 where a pixel may be used and 0 elsewhere.
+  const Plane<Rgba8>& colors(int level) const { return colors_[level]; }
+  const PatchImage& patches(int level) const { return patches_[level]; }
+  const PatchGrid& grid(int level) const { return grids_[level - kFineLevel]; }
+  const Descriptors& descriptors() const { return descriptors_; }
+
+ private:
+  std::vector<Plane<Rgba8>> colors_;
+  std::vector<PatchImage> patches_;
+  std::vector<PatchGrid> grids_;
+  Descriptors descriptors_;
+};
+
+}  // namespace samelight

@@ -1,0 +1,145 @@
+#include <algorithm>
+#include <cstring>
+
+#include "samelight/simd/instruction_sets.h"
+
+#ifdef SAMELIGHT_X86_KERNELS
+namespace samelight {
+namespace {
+
+SAMELIGHT_AVX2 __m256i load(const void* from) {
+  return _mm256_loadu_si256(static_cast<const __m256i*>(from));
+}
+
+SAMELIGHT_AVX2 void store(void* to, __m256i values) {
+  _mm256_storeu_si256(static_cast<__m256i*>(to), values);
+}
+
+SAMELIGHT_AVX2 __m256i all(int value) { return _mm256_set1_epi32(value); }
+
+SAMELIGHT_AVX2 __m256i lanes() { return _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7); }
+
+SAMELIGHT_AVX2 void find_nearest(std::span<const DescriptorBlock> a,
+                                 std::span<const DescriptorBlock> b, RankedIndex* nearest_to_a,
+                                 RankedIndex* nearest_to_b) {
+  constexpr int kRows = 4, kCount = DescriptorBlock::kCount;
+  for (int i = 0; i < int(a.size()) * kCount; i += kRows) {
+    __m256i row_best[kRows] = {};
+    for (int block = 0; block < int(b.size()); ++block) {
+      __m256i sums[kRows][2] = {};
+      for (int group = 0; group < DescriptorBlock::kGroups; ++group) {
+        const __m256i columns[2] = {load(b[block].values[group][0]),
+                                    load(b[block].values[group][8])};
+        for (int r = 0; r < kRows; ++r) {
+          std::int32_t four;
+          std::memcpy(&four, a[i / kCount].values[group][i % kCount + r], 4);
+          for (int h = 0; h < 2; ++h) {
+            sums[r][h] = _mm256_add_epi16(sums[r][h], _mm256_maddubs_epi16(columns[h], all(four)));
+          }
+        }
+      }
+      for (int h = 0; h < 2; ++h) {
+        const int j = block * kCount + 8 * h;
+        const __m256i indices = _mm256_add_epi32(lanes(), all(j));
+        __m256i column_best = load(nearest_to_b + j);
+        for (int r = 0; r < kRows; ++r) {
+          const __m256i dots = _mm256_madd_epi16(sums[r][h], _mm256_set1_epi16(1));
+          const __m256i rank = _mm256_slli_epi32(dots, 16);
+          row_best[r] = _mm256_max_epi32(row_best[r], _mm256_or_si256(rank, indices));
+          column_best = _mm256_max_epi32(column_best, _mm256_or_si256(rank, all(i + r)));
+        }
+        store(nearest_to_b + j, column_best);
+      }
+    }
+    for (int r = 0; r < kRows; ++r) {
+      RankedIndex best[8];
+      store(best, row_best[r]);
+      nearest_to_a[i + r] = std::max(nearest_to_a[i + r], std::ranges::max(best));
+    }
+  }
+}
+
+SAMELIGHT_AVX2 __m256i sample_row(const PairedPixels& target, __m256i x, __m256i y) {
+  x = _mm256_min_epi32(_mm256_max_epi32(x, all(0)), all((target.width - 2) << 16));
+  y = _mm256_min_epi32(_mm256_max_epi32(y, all(0)), all((target.height - 2) << 16));
+  const __m256i offset = _mm256_add_epi32(
+      _mm256_madd_epi16(_mm256_srli_epi32(y, 16), all(target.width)), _mm256_srli_epi32(x, 16));
+  const __m256i corners =
+      _mm256_i32gather_epi32(reinterpret_cast<const int*>(target.pairs), offset, 2);
+  const __m256i right = _mm256_and_si256(_mm256_srli_epi32(x, 10), all(63));
+  const __m256i down = _mm256_and_si256(_mm256_srli_epi32(y, 10), all(63));
+  const __m256i vertical =
+      _mm256_add_epi32(_mm256_sub_epi32(all(64), down), _mm256_slli_epi32(down, 8));
+  const __m256i horizontal =
+      _mm256_add_epi32(_mm256_sub_epi32(all(64), right), _mm256_slli_epi32(right, 16));
+  const __m256i sides =
+      _mm256_maddubs_epi16(corners, _mm256_or_si256(vertical, _mm256_slli_epi32(vertical, 16)));
+  return _mm256_srli_epi32(_mm256_madd_epi16(sides, horizontal), 8);
+}
+
+SAMELIGHT_AVX2 PatchSums warp_patch(const PairedPixels& target, const FixedPointWarp& warp,
+                                    const Patch& source, Patch& warped) {
+  __m256i x = _mm256_add_epi32(all(warp.x), _mm256_mullo_epi32(lanes(), all(warp.x_per_column)));
+  __m256i y = _mm256_add_epi32(all(warp.y), _mm256_mullo_epi32(lanes(), all(warp.y_per_column)));
+  __m256i sum = all(0), squares = all(0), products = all(0);
+  for (int i = 0; i < kPatchArea; i += 16) {
+    __m256i rows[2];
+    for (__m256i& row : rows) {
+      row = sample_row(target, x, y);
+      x = _mm256_add_epi32(x, all(warp.x_per_row));
+      y = _mm256_add_epi32(y, all(warp.y_per_row));
+    }
+    const __m256i packed = _mm256_permute4x64_epi64(_mm256_packs_epi32(rows[0], rows[1]), 0xD8);
+    const __m256i values = _mm256_sub_epi16(packed, _mm256_set1_epi16(128 * kWarpedGain));
+    store(warped.values + i, values);
+    sum = _mm256_add_epi32(sum, _mm256_madd_epi16(values, _mm256_set1_epi16(1)));
+    squares = _mm256_add_epi32(squares, _mm256_madd_epi16(values, values));
+    products = _mm256_add_epi32(products, _mm256_madd_epi16(values, load(source.values + i)));
+  }
+  std::int32_t halves[8];
+  store(halves,
+        _mm256_hadd_epi32(_mm256_hadd_epi32(sum, squares), _mm256_hadd_epi32(products, products)));
+  return {halves[0] + halves[4], halves[1] + halves[5], halves[2] + halves[6]};
+}
+
+SAMELIGHT_AVX2 void subtract_product(double* c, const double* a, const double* b) {
+  subtract_product_loop(c, a, b);
+}
+
+SAMELIGHT_AVX2 void apply_spline(const SplinePieces& spline, float* values) {
+  const __m256 zero = _mm256_setzero_ps();
+  for (int i = 0; i < PixelRun::kLength; i += 8) {
+    const __m256 x = _mm256_loadu_ps(values + i);
+    const __m256 inside = _mm256_min_ps(_mm256_max_ps(x, zero), _mm256_set1_ps(1));
+    const __m256 beyond = x - inside, position = inside * float(spline.segments);
+    const __m256i k = _mm256_min_epi32(_mm256_cvttps_epi32(position), all(spline.segments - 1));
+    const __m256 t = position - _mm256_cvtepi32_ps(k);
+    const __m256 slope =
+        _mm256_blendv_ps(_mm256_set1_ps(spline.last_slope), _mm256_set1_ps(spline.first_slope),
+                         _mm256_cmp_ps(beyond, zero, _CMP_LT_OQ));
+    const __m256 c0 = _mm256_i32gather_ps(spline.c0, k, 4);
+    const __m256 c1 = _mm256_i32gather_ps(spline.c1, k, 4);
+    const __m256 c2 = _mm256_i32gather_ps(spline.c2, k, 4);
+    _mm256_storeu_ps(values + i, c0 + t * (c1 + t * c2) + beyond * slope);
+  }
+}
+
+SAMELIGHT_AVX2 void saturate(PixelRun& run, float factor) { saturate_loop(run, factor); }
+
+SAMELIGHT_AVX2 void read_rgb8(const std::uint8_t* pixels, PixelRun& run) {
+  read_rgb8_loop(pixels, run);
+}
+
+SAMELIGHT_AVX2 void write_rgb8(const PixelRun& run, std::uint8_t* pixels) {
+  write_rgb8_loop(run, pixels);
+}
+
+}  // namespace
+
+Kernels avx2_kernels() {
+  return {"avx2",   find_nearest, warp_patch, subtract_product, apply_spline,
+          saturate, read_rgb8,    write_rgb8, look_up_rgb8_loop};
+}
+
+}  // namespace samelight
+#endif

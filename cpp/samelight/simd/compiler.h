@@ -1,0 +1,35 @@
+// Everything that is particular to one compiler. Others build the portable kernels alone.
+#pragma once
+
+#if defined(__GNUC__)
+#define SAMELIGHT_INLINE [[gnu::always_inline]] inline
+#else
+#define SAMELIGHT_INLINE inline
+#endif
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#define SAMELIGHT_X86_KERNELS
+
+// GCC 12 warns of the deliberately undefined vectors inside its own header.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <immintrin.h>
+#pragma GCC diagnostic pop
+
+#define SAMELIGHT_AVX2 [[gnu::target("avx2")]]
+#define SAMELIGHT_AVX512 [[gnu::target("avx2,avx512f,avx512bw,avx512vl,avx512vnni,avx512vbmi")]]
+
+namespace samelight {
+
+inline bool cpu_has_avx2() { return __builtin_cpu_supports("avx2"); }
+
+inline bool cpu_has_avx512() {
+  return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
+         __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512vbmi");
+}
+
+}  // namespace samelight
+#endif

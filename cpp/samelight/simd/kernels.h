@@ -1,0 +1,105 @@
+// The hot loops, once per instruction set. All sets give the same bits: the matcher's kernels work
+// in integers, and the others do the same operations in the same order.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace samelight {
+
+constexpr int kDescriptorSize = 128;
+constexpr int kPatchSide = 8;
+constexpr int kPatchArea = kPatchSide * kPatchSide;
+
+// Sixteen descriptors, interleaved four values at a time, as dot-product instructions want them.
+// Values are below 64 and lengths below 181, so a dot product fits in 15 bits.
+struct alignas(64) DescriptorBlock {
+  static constexpr int kCount = 16;
+  static constexpr int kGroups = kDescriptorSize / 4;
+  std::uint8_t values[kGroups][kCount][4];
+};
+
+// dot product << 16 | index, so that one maximum finds both.
+using RankedIndex = std::int32_t;
+
+// Each pixel beside the one below it: one 32-bit load has all four bilinear neighbours.
+// The last row and column repeat the image's edge and are only ever read as neighbours.
+struct PairedPixels {
+  const std::uint16_t* pairs;
+  int width;
+  int height;
+};
+
+// Where a patch's first pixel lands and how that moves along a row and a column, in 16.16 pixels.
+struct FixedPointWarp {
+  std::int32_t x, y;
+  std::int32_t x_per_column, y_per_column;
+  std::int32_t x_per_row, y_per_row;
+};
+
+struct alignas(64) Patch {
+  std::int16_t values[kPatchArea];
+};
+
+// Warped patches hold (pixel - 128) * kWarpedGain, which keeps four bits of the interpolation.
+constexpr int kWarpedGain = 16;
+
+struct PatchSums {
+  std::int32_t sum;
+  std::int32_t squares;
+  std::int32_t products;  // with the source patch
+};
+
+// A spline as quadratics c0 + t (c1 + t c2), t = x * segments - floor(x * segments), on 0..1,
+// and as straight lines outside it.
+struct SplinePieces {
+  static constexpr int kMaxSegments = 32;
+  float c0[kMaxSegments], c1[kMaxSegments], c2[kMaxSegments];
+  int segments;
+  float first_slope, last_slope;
+};
+
+// A stretch of pixels, channel by channel, with white at 1. It stays in the fastest cache.
+struct alignas(64) PixelRun {
+  static constexpr int kLength = 256;
+  float channels[3][kLength];
+};
+
+struct alignas(64) ByteTables {
+  std::uint8_t channels[3][256];
+};
+
+struct Kernels {
+  std::string_view name;
+
+  // Raises each descriptor's entry to its largest dot product with the other set.
+  void (*find_nearest)(std::span<const DescriptorBlock> a, std::span<const DescriptorBlock> b,
+                       RankedIndex* nearest_to_a, RankedIndex* nearest_to_b);
+
+  // Samples `target` bilinearly, clamping to its edges.
+  PatchSums (*warp_patch)(const PairedPixels& target, const FixedPointWarp& warp,
+                          const Patch& source, Patch& warped);
+
+  // c -= a b' for column-major 8 x 8 blocks.
+  void (*subtract_product)(double* c, const double* a, const double* b);
+
+  // In place, on one channel of a run.
+  void (*apply_spline)(const SplinePieces& spline, float* values);
+  void (*saturate)(PixelRun& run, float factor);
+
+  // A whole run, from and to interleaved bytes.
+  void (*read_rgb8)(const std::uint8_t* pixels, PixelRun& run);
+  void (*write_rgb8)(const PixelRun& run, std::uint8_t* pixels);
+
+  void (*look_up_rgb8)(const ByteTables& tables, const std::uint8_t* in, std::uint8_t* out,
+                       std::ptrdiff_t pixels);
+};
+
+// Those that this processor can run, from the portable set to the fastest.
+std::span<const Kernels> available_kernels();
+
+inline const Kernels& best_kernels() { return available_kernels().back(); }
+
+}  // namespace samelight

@@ -1,0 +1,94 @@
+// The kernels in plain C++: the definition that the vector versions are held to.
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "samelight/image/plane.h"
+#include "samelight/simd/instruction_sets.h"
+
+namespace samelight {
+namespace {
+
+using WideDescriptor = std::array<std::int16_t, kDescriptorSize>;
+
+// Rows of 16-bit values are what compilers turn into multiply-and-add instructions.
+std::vector<WideDescriptor> widen(std::span<const DescriptorBlock> blocks) {
+  std::vector<WideDescriptor> rows;
+  for (const DescriptorBlock& block : blocks) {
+    for (int i = 0; i < DescriptorBlock::kCount; ++i) {
+      WideDescriptor& row = rows.emplace_back();
+      for (int k = 0; k < kDescriptorSize; ++k) row[k] = block.values[k / 4][i][k % 4];
+    }
+  }
+  return rows;
+}
+
+void find_nearest(std::span<const DescriptorBlock> a, std::span<const DescriptorBlock> b,
+                  RankedIndex* nearest_to_a, RankedIndex* nearest_to_b) {
+  constexpr int kRows = 4;
+  const auto rows_a = widen(a), rows_b = widen(b);
+  for (int i = 0; i < int(rows_a.size()); i += kRows) {
+    for (int j = 0; j < int(rows_b.size()); ++j) {
+      std::int32_t dots[kRows] = {};
+      for (int k = 0; k < kDescriptorSize; ++k) {
+        for (int r = 0; r < kRows; ++r) dots[r] += rows_a[i + r][k] * rows_b[j][k];
+      }
+      for (int r = 0; r < kRows; ++r) {
+        nearest_to_a[i + r] = std::max(nearest_to_a[i + r], dots[r] << 16 | j);
+        nearest_to_b[j] = std::max(nearest_to_b[j], dots[r] << 16 | (i + r));
+      }
+    }
+  }
+}
+
+PatchSums warp_patch(const PairedPixels& target, const FixedPointWarp& warp, const Patch& source,
+                     Patch& warped) {
+  const int max_x = (target.width - 2) << 16, max_y = (target.height - 2) << 16;
+  for (int i = 0; i < kPatchArea; ++i) {
+    const int column = i % kPatchSide, row = i / kPatchSide;
+    const int x = std::clamp(warp.x + column * warp.x_per_column + row * warp.x_per_row, 0, max_x);
+    const int y = std::clamp(warp.y + column * warp.y_per_column + row * warp.y_per_row, 0, max_y);
+    const int right = x >> 10 & 63, down = y >> 10 & 63;
+    const std::uint16_t* pair = target.pairs + (y >> 16) * target.width + (x >> 16);
+    const auto blend = [down](int both) { return (both & 255) * (64 - down) + (both >> 8) * down; };
+    const int sample = blend(pair[0]) * (64 - right) + blend(pair[1]) * right;
+    warped.values[i] = std::int16_t((sample >> 8) - 128 * kWarpedGain);
+  }
+  PatchSums sums{};
+  for (int i = 0; i < kPatchArea; ++i) {
+    sums.sum += warped.values[i];
+    sums.squares += warped.values[i] * warped.values[i];
+    sums.products += warped.values[i] * source.values[i];
+  }
+  return sums;
+}
+
+void subtract_product(double* c, const double* a, const double* b) {
+  subtract_product_loop(c, a, b);
+}
+
+void apply_spline(const SplinePieces& spline, float* values) {
+  for (int i = 0; i < PixelRun::kLength; ++i) {
+    const float inside = confine(values[i], 0.0f, 1.0f), beyond = values[i] - inside;
+    const float position = inside * float(spline.segments);
+    const int k = std::min(int(position), spline.segments - 1);
+    const float t = position - float(k);
+    const float slope = beyond < 0 ? spline.first_slope : spline.last_slope;
+    values[i] = spline.c0[k] + t * (spline.c1[k] + t * spline.c2[k]) + beyond * slope;
+  }
+}
+
+void saturate(PixelRun& run, float factor) { saturate_loop(run, factor); }
+
+void read_rgb8(const std::uint8_t* pixels, PixelRun& run) { read_rgb8_loop(pixels, run); }
+
+void write_rgb8(const PixelRun& run, std::uint8_t* pixels) { write_rgb8_loop(run, pixels); }
+
+}  // namespace
+
+Kernels portable_kernels() {
+  return {"portable", find_nearest, warp_patch, subtract_product, apply_spline,
+          saturate,   read_rgb8,    write_rgb8, look_up_rgb8_loop};
+}
+
+}  // namespace samelight
