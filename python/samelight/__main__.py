@@ -1,0 +1,3 @@
+from samelight.cli import main
+
+main()

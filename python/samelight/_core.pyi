@@ -1,0 +1,96 @@
+from collections.abc import Sequence
+from typing import TypedDict, final
+
+from samelight._types import Bytes, Flags, Floats, Floats32, Image, Indices
+
+def instruction_sets() -> list[str]:
+    """The values that `kernels` takes on this processor. The last is the default."""
+
+def thumbnail(image: Image, width: int, height: int, mask: Bytes | None = None) -> Floats32:
+    """RGBA with white at 1. Alpha is the share of each pixel that was opaque and unmasked."""
+
+def working_size(width: int, height: int) -> list[int]:
+    """The width and height at which a photo is matched."""
+
+@final
+class PreparedPhoto:
+    def __init__(self, thumbnail: Floats32) -> None: ...
+
+@final
+class MatchedPair:
+    @property
+    def linked(self) -> bool: ...
+    @property
+    def score(self) -> float: ...
+    @property
+    def coverage(self) -> tuple[float, float]:
+        """The mean confidence over each photo."""
+
+    def color_samples(self, count: int) -> Bytes | None:
+        """(count, 2, 3): the same content in the two photos."""
+
+    def flow(
+        self, source_shape: Sequence[int], target_shape: Sequence[int], backward: bool = False
+    ) -> tuple[Floats32, Floats32]:
+        """Flow and confidence, for photos of these heights and widths."""
+
+def match(
+    a: PreparedPhoto, b: PreparedPhoto, *, reject_early: bool = True, kernels: str | None = None
+) -> MatchedPair: ...
+def evaluate_splines(splines: Floats, x: Floats) -> Floats:
+    """Row by row."""
+
+def invert_splines(splines: Floats, y: Floats) -> Floats: ...
+def roughness(value: float, slope: float, bend: float) -> Floats:
+    """The quadratic form value ∫f² + slope ∫f'² + bend ∫f''² of a five-segment spline."""
+
+def fit_difference(pairs: Floats) -> Floats:
+    """b - a as a spline of (a + b) / 2, fitted robustly to rows (a, b)."""
+
+def link_terms(
+    samples: Bytes, luma_only: Flags, uniform_share: float | None
+) -> tuple[Floats, Floats]:
+    """The blocks and slopes of `LinkTerms`. Without a share, those of the paper."""
+
+def apply_correction(
+    stages: Sequence[Floats], image: Image, *, in_place: bool = False, kernels: str | None = None
+) -> Image: ...
+def solve_dense_qp(
+    g: Floats, a: Floats, c: Floats, b: Floats, equalities: int = 0
+) -> tuple[Floats, float, Floats, tuple[int, int], Floats, list[int]]:
+    """Minimises x'Gx/2 - a'x subject to C'x >= b.
+
+    Returns x, the objective, the unconstrained x, the numbers of constraints added and dropped,
+    the multipliers and the active constraints.
+    """
+
+@final
+class Graph:
+    def __init__(self, nodes: int, edges: Indices, max_block_products: float = 1e7) -> None: ...
+    @property
+    def fills_in(self) -> bool:
+        """Whether conjugate gradients take the place of a factorisation."""
+
+class _Report(TypedDict):
+    active_bounds: int
+    bulk_rounds: int
+    dual_steps: int
+    kkt_residual: float
+
+@final
+class BoxQp:
+    """Minimises x'Hx/2 - b'x within bounds. H has a block of up to 8 x 8 for each node and edge."""
+
+    def __init__(
+        self, graph: Graph, diagonal: Floats, off_diagonal: Floats, *, kernels: str | None = None
+    ) -> None: ...
+    def solve(
+        self, linear: Floats, lower: Floats, upper: Floats, *, max_bulk_rounds: int = 30
+    ) -> tuple[Floats, _Report]: ...
+
+def solve_laplacian(edges: Indices, weights: Floats, anchors: Floats, b: Floats) -> Floats:
+    """X with (L + diag(anchors)) X = b, for the graph's Laplacian L."""
+
+def connected_parts(nodes: int, edges: Indices) -> Indices: ...
+def spanning_edges(nodes: int, edges: Indices) -> Flags:
+    """Which edges, taken in order, join two parts that were still apart."""

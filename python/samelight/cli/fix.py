@@ -1,0 +1,55 @@
+"""`samelight fix`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from samelight.album import Album
+from samelight.cli import options
+from samelight.cli.console import progress_bars
+from samelight.cli.summary import save_quietly, summarise
+from samelight.photos.collection import MAX_MEGAPIXELS
+
+
+def fix(
+    photos: options.Photos,
+    output: options.Output,
+    reference: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Keep this photo as it is; the others follow. Repeatable."),
+    ] = None,
+    strength: Annotated[float, Option(metavar="0..1", help="How far to go.")] = 1.0,
+    preset: Annotated[
+        str,
+        Option(metavar="default|paper", help="paper: the paper's literal equations and weights."),
+    ] = "default",
+    solver: Annotated[
+        str, Option(metavar="goldfarb-idnani|osqp", help="Both give the same curves.")
+    ] = "goldfarb-idnani",
+    masks: options.Masks = None,
+    exclude: options.Exclude = None,
+    max_megapixels: options.MaxMegapixels = MAX_MEGAPIXELS,
+    jobs: options.Jobs = None,
+    overwrite: options.Overwrite = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Say what would be done; write nothing.")
+    ] = False,
+) -> None:
+    """Make the colours of photos consistent, and write corrected copies."""
+    with progress_bars() as progress:
+        album = Album(
+            photos,
+            masks=masks,
+            exclude=exclude or (),
+            preset=preset,
+            solver=solver,
+            max_megapixels=max_megapixels,
+            jobs=jobs,
+            progress=progress,
+        )
+        for name in reference or ():
+            album.pin(name)
+        album.check_output(output)
+        result = album.solve(strength=strength)
+        saved = save_quietly(result, output, overwrite=overwrite, dry_run=dry_run)
+    summarise(result, saved, output, dry_run=dry_run)

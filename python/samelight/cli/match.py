@@ -1,0 +1,88 @@
+"""`samelight match`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from typer import Argument, Option
+
+from samelight import matching
+from samelight._types import Bytes
+from samelight.cli import options
+from samelight.cli.console import say
+from samelight.cli.pictures import sheet
+from samelight.correction import LUMA
+from samelight.errors import PhotoError, SamelightError
+from samelight.photos import vips
+from samelight.photos.files import FilePhoto
+from samelight.photos.output import refuse_to_overwrite, write_atomically
+from samelight.photos.thumbnail import to_bytes
+
+_LONG_SIDE = 800
+_DOT_SPACING, _DOT_RADIUS = 40, 3
+_SAVERS = {".jpg": "jpegsave", ".jpeg": "jpegsave", ".png": "pngsave"}
+# Lets a later run tell its own picture, which it may replace, from anyone else's.
+_MARK = b'<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="samelight match"/>'
+
+
+def match(
+    a: Annotated[Path, Argument(readable=False)],
+    b: Annotated[Path, Argument(readable=False)],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="PICTURE", help="A .jpg or .png file.")
+    ],
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Show what two photos share: the rest is dimmed, and dots of one colour mark one place."""
+    refuse_to_overwrite([output], [a, b])
+    if output.suffix.lower() not in _SAVERS:
+        raise SamelightError(f"{output}: the picture's name must end in .jpg or .png.")
+    first, second = _read(a), _read(b)
+    forward, backward = matching.match(first, second), matching.match(second, first)
+    left, right = _dimmed(first, forward), _dimmed(second, backward)
+    _draw_dots(left, right, forward)
+    picture = vips.with_blobs(vips.from_array(sheet([[left, right]])), {"xmp-data": _MARK})
+    try:
+        if output.exists() and not overwrite and _MARK not in output.read_bytes():
+            raise SamelightError(f"{output} already exists (--overwrite replaces it).")
+        output.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(
+            output, vips.save(_SAVERS[output.suffix.lower()], picture, Q=90, keep="xmp")
+        )
+    except OSError as error:
+        raise SamelightError(f"{output} cannot be written ({error.strerror}).") from error
+    shares = f"{forward.coverage:.0%} of {a.name} and {backward.coverage:.0%} of {b.name}"
+    say(f"They share {shares if forward.linked else 'nothing'}. Wrote {output}.")
+
+
+def _read(path: Path) -> Bytes:
+    try:
+        return to_bytes(FilePhoto(path.name, path).preview(_LONG_SIDE))
+    except PhotoError as error:
+        raise SamelightError(f"{path}: {error}.") from error
+
+
+def _dimmed(picture: Bytes, found: matching.Match) -> Bytes:
+    colors = picture[..., :3]
+    unmatched = 0.3 * (colors @ LUMA)[..., None]
+    return np.where(found.confidence[..., None] > 0, colors, unmatched).astype(np.uint8)
+
+
+def _draw_dots(left: Bytes, right: Bytes, found: matching.Match) -> None:
+    height, width = found.confidence.shape
+    y, x = np.mgrid[
+        _DOT_SPACING // 2 : height : _DOT_SPACING, _DOT_SPACING // 2 : width : _DOT_SPACING
+    ]
+    sure = found.confidence[y, x] > 0.5
+    y, x = y[sure], x[sure]
+    colors = 255 * np.stack([x / width, y / height, 1 - x / width], axis=1)
+    places = np.stack([x, y], axis=1)
+    square = (
+        np.mgrid[-_DOT_RADIUS : _DOT_RADIUS + 1, -_DOT_RADIUS : _DOT_RADIUS + 1].reshape(2, -1).T
+    )
+    for picture, centres in (
+        (left, places),
+        (right, np.rint(places + found.flow[y, x]).astype(int)),
+    ):
+        pixels = (centres[:, None] + square).clip(0, np.array(picture.shape[1::-1]) - 1)
+        picture[pixels[..., 1], pixels[..., 0]] = colors[:, None]

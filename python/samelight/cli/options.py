@@ -1,0 +1,30 @@
+"""The arguments that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+# Whether a file can be read is for the command to find out: it skips those that cannot.
+Photos = Annotated[
+    list[Path],
+    Argument(metavar="PHOTOS...", readable=False, help="Folders (searched recursively) or files."),
+]
+Output = Annotated[Path, Option("--output", "-o", metavar="OUT", help="The folder to write to.")]
+Exclude = Annotated[
+    list[str] | None,
+    Option(metavar="GLOB", help="Leave out matching files and folders. Repeatable."),
+]
+Masks = Annotated[
+    Path | None, Option(metavar="FOLDER", help="Ignore the pixels where FOLDER/NAME.png is zero.")
+]
+MaxMegapixels = Annotated[float, Option(metavar="N", help="Skip photos larger than this.")]
+Jobs = Annotated[
+    int | None, Option("--jobs", "-j", metavar="N", help="Threads.  [default: all cores]")
+]
+Overwrite = Annotated[
+    bool,
+    Option(
+        "--overwrite", help="Also replace files that samelight did not write, or that have changed."
+    ),
+]

@@ -1,0 +1,63 @@
+"""What a command says at its end, and its exit status."""
+
+import warnings
+from pathlib import Path
+from statistics import fmean
+
+import typer
+
+from samelight.cli.console import count_of, say
+from samelight.errors import LeftAloneWarning
+from samelight.result import Result
+from samelight.saving import Saved
+
+_NAMES_SHOWN = 10
+
+
+def save_quietly(result: Result, output: Path, *, overwrite: bool, dry_run: bool = False) -> Saved:
+    """The summary says all that the warning would."""
+    with warnings.catch_warnings(action="ignore", category=LeftAloneWarning):
+        return result.save(output, overwrite=overwrite, dry_run=dry_run)
+
+
+def some_of(names: list[str], shown: int = _NAMES_SHOWN) -> str:
+    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + more
+
+
+def summarise(result: Result, saved: Saved, output: Path, *, dry_run: bool = False) -> None:
+    """Exits with status 1 if anything was skipped, and 2 if everything was."""
+    if dry_run:
+        for photo in saved.photos:
+            if photo.output:
+                say(f"{photo.name}: {photo.outcome}, would be written to {output / photo.output}")
+    for note in saved.notes:
+        say(note)
+    if result.groups:
+        links = count_of(len(result.links), "link")
+        say(f"{count_of(len(result.groups), 'group')} of photos that share content, with {links}:")
+        for names in result.groups[:_NAMES_SHOWN]:
+            say(f"  {count_of(len(names), 'photo')}: {some_of(names, 3)}")
+        if smaller := len(result.groups[_NAMES_SHOWN:]):
+            say(f"  and {count_of(smaller, 'smaller group')}")
+        before, after = (
+            fmean(link.before for link in result.links),
+            fmean(link.after for link in result.links),
+        )
+        say(f"Disagreement on shared content (CIEDE2000): {before:.1f} before, {after:.1f} after.")
+    left_alone: dict[str, list[str]] = {}
+    for photo in saved.photos:
+        if photo.outcome == "reference":
+            left_alone.setdefault(
+                ", but ".join(filter(None, ["reference", photo.reason])), []
+            ).append(photo.name)
+        elif photo.outcome != "skipped" and photo.reason:
+            left_alone.setdefault(photo.reason, []).append(photo.name)
+    for reason, names in left_alone.items():
+        say(f"Left alone ({reason}): {some_of(names)}.")
+    for problem in saved.problems:
+        say(problem)
+    written = sum(photo.output is not None for photo in saved.photos)
+    say(f"{'Would write' if dry_run else 'Wrote'} {count_of(written, 'photo')} to {output}.")
+    if saved.problems:
+        raise typer.Exit(1 if written else 2)

@@ -1,0 +1,1 @@
+"""From links to corrections: the energy of an album, and its minimum."""

@@ -1,0 +1,95 @@
+"""What is done to one photo: an ordered list of stages.
+
+Stages act in the working space: sRGB primaries and transfer curve, white at 1, not clamped.
+"""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from samelight import _core, splines
+from samelight._types import Floats, Image
+from samelight.photos.arrays import check_image
+
+LUMA = np.array([0.299, 0.587, 0.114])
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    kind: ClassVar[str]
+    values: Floats
+
+    def neutral(self) -> Floats:
+        """The values with which this stage changes nothing."""
+        raise NotImplementedError
+
+    def weakened(self, strength: float) -> Self:
+        return type(self)(self.values + (1 - strength) * (self.neutral() - self.values))
+
+
+class Curves(Stage):
+    """A spline for each of red, green and blue: (3, segments + 2), with up to 32 segments."""
+
+    kind = "curves"
+
+    def neutral(self) -> Floats:
+        return splines.identity(self.values.shape[1] - 2)
+
+
+class Saturation(Stage):
+    """One factor on each colour's distance from the grey of its luma."""
+
+    kind = "saturation"
+
+    def neutral(self) -> Floats:
+        return np.ones(())
+
+
+class Table(Stage):
+    """Colours on an even grid over 0..1, indexed [blue, green, red]: (size, size, size, 3)."""
+
+    kind = "table"
+
+    def neutral(self) -> Floats:
+        return color_grid(np.linspace(0, 1, len(self.values)))
+
+
+def color_grid(levels: Floats) -> Floats:
+    """Every colour whose channels are among `levels`, in the layout of a `Table`."""
+    return np.stack(np.meshgrid(levels, levels, levels, indexing="ij")[::-1], axis=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class Correction:
+    """A photo's correction. With no stages it changes nothing."""
+
+    stages: tuple[Stage, ...] = ()
+
+    def apply(self, image: Image) -> Image:
+        """A corrected copy of an sRGB array, of the same shape and dtype.
+
+        Integers are rounded once, floats are not clipped, and alpha is left as it is.
+        """
+        image = check_image(image)
+        if not self.stages:
+            return image.copy()
+        return self.render(image).astype(image.dtype, copy=False)
+
+    def render(self, image: Image, *, in_place: bool = False) -> Image:
+        """`apply` without its checks. With `in_place`, the result may take the image's memory."""
+        values = [np.asarray(stage.values) for stage in self.stages]
+        return _core.apply_correction(values, image, in_place=in_place)
+
+    def on_colors(self, colors: Floats) -> Floats:
+        """The correction of an array of any shape whose last axis is RGB."""
+        return self.render(colors.reshape(1, -1, 3)).reshape(colors.shape)
+
+    def weakened(self, strength: float) -> "Correction":
+        """Part of the way from no change (0) to this correction (1)."""
+        if strength == 0:
+            return Correction()
+        return Correction(tuple(stage.weakened(strength) for stage in self.stages))
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [{"kind": stage.kind, "values": stage.values.tolist()} for stage in self.stages]

@@ -1,0 +1,87 @@
+"""An album's job in one call, on arrays."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from samelight._types import Image
+from samelight.album import Album
+from samelight.errors import LeftAloneWarning, NothingSharedError
+from samelight.photos.arrays import check_image
+
+
+def harmonize(
+    images: Iterable[Image],
+    reference: int | Sequence[int] | None = None,
+    *,
+    masks: Iterable[Image | None] | None = None,
+    strength: float = 1.0,
+    preset: str = "default",
+    jobs: int | None = None,
+) -> Any:
+    """Makes the colours of images that share content consistent.
+
+    Parameters
+    ----------
+    images : list of arrays, or a stack of them
+        sRGB, each (H, W), (H, W, 3) or (H, W, 4); uint8, uint16, or float with white at 1.
+    reference : int or ints, optional
+        The images that keep their colours. Without any, the album keeps its average look.
+    masks, preset, jobs
+        As for `Album`.
+    strength : float
+        How far to go, from 0 to 1.
+
+    Returns
+    -------
+    list of arrays, or a stack of them
+        New arrays of the same shapes and dtypes. Floats are not clipped.
+
+    Warns
+    -----
+    LeftAloneWarning
+        If some images share nothing with any other. They come back unchanged.
+    """
+    if isinstance(images, np.ndarray):
+        photos: Iterable[Image] = images
+    else:
+        photos = [check_image(image, f"image {index}") for index, image in enumerate(images)]
+    album = Album(photos, masks=masks, preset=preset, jobs=jobs)
+    for index in [] if reference is None else np.atleast_1d(reference).tolist():
+        album.pin(index)
+    result = album.solve(strength=strength)
+    if alone := [photo.name for photo in result.photos if photo.group is None]:
+        message = (
+            f"These images share nothing with any other, and are unchanged: {', '.join(alone)}."
+        )
+        warnings.warn(message, LeftAloneWarning, stacklevel=2)
+    fixed = result.images()
+    return np.stack(fixed, dtype=images.dtype) if isinstance(images, np.ndarray) else fixed
+
+
+def transfer(
+    source: Image,
+    reference: Image,
+    *,
+    masks: tuple[Image | None, Image | None] | None = None,
+    strength: float = 1.0,
+    jobs: int | None = None,
+) -> Image:
+    """`source` in the colours of `reference`, judged by the content that the two share.
+
+    The arguments are as for `harmonize`.
+
+    Raises
+    ------
+    NothingSharedError
+        If the two have no content in common.
+    """
+    pair = [check_image(source, "the source"), check_image(reference, "the reference")]
+    album = Album(pair, masks=masks, jobs=jobs)
+    album.pin(1)
+    result = album.solve(strength=strength)[0]
+    if result.group is None:
+        raise NothingSharedError("The source and the reference share no content.")
+    return result.correction.apply(source)

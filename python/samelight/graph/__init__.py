@@ -1,0 +1,1 @@
+"""Which photos share content, and the colours that they show it in."""

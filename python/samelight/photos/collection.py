@@ -1,0 +1,71 @@
+"""The photos of an album, whether they are files or arrays."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from samelight._types import Image, PathLike
+from samelight.errors import SamelightError
+from samelight.photos.arrays import ArrayPhoto, array_photo
+from samelight.photos.names import resolve_name
+
+if TYPE_CHECKING:
+    from samelight.photos.files import FilePhoto
+
+MAX_MEGAPIXELS = 300.0
+
+Photos = PathLike | Iterable[PathLike] | Iterable[Image]
+Masks = PathLike | Iterable[Image | None]
+PhotoKey = int | PathLike
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    photos: "Sequence[FilePhoto | ArrayPhoto]"
+    originals: list[Path] = field(default_factory=list)  # every file seen, whether used or not
+    unreadable: dict[str, str] = field(default_factory=dict)  # folders, and why
+    notes: list[str] = field(default_factory=list)
+    folders: list[Path] = field(default_factory=list)  # those that were given
+
+    def index_of(self, key: PhotoKey) -> int:
+        if isinstance(key, int | np.integer) and not isinstance(key, bool):
+            if not -len(self.photos) <= key < len(self.photos):
+                raise SamelightError(f"There is no photo {key} among {len(self.photos)}.")
+            return int(key) % len(self.photos)
+        if not isinstance(key, str | os.PathLike):
+            raise TypeError(f"A photo is given by its name or index, not by {type(key).__name__}.")
+        paths = {photo.name: photo.path for photo in self.photos}
+        return list(paths).index(resolve_name(key, paths))
+
+
+def collect(
+    photos: Photos,
+    *,
+    masks: Masks | None = None,
+    exclude: Sequence[str] = (),
+    max_megapixels: float = MAX_MEGAPIXELS,
+) -> Collection:
+    if isinstance(photos, np.ndarray) and photos.ndim == 3 and photos.shape[2] in (3, 4):
+        raise ValueError(f"An array of shape {photos.shape} is one image. Give a list of images.")
+    items: list[Any] = [photos] if isinstance(photos, str | os.PathLike) else list(photos)
+    if not items:
+        raise SamelightError("There are no photos.")
+    if all(isinstance(item, str | os.PathLike) for item in items):
+        from samelight.photos.find import find_photos
+
+        if masks is not None and not isinstance(masks, str | os.PathLike):
+            raise TypeError("The masks of files are given as a folder.")
+        if not max_megapixels > 0:
+            raise SamelightError(f"The limit on megapixels must be above 0, not {max_megapixels}.")
+        patterns = [exclude] if isinstance(exclude, str) else exclude
+        return find_photos(items, patterns, masks, max_megapixels)
+    if isinstance(masks, str | os.PathLike):
+        raise TypeError("The masks of arrays are given as a list of arrays.")
+    each_mask = [None] * len(items) if masks is None else list(masks)
+    if len(each_mask) != len(items):
+        raise ValueError(f"There are {len(items)} images but {len(each_mask)} masks.")
+    return Collection([array_photo(str(i), items[i], mask) for i, mask in enumerate(each_mask)])

@@ -1,0 +1,108 @@
+"""Between a photo's own profile and the working space.
+
+A profile is only ever asked about a grid of colours, and the answers become a 3D table. That treats
+matrix, table and grey profiles alike, rounds once, and clips nothing on the way through sRGB.
+"""
+
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from samelight import splines
+from samelight._types import Floats
+from samelight.correction import Correction, Curves, Table, color_grid
+from samelight.photos import icc, vips
+
+_UNUSABLE = "its colour profile is damaged or cannot be used; convert it to sRGB"
+# Profiles within this of sRGB are taken for it. Its many versions differ by a level or so.
+_SAME_AS_SRGB = 0.006
+
+
+class ColorSpace:
+    """What the numbers in a file mean. An empty profile stands for sRGB."""
+
+    def __init__(self, profile: bytes) -> None:
+        self._profile = profile
+        self._is_gray = profile[16:20] == b"GRAY"
+        self._grids: dict[int, tuple[Floats, Floats, Floats]] = {}
+
+    @cached_property
+    def is_working_space(self) -> bool:
+        if not self._profile:
+            return True
+        if self._is_gray:
+            return False
+        probes = color_grid(np.linspace(0, 1, 6))
+        # In linear light but for the greys: near the gamut's edge the encoding magnifies rounding.
+        color_error = abs(icc.to_linear(self.to_working(probes)) - icc.to_linear(probes)).max()
+        gray_error = abs(self._gray_response - splines.GRID).max()
+        return bool(max(color_error, gray_error) < _SAME_AS_SRGB)
+
+    def into_working(self) -> Correction:
+        if self.is_working_space:
+            return Correction()
+        _, working, _ = self._grid(33)
+        return Correction((self._shaper, Table(working)))
+
+    def around(self, correction: Correction, table_size: int) -> Correction:
+        """The correction of this space's numbers that does what `correction` does."""
+        if self.is_working_space:
+            return correction
+        nodes, working, round_trip = self._grid(table_size)
+        corrected = self.from_working(correction.on_colors(working))
+        # A profile's two directions need not agree, so only the change is taken from them.
+        return Correction((self._shaper, Table(nodes + corrected - round_trip)))
+
+    def to_working(self, colors: Floats) -> Floats:
+        return icc.from_linear(self._to_xyz(colors) @ _srgb_from_xyz())
+
+    def from_working(self, colors: Floats) -> Floats:
+        xyz = icc.to_linear(colors) @ np.linalg.inv(_srgb_from_xyz())
+        image = self._tagged(xyz.astype(np.float32)).copy(interpretation="xyz")
+        with vips.failing_as(_UNUSABLE):
+            device = image.icc_export(pcs="xyz", intent="relative", depth=16).numpy()
+        device = device.reshape(*colors.shape[:-1], -1) / 65535
+        return np.broadcast_to(device, colors.shape)
+
+    def _to_xyz(self, colors: Floats) -> Floats:
+        device = np.rint(colors.clip(0, 1) * 65535).astype(np.uint16)
+        image = self._tagged(device[..., 1:2] if self._is_gray else device)
+        with vips.failing_as(_UNUSABLE):
+            xyz = image.icc_import(pcs="xyz", intent="relative", embedded=True).numpy()
+        return np.asarray(xyz, np.float64).reshape(colors.shape)
+
+    def _tagged(self, colors: Any) -> vips.VipsImage:
+        image = vips.from_array(colors.reshape(len(colors), -1, colors.shape[-1]))
+        return vips.with_blobs(image, {"icc-profile-data": self._profile})
+
+    @cached_property
+    def _gray_response(self) -> Floats:
+        return self.to_working(np.repeat(splines.GRID[:, None], 3, axis=1))[:, 1]
+
+    @cached_property
+    def _shaper(self) -> Curves:
+        """Spaces a table's nodes evenly to the eye, which a linear profile's numbers are not."""
+        slopes = splines.through(self._gray_response, 32)[1:].clip(0.2, None)
+        spline = np.concatenate([[0], slopes])
+        return Curves(np.tile(spline / splines.evaluate(spline, [1]), (3, 1)))
+
+    def _grid(self, size: int) -> tuple[Floats, Floats, Floats]:
+        """A table's nodes: in this space, in the working space, and brought back from it."""
+        if size not in self._grids:
+            nodes = color_grid(splines.invert(self._shaper.values[0], np.linspace(0, 1, size)))
+            working = self.to_working(nodes)
+            self._grids[size] = nodes, working, self.from_working(working)
+        return self._grids[size]
+
+
+@lru_cache(maxsize=8)
+def color_space(profile: bytes) -> ColorSpace:
+    return ColorSpace(profile)
+
+
+@lru_cache(maxsize=1)
+def _srgb_from_xyz() -> Floats:
+    """Measured through libvips, so that its choice of white and scale cancels."""
+    srgb = ColorSpace(icc.matrix_profile("sRGB", icc.SRGB_PRIMARIES, None))
+    return np.linalg.inv(srgb._to_xyz(np.eye(3))).astype(np.float64)

@@ -1,0 +1,155 @@
+"""Photos that are files: reading one for matching, and rendering it corrected."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from samelight import _core
+from samelight._types import Flags, Image
+from samelight.correction import Correction
+from samelight.errors import PhotoError
+from samelight.photos.collection import MAX_MEGAPIXELS
+from samelight.photos.color_space import ColorSpace, color_space
+from samelight.photos.formats import open_source
+from samelight.photos.formats.source import Source
+from samelight.photos.metadata import xmp
+from samelight.photos.thumbnail import Thumbnail, shrink, to_bytes
+
+_C2PA_BOX = b"jumdc2pa"
+_NAMED_AS_DATA = re.compile("depth|disp|thermal", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class FilePhoto:
+    name: str
+    path: Path
+    mask: Path | None = None
+    max_megapixels: float = MAX_MEGAPIXELS
+    sidecars: tuple[Path, ...] = ()
+
+    def read(self, content_hash: str | None = None) -> bytes:
+        """The file's bytes, which must still have the hash, if one is given."""
+        try:
+            data = self.path.read_bytes()
+        except OSError as error:
+            raise PhotoError(f"it cannot be read ({error.strerror})") from error
+        if content_hash and hash_of(data) != content_hash:
+            raise PhotoError("the file changed after it was matched; run this again")
+        return data
+
+    def open(self, content_hash: str | None = None) -> Source:
+        source = open_source(self.read(content_hash), self.path.suffix)
+        megapixels = source.shape[0] * source.shape[1] / 1e6
+        if megapixels > self.max_megapixels:
+            raise PhotoError(
+                f"its {megapixels:.4g} megapixels are over the limit of {self.max_megapixels:g}"
+                " (--max-megapixels raises it)"
+            )
+        return source
+
+    def thumbnail(self) -> Thumbnail:
+        with _within_memory():
+            source = self.open()
+            height, width = source.shape
+            spare = width // _core.working_size(width, height)[0] // 2
+            pixels = self._decode(source, 1 if self.mask else max(1, min(spare, height)))
+            small = shrink(pixels, self._read_mask(source))
+        small = space_of(source, pixels).into_working().render(small, in_place=True)
+        return Thumbnail(
+            to_bytes(upright(small, source.orientation)),
+            (width, height) if source.orientation > 4 else (height, width),
+            hash_of(source.data),
+            source.new_suffix,
+        )
+
+    def preview(self, long_side: int) -> Image:
+        """Upright float RGBA in the working space, at most `long_side` pixels long."""
+        source = self.open()
+        pixels = self._decode(source, max(1, min(max(source.shape) // long_side, *source.shape)))
+        scale = min(1, long_side / max(source.shape))
+        height, width = (max(1, round(side * scale)) for side in source.shape)
+        small = (
+            space_of(source, pixels).into_working().render(_core.thumbnail(pixels, width, height))
+        )
+        return upright(small, source.orientation)
+
+    def render(
+        self, correction: Correction, content_hash: str | None = None
+    ) -> tuple[bytes, list[str]]:
+        """The corrected file, and what its owner should know about it."""
+        source = self.open(content_hash)
+
+        def correct(pixels: Image) -> Image:
+            table_size = 33 if pixels.itemsize == 1 else 65
+            return (
+                space_of(source, pixels)
+                .around(correction, table_size)
+                .render(pixels, in_place=True)
+            )
+
+        packet = xmp.without_develop_settings(source.xmp)
+        notes = ["its Camera Raw settings were dropped"] if packet != source.xmp else []
+        if _C2PA_BOX in source.data:
+            notes.append("its content signature (C2PA) no longer holds")
+        with _within_memory():
+            packet = xmp.set_upright(packet) if source.decodes_upright else packet
+            return source.rewrite(correct, packet), notes
+
+    def _decode(self, source: Source, shrink: int) -> Image:
+        pixels = source.decode(shrink)
+        is_plain_16_bit = pixels.shape[2] == 1 and pixels.itemsize == 2 and not source.profile
+        # Measurements come in their own units, which seldom fill the range as a photo does.
+        if is_plain_16_bit and (np.ptp(pixels) < 0x8000 or _NAMED_AS_DATA.search(self.name)):
+            raise PhotoError(
+                "it looks like depth or thermal data; if it is a photo, give it a grey profile"
+            )
+        return pixels if source.has_true_alpha or pixels.shape[2] % 2 else pixels[..., :-1]
+
+    def _read_mask(self, source: Source) -> Flags | None:
+        if self.mask is None:
+            return None
+        try:
+            values = FilePhoto(self.mask.name, self.mask, None, self.max_megapixels).open().decode()
+        except PhotoError as error:
+            raise PhotoError(f"its mask {self.mask.name} is unusable: {error}") from error
+        usable = values[..., : 3 if values.shape[2] > 2 else 1].max(axis=2) > 0
+        # COLMAP's masks lie on the stored pixels. One of the upright shape was drawn upright.
+        if usable.shape != source.shape and source.orientation > 4:
+            usable = upright(usable, {6: 8, 8: 6}.get(source.orientation, source.orientation))
+        if usable.shape != source.shape:
+            raise PhotoError(f"its mask {self.mask.name} has another size than the photo")
+        return np.asarray(usable)
+
+
+def hash_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def space_of(source: Source, pixels: Image) -> ColorSpace:
+    """Viewers ignore a profile for another kind of pixel, so the same is done here."""
+    profile = source.effective_profile
+    return color_space(
+        profile if profile[16:20] == (b"RGB " if pixels.shape[2] > 2 else b"GRAY") else b""
+    )
+
+
+def upright(pixels: Image, orientation: int) -> Image:
+    """A view of stored pixels as EXIF says to show them."""
+    if orientation > 4:
+        pixels = pixels.swapaxes(0, 1)
+    if orientation in (2, 3, 6, 7):
+        pixels = pixels[:, ::-1]
+    return pixels[::-1] if orientation in (3, 4, 7, 8) else pixels
+
+
+@contextmanager
+def _within_memory() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError as error:
+        raise PhotoError("there is not enough memory for it; try fewer --jobs") from error

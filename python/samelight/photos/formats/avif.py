@@ -1,0 +1,48 @@
+"""AVIF. Its metadata goes through libvips."""
+
+import re
+import struct
+
+from samelight.errors import PhotoError
+from samelight.photos import icc, vips
+from samelight.photos.formats.source import Render, VipsSource
+from samelight.photos.metadata.jpeg_segments import EXIF_PREFIX
+from samelight.photos.metadata.tiff_tags import read_exif, set_upright
+
+# libvips does not report this box: primaries, transfer curve and matrix, as H.273 code points.
+_COLOR_BOX = re.compile(rb"\0\0\0\x13colrnclx(.{6})", re.DOTALL)
+_IDENTITY_MATRIX = 0  # RGB stored as it is, which only lossless files do
+
+
+class Avif(VipsSource):
+    loader = "heifload"
+    decodes_upright = True
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        if self.header.get("n-pages") > 1:
+            raise PhotoError("it holds several pictures")
+        self.exif_block = vips.blob(self.header, "exif-data").removeprefix(EXIF_PREFIX)
+        self.exif = read_exif(self.exif_block)
+        box = _COLOR_BOX.search(data)
+        primaries, transfer, matrix = struct.unpack(">3H", box[1]) if box else (1, 13, 6)
+        named = icc.coded_profile(primaries, transfer)
+        self.profile = self.profile or named
+        self.is_lossless = matrix == _IDENTITY_MATRIX
+
+    def rewrite(self, render: Render, xmp: bytes) -> bytes:
+        exif = self.exif_block and EXIF_PREFIX + set_upright(self.exif_block)
+        blobs = {"icc-profile-data": self.profile, "xmp-data": xmp, "exif-data": exif}
+        # Starting from the header keeps libvips's own view of the EXIF tags, which it writes back.
+        pixels = vips.from_array(render(self.decode()))
+        image = vips.with_blobs(self.header.insert(pixels, 0, 0), blobs)
+        options = {
+            "compression": "av1",
+            "bitdepth": self.header.get("bits-per-sample"),
+            "subsample_mode": "off",
+            "effort": 1,
+            "keep": "all",
+        }
+        if self.is_lossless:
+            return vips.save("heifsave", image, lossless=True, **options)
+        return self.save_lossy("heifsave", image, **options)

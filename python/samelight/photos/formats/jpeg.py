@@ -1,0 +1,111 @@
+"""JPEG, with its gain maps, stereo views and motion-photo trailers."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from samelight._types import Image, Indices
+from samelight.errors import PhotoError
+from samelight.photos import vips
+from samelight.photos.formats.source import Render, VipsSource
+from samelight.photos.metadata.jpeg_segments import (
+    APP1,
+    EXIF_PREFIX,
+    FRAMES,
+    QUANTISATION,
+    XMP_PREFIX,
+    JpegFile,
+    join_jpeg,
+    split_jpeg,
+)
+from samelight.photos.metadata.multi_picture import append_trailer
+from samelight.photos.metadata.tiff_tags import read_exif
+
+# A second generation at a low quality shows more than the first did.
+MIN_QUALITY = 92
+
+
+class Jpeg(VipsSource):
+    loader = "jpegload"
+
+    def __init__(self, data: bytes) -> None:
+        self.parts = split_jpeg(data)
+        super().__init__(data)
+        self.exif = read_exif(self.parts.find(APP1, EXIF_PREFIX))
+        self.xmp = self.parts.find(APP1, XMP_PREFIX)
+        if self.parts.find(APP1, b"FLIR\0") or b"InfraredCamera" in self.xmp:
+            raise PhotoError("it is a thermal image, whose colours stand for temperatures")
+
+    def decode(self, shrink: int = 1) -> Image:
+        shrink = max(factor for factor in (1, 2, 4, 8) if factor <= shrink)
+        return vips.to_array(vips.load(self.loader, self.data, shrink=shrink))
+
+    def rewrite(self, render: Render, xmp: bytes) -> bytes:
+        primary = self._rewrite_first_image(render, xmp)
+        if not self.parts.trailer:
+            return primary
+
+        def redo_view(data: bytes) -> bytes:
+            view = Jpeg(data)
+            if view.shape[0] * view.shape[1] > 4 * self.shape[0] * self.shape[1]:
+                raise PhotoError("its further views are far larger than its first")
+            return view._rewrite_first_image(render, view.xmp) + view.parts.trailer
+
+        return append_trailer(self.parts, primary, split_jpeg(primary), redo_view)
+
+    def _rewrite_first_image(self, render: Render, xmp: bytes) -> bytes:
+        encoded = vips.save(
+            "jpegsave",
+            vips.from_array(render(self.decode())),
+            Q=_quality_for(self.parts),
+            subsample_mode="on" if _is_subsampled_both_ways(self.parts) else "off",
+        )
+        metadata = [
+            replace(each, payload=XMP_PREFIX + xmp)
+            if each.holds(APP1, XMP_PREFIX + self.xmp)
+            else each
+            for each in self.parts.segments
+            if each.is_metadata
+        ]
+        return join_jpeg(metadata, split_jpeg(encoded, is_plain=True))
+
+
+def _frame_components(jpeg: JpegFile) -> Indices:
+    """A row for each component: identifier, sampling factors, quantisation table."""
+    frame = next(each.payload for each in jpeg.segments if each.marker in FRAMES)
+    return np.frombuffer(frame, np.uint8, offset=6).reshape(-1, 3).astype(np.int64)
+
+
+def _is_subsampled_both_ways(jpeg: JpegFile) -> bool:
+    luma, *chroma = (divmod(factors, 16) for factors in _frame_components(jpeg)[:, 1])
+    return all(luma[0] >= 2 * across and luma[1] >= 2 * down for across, down in chroma)
+
+
+def _quantisation(jpeg: JpegFile) -> Indices:
+    """The 64 steps of each component."""
+    tables = {}
+    for segment in jpeg.segments:
+        rest = segment.payload if segment.marker == QUANTISATION else b""
+        while len(rest) > (size := 128 if rest[:1] >= b"\x10" else 64):
+            tables[rest[0] & 15] = np.frombuffer(rest[1 : size + 1], f">u{size // 64}")
+            rest = rest[size + 1 :]
+    finest = np.ones(64)
+    return np.array(
+        [tables.get(table, finest) for table in _frame_components(jpeg)[:, 2]], np.int64
+    )
+
+
+@cache
+def _encoder_quantisation(quality: int) -> Indices:
+    sample = vips.from_array(np.zeros((8, 8, 3), np.uint8))
+    return _quantisation(split_jpeg(vips.save("jpegsave", sample, Q=quality)))
+
+
+def _quality_for(source: JpegFile) -> int:
+    """The lowest quality at which no step is coarser than the source's."""
+    steps = _quantisation(source)
+    qualities = range(MIN_QUALITY, 100)
+    return next(
+        (q for q in qualities if (_encoder_quantisation(q)[: len(steps)] <= steps).all()), 100
+    )

@@ -1,0 +1,76 @@
+"""Camera RAW, developed plainly by LibRaw and written as 16-bit TIFF."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from samelight._types import Image
+from samelight.errors import PhotoError
+from samelight.photos import icc
+from samelight.photos.formats.source import Render, Source, import_extra
+from samelight.photos.formats.tiff import encode_tiff
+from samelight.photos.metadata.jpeg_segments import EXIF_PREFIX
+from samelight.photos.metadata.tiff_tags import Directory, Tag, read_exif
+
+# The rest of a RAW file's first directory describes its sensor data or its preview.
+_DESCRIPTIVE = {Tag.MAKE, Tag.MODEL, Tag.DATE_TIME, Tag.ARTIST, Tag.COPYRIGHT, Tag.IPTC, 270}
+_SRGB_CURVE = (2.4, 12.92)
+
+
+class Raw(Source):
+    decodes_upright = True
+    new_suffix = ".tif"
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        with self._opened() as raw:
+            sizes = raw.sizes
+        self.shape = (sizes.width, sizes.height) if sizes.flip & 4 else (sizes.height, sizes.width)
+        tags = camera_tags(data)
+        self.xmp = tags.blob(Tag.XMP)
+        self.exif = replace(
+            tags, entries={k: v for k, v in tags.entries.items() if k in _DESCRIPTIVE}
+        )
+        self.profile = icc.matrix_profile("sRGB", icc.SRGB_PRIMARIES, None)
+
+    def decode(self, shrink: int = 1) -> Image:
+        with self._opened() as raw:
+            pixels: Image = raw.postprocess(
+                use_camera_wb=True,
+                no_auto_bright=True,
+                adjust_maximum_thr=0,  # a kind of automatic brightening too
+                gamma=_SRGB_CURVE,
+                output_bps=16,
+                half_size=shrink >= 2,
+            )
+        return pixels
+
+    def rewrite(self, render: Render, xmp: bytes) -> bytes:
+        return encode_tiff(
+            render(self.decode()), self.exif, "deflate", xmp=xmp, profile=self.profile
+        )
+
+    @contextmanager
+    def _opened(self) -> Iterator[Any]:
+        rawpy = import_extra("rawpy", "raw", "camera RAW")
+        try:
+            with rawpy.imread(io.BytesIO(self.data)) as raw:
+                yield raw
+        except (rawpy.LibRawError, OSError) as error:
+            raise PhotoError("the RAW file is damaged, or its camera is unknown") from error
+
+
+def camera_tags(data: bytes) -> Directory:
+    """Most RAW formats are TIFF. CR3 has a box for each directory; RAF has its preview's EXIF."""
+    view = memoryview(data)
+
+    def after(marker: bytes) -> Directory:
+        at = data.find(marker, 0, 1 << 20)
+        return read_exif(view[at + len(marker) :] if at >= 0 else b"")
+
+    if data[4:12] != b"ftypcrx ":
+        return read_exif(view) if data[:2] in (b"II", b"MM") else after(EXIF_PREFIX)
+    children: dict[int, Directory] = {Tag.EXIF: after(b"CMT2"), Tag.GPS: after(b"CMT4")}
+    return replace(after(b"CMT1"), children={k: v for k, v in children.items() if v.entries})

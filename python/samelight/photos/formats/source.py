@@ -1,0 +1,87 @@
+"""What every file format offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property
+from importlib import import_module
+from typing import Any, ClassVar
+
+from samelight._types import Image
+from samelight.errors import PhotoError
+from samelight.photos import icc, vips
+from samelight.photos.metadata.tiff_tags import Directory, Tag
+
+# Turns decoded pixels into corrected ones, and may overwrite them.
+Render = Callable[[Image], Image]
+
+_INTEROP_INDEX = 1
+
+
+def import_extra(module: str, extra: str, format_name: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise PhotoError(f'to read {format_name}, run: pip install "samelight[{extra}]"') from error
+
+
+class Source(ABC):
+    """A file with its header read. One that cannot be corrected rightly raises `PhotoError`."""
+
+    # Whether decoding turns the pixels upright, as against leaving them as they are stored.
+    decodes_upright: ClassVar[bool] = False
+
+    data: bytes
+    shape: tuple[int, int]  # of the decoded pixels
+    exif: Directory
+    xmp: bytes
+    profile: bytes  # empty if the file neither holds nor names one
+    new_suffix: str | None = None  # set if it is written in another format
+    has_true_alpha: bool = True  # a TIFF's fourth channel may mean something else
+
+    @abstractmethod
+    def decode(self, shrink: int = 1) -> Image:
+        """(H, W, 1 to 4) of uint8 or uint16. If it is cheap, up to `shrink` times smaller."""
+
+    @abstractmethod
+    def rewrite(self, render: Render, xmp: bytes) -> bytes:
+        """The file with its pixels rendered, its XMP replaced, and all else kept."""
+
+    @property
+    def orientation(self) -> int:
+        stored = self.exif.number(Tag.ORIENTATION, 1)
+        return int(stored) if stored in range(1, 9) and not self.decodes_upright else 1
+
+    @cached_property
+    def effective_profile(self) -> bytes:
+        # Cameras set to Adobe RGB embed no profile, and say so only in this tag.
+        interop = self.exif.child(Tag.EXIF).child(Tag.INTEROP)
+        if not self.profile and interop.text(_INTEROP_INDEX) == "R03":
+            return icc.adobe_rgb()
+        return self.profile
+
+
+class VipsSource(Source):
+    """A format that libvips decodes."""
+
+    loader: ClassVar[str]
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.header = header = vips.load(self.loader, data)
+        if header.interpretation == "cmyk":
+            raise PhotoError("it is CMYK; convert it to RGB")
+        if header.format not in ("uchar", "ushort") or header.bands > 4:
+            raise PhotoError("it holds other data than 8- or 16-bit grey or RGB")
+        self.shape = header.height, header.width
+        self.profile = vips.blob(header, "icc-profile-data")
+        self.xmp = vips.blob(header, "xmp-data")
+
+    def decode(self, shrink: int = 1) -> Image:
+        return vips.to_array(vips.load(self.loader, self.data))
+
+    def save_lossy(self, saver: str, image: vips.VipsImage, **options: object) -> bytes:
+        """For formats that do not record their quality: a smaller file may be a worse one."""
+        encoded = vips.save(saver, image, Q=92, **options)
+        return (
+            encoded if len(encoded) >= len(self.data) else vips.save(saver, image, Q=100, **options)
+        )

@@ -1,0 +1,87 @@
+"""ICC profiles for files that name their colour space instead of carrying a profile."""
+
+import struct
+from collections.abc import Sequence
+
+import numpy as np
+
+from samelight._types import Floats
+from samelight.errors import PhotoError
+
+# x and y of white, red, green and blue.
+_D65 = (0.3127, 0.3290)
+SRGB_PRIMARIES = (*_D65, 0.64, 0.33, 0.30, 0.60, 0.15, 0.06)
+ADOBE_PRIMARIES = (*_D65, 0.64, 0.33, 0.21, 0.71, 0.15, 0.06)
+P3_PRIMARIES = (*_D65, 0.680, 0.320, 0.265, 0.690, 0.150, 0.060)
+_REC2020_PRIMARIES = (*_D65, 0.708, 0.292, 0.170, 0.797, 0.131, 0.046)
+
+_D50 = np.array([0.9642, 1.0, 0.8249])
+_BRADFORD = np.array(
+    [[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]]
+)
+
+
+def to_linear(values: Floats) -> Floats:
+    """The sRGB transfer curve, mirrored below zero."""
+    size = abs(values)
+    return np.copysign(
+        np.where(size <= 0.04045, size / 12.92, ((size + 0.055) / 1.055) ** 2.4), values
+    )
+
+
+def from_linear(values: Floats) -> Floats:
+    size = abs(values)
+    return np.copysign(
+        np.where(size <= 0.0031308, size * 12.92, 1.055 * size ** (1 / 2.4) - 0.055), values
+    )
+
+
+def xyz_from_rgb(primaries: Sequence[float]) -> Floats:
+    """The matrix from linear RGB to XYZ, adapted to D50."""
+    x, y = np.reshape(primaries, (4, 2)).T
+    white, *colors = np.stack([x, y, 1 - x - y], axis=1)
+    white = white / white[1]
+    matrix = np.transpose(colors) * np.linalg.solve(np.transpose(colors), white)
+    gains = (_BRADFORD @ _D50) / (_BRADFORD @ white)
+    return np.linalg.solve(_BRADFORD, gains[:, None] * _BRADFORD @ matrix).astype(np.float64)
+
+
+def matrix_profile(name: str, primaries: Sequence[float], gamma: float | None) -> bytes:
+    """A version 2 display profile. Without a gamma, its curve is that of sRGB."""
+
+    def xyz(values: Floats) -> bytes:
+        return b"XYZ \0\0\0\0" + np.rint(values * 65536).astype(">i4").tobytes()
+
+    steps = [gamma * 256] if gamma else to_linear(np.linspace(0, 1, 1024)) * 65535
+    curve = struct.pack(">4s4xI", b"curv", len(steps)) + np.rint(steps).astype(">u2").tobytes()
+    tags = {
+        b"desc": struct.pack(">4s4xI", b"desc", len(name) + 1) + name.encode() + bytes(79),
+        b"cprt": b"text\0\0\0\0No copyright\0",
+        b"wtpt": xyz(_D50),
+    }
+    for channel, column in zip((b"r", b"g", b"b"), xyz_from_rgb(primaries).T, strict=True):
+        tags |= {channel + b"XYZ": xyz(column), channel + b"TRC": curve}
+    table, body = struct.pack(">I", len(tags)), b""
+    for signature, value in tags.items():
+        table += struct.pack(">4sII", signature, 132 + 12 * len(tags) + len(body), len(value))
+        body += value + bytes(-len(value) % 4)
+    size = 128 + len(table) + len(body)
+    header = struct.pack(
+        ">I4xI12s6H4s28x", size, 0x02100000, b"mntrRGB XYZ ", 2026, 1, 1, 0, 0, 0, b"acsp"
+    )
+    return (header + xyz(_D50)[8:]).ljust(128, b"\0") + table + body
+
+
+def adobe_rgb() -> bytes:
+    return matrix_profile("Compatible with Adobe RGB (1998)", ADOBE_PRIMARIES, 563 / 256)
+
+
+def coded_profile(primaries: int, transfer: int) -> bytes:
+    """The profile for the code points of ITU-T H.273. Empty for sRGB, and for video's near kin."""
+    if transfer in (16, 18):
+        raise PhotoError("it has an HDR transfer curve (PQ or HLG); export an SDR version")
+    known = {9: ("Rec. 2020", _REC2020_PRIMARIES), 12: ("Display P3", P3_PRIMARIES)}
+    gamma = {4: 2.2, 5: 2.8, 8: 1.0}.get(transfer)
+    if primaries not in known and gamma is None:
+        return b""
+    return matrix_profile(*known.get(primaries, ("Rec. 709", SRGB_PRIMARIES)), gamma)

@@ -1,0 +1,49 @@
+"""The small, upright copy of a photo that everything but the final rendering works on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from samelight import _core
+from samelight._types import Bytes, Flags, Image
+
+# Enough for the quantiles of a photo's tones.
+PALETTE_SIZE = 2048
+
+
+@dataclass(frozen=True, eq=False)
+class Thumbnail:
+    pixels: Bytes  # (h, w, 4) in the working space; alpha is how much of a pixel may be used
+    shape: tuple[int, int]  # of the upright photo
+    content_hash: str | None = None
+    new_suffix: str | None = None  # set if a corrected copy is in another format
+
+    def prepare(self) -> _core.PreparedPhoto:
+        return _core.PreparedPhoto(np.divide(self.pixels, 255, dtype=np.float32))
+
+    def palette(self) -> Bytes:
+        """An even sample of the usable pixels, (PALETTE_SIZE, 3)."""
+        colors = self._usable_colors()
+        # Steps of the golden ratio fall in line with no width.
+        places = np.arange(PALETTE_SIZE) * 0.6180339887 % 1
+        return colors[(places * len(colors)).astype(np.intp)]
+
+    def is_gray(self) -> bool:
+        """Whether the photo is black and white, however it is stored."""
+        red, green, blue = self._usable_colors().T.astype(np.int16)
+        return bool(np.mean(np.maximum(abs(red - green), abs(blue - green)) > 2) < 0.001)
+
+    def _usable_colors(self) -> Bytes:
+        pixels = self.pixels.reshape(-1, 4)
+        usable = pixels[:, 3] > 127
+        return (pixels.compress(usable, axis=0) if usable.any() else pixels)[:, :3]
+
+
+def shrink(image: Image, mask: Flags | None = None) -> Image:
+    """Float RGBA at the matcher's size, with white at 1."""
+    width, height = _core.working_size(image.shape[1], image.shape[0])
+    return _core.thumbnail(image, width, height, None if mask is None else mask.view(np.uint8))
+
+
+def to_bytes(image: Image) -> Bytes:
+    return np.ascontiguousarray(image.clip(0, 1) * 255 + 0.5, np.uint8)

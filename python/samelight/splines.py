@@ -1,0 +1,63 @@
+"""Monotone quadratic splines, many at a time.
+
+The last axis of a spline array holds f(0) and then the slopes at evenly spaced knots from 0 to 1.
+Outside that range a spline goes on in a straight line.
+"""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from samelight import _core
+from samelight._types import Floats
+
+SEGMENTS = 5  # of the curves that an album is solved for
+PARAMETERS = SEGMENTS + 2
+
+# Where curves are sampled to be composed and fitted again.
+GRID = np.linspace(0, 1, 65)
+
+
+def identity(segments: int = SEGMENTS) -> Floats:
+    """The spline f(x) = x."""
+    return np.array([0.0] + [1.0] * (segments + 1))
+
+
+def evaluate(splines: ArrayLike, x: ArrayLike) -> Floats:
+    """f(x), for splines of shape (..., parameters) and `x` of shape (..., points)."""
+    return _by_rows(_core.evaluate_splines, splines, x)
+
+
+def invert(splines: ArrayLike, y: ArrayLike) -> Floats:
+    """The x at which f(x) = y, shaped as in `evaluate`. The slopes must be positive."""
+    return _by_rows(_core.invert_splines, splines, y)
+
+
+def basis(x: ArrayLike, segments: int = SEGMENTS) -> Floats:
+    """The (points, parameters) matrix that takes a spline to its values at `x`."""
+    return evaluate(np.eye(segments + 2), x).T
+
+
+def through(values: Floats, segments: int = SEGMENTS) -> Floats:
+    """The least-squares splines through values on `GRID`, which is the last axis."""
+    return values @ _projection(segments)
+
+
+@cache
+def _projection(segments: int) -> Floats:
+    return np.asarray(np.linalg.pinv(basis(GRID, segments)).T)
+
+
+def _by_rows(
+    kernel: Callable[[Floats, Floats], Floats], splines: ArrayLike, values: ArrayLike
+) -> Floats:
+    arrays = [np.atleast_1d(np.asarray(each, np.float64)) for each in (splines, values)]
+    batch = np.broadcast_shapes(*(array.shape[:-1] for array in arrays))
+    rows = int(np.prod(batch))
+    splines, values = (
+        np.broadcast_to(array, (*batch, array.shape[-1])).reshape(rows, array.shape[-1])
+        for array in arrays
+    )
+    return kernel(splines, values).reshape(*batch, values.shape[1])
