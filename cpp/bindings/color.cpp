@@ -1,13 +1,9 @@
 #include "bindings/arrays.h"
-#include "samelight/color/color_pair.h"
 #include "samelight/color/correction.h"
-#include "samelight/color/link_energy.h"
+#include "samelight/color/pair_fit.h"
 
 namespace samelight::bindings {
 namespace {
-
-using RowMajorCurveMatrix =
-    Eigen::Matrix<double, kCurveParameters, kCurveParameters, Eigen::RowMajor>;
 
 Spline spline_in_row(const Array<double>& splines, py::ssize_t row) {
   return Spline(elements(splines).subspan(row * splines.shape(1), splines.shape(1)));
@@ -37,37 +33,11 @@ Array<double> roughness_matrix(double value, double slope, double bend) {
 
 Array<double> fit_pair(const Array<double>& pairs) {
   require_finite(pairs, "the pairs", {kAny, 2});
-  const std::span samples(reinterpret_cast<const ChannelPair*>(pairs.data()), pairs.shape(0));
+  std::vector<ChannelPair> samples;
+  for (py::ssize_t i = 0; i < pairs.shape(0); ++i)
+    samples.push_back({pairs.at(i, 0), pairs.at(i, 1)});
   return Array<double>(kCurveParameters,
                        without_gil([&] { return fit_difference(samples); }).data());
-}
-
-py::tuple link_terms(const Array<std::uint8_t>& samples, const Array<bool>& luma_only,
-                     std::optional<double> uniform_share) {
-  require_shape(samples, "the samples", {kAny, kAny, 2, 3});
-  const py::ssize_t links = samples.shape(0), count = samples.shape(1), size = kCurveParameters;
-  require_shape(luma_only, "luma_only", {links});
-  Array<double> blocks(std::vector<py::ssize_t>{3, links, 3, size, size});
-  Array<double> slopes(std::vector<py::ssize_t>{3, links, 2, size});
-  double *next_block = blocks.mutable_data(), *next_slope = slopes.mutable_data();
-  without_gil([&] {
-    const auto* colors = reinterpret_cast<const ColorPair*>(samples.data());
-    for (int channel = 0; channel < 3; ++channel) {
-      for (py::ssize_t link = 0; link < links; ++link) {
-        const auto pairs = unclipped_pairs(std::span(colors + link * count, count),
-                                           luma_only.data()[link] ? kLumaChannel : channel);
-        const LinkTerm term =
-            uniform_share ? balanced_term(pairs, *uniform_share) : paper_term(pairs);
-        for (const CurveMatrix* block : {&term.aa, &term.ab, &term.bb}) {
-          RowMajorCurveMatrix::Map(std::exchange(next_block, next_block + size * size)) = *block;
-        }
-        for (const CurveVector* slope : {&term.slope_a, &term.slope_b}) {
-          CurveVector::Map(std::exchange(next_slope, next_slope + size)) = *slope;
-        }
-      }
-    }
-  });
-  return py::make_tuple(blocks, slopes);
 }
 
 // The kind of a stage shows in its shape: (3, parameters), () or (size, size, size, 3).
@@ -116,7 +86,6 @@ void bind_color(py::module_& module) {
   module.def("invert_splines", map_rows<&Spline::invert>, "splines"_a, "y"_a);
   module.def("roughness", roughness_matrix, "value"_a, "slope"_a, "bend"_a);
   module.def("fit_difference", fit_pair, "pairs"_a);
-  module.def("link_terms", link_terms, "samples"_a, "luma_only"_a, "uniform_share"_a);
   module.def("apply_correction", apply, "stages"_a, "image"_a, py::kw_only(), "in_place"_a = false,
              "kernels"_a = py::none());
 }

@@ -47,10 +47,37 @@ py::tuple flow(const MatchedPair& pair, Shape source, Shape target, bool backwar
   const ImageView<float> confidence_view{confidence.mutable_data(), width, height, 1};
   without_gil([&] {
     render_flow(backward ? *pair.b : *pair.a, backward ? *pair.a : *pair.b,
-                (backward ? pair.match.a_from_b : pair.match.b_from_a).warps,
-                {target[1], target[0]}, flow_view, confidence_view);
+                backward ? pair.match.a_from_b : pair.match.b_from_a, {target[1], target[0]},
+                flow_view, confidence_view);
   });
   return py::make_tuple(flow, confidence);
+}
+
+Array<std::uint8_t> patch_image(const PreparedPhoto& photo, int level) {
+  require(level >= 0 && level < kLevels, "there is no such level");
+  const PatchImage& image = photo.patches(level);
+  Array<std::uint8_t> pixels({image.height(), image.width()});
+  std::uint8_t* out = pixels.mutable_data();
+  for (int y = 0; y < image.height(); ++y) {
+    const std::uint16_t* row = image.paired().pairs + y * image.paired().width;
+    for (int x = 0; x < image.width(); ++x) *out++ = std::uint8_t(row[x]);
+  }
+  return pixels;
+}
+
+Array<float> search_field(const PreparedPhoto& source, const PreparedPhoto& target,
+                          const Array<float>& seeds, int sweeps) {
+  require_shape(seeds, "the seeds", {kAny, 4, 2});
+  require(std::ranges::all_of(elements(seeds), [](float value) { return std::abs(value) < 1e4f; }),
+          "a seed is out of range");
+  const WarpField warps = without_gil([&] {
+    PatchField field(source, source.grid(kCoarseLevel), target, best_kernels());
+    field.plant({reinterpret_cast<const Seed*>(seeds.data()), std::size_t(seeds.shape(0))});
+    for (int i = 0; i < sweeps; ++i) field.sweep();
+    return field.warps();
+  });
+  return Array<float>({warps.height(), warps.width(), 7},
+                      reinterpret_cast<const float*>(warps.row(0)));
 }
 
 }  // namespace
@@ -64,7 +91,10 @@ void bind_match(py::module_& module) {
       },
       "width"_a, "height"_a);
 
-  py::classh<PreparedPhoto>(module, "PreparedPhoto").def(py::init(&prepare), "thumbnail"_a);
+  py::classh<PreparedPhoto>(module, "PreparedPhoto")
+      .def(py::init(&prepare), "thumbnail"_a)
+      .def("patch_image", patch_image, "level"_a);
+  module.def("search_field", search_field, "source"_a, "target"_a, "seeds"_a, "sweeps"_a);
 
   py::classh<MatchedPair>(module, "MatchedPair")
       .def_property_readonly("linked", [](const MatchedPair& pair) { return pair.match.linked; })

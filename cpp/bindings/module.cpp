@@ -11,5 +11,6 @@ PYBIND11_MODULE(_core, module) {
   bind_image(module);
   bind_match(module);
   bind_color(module);
+  bind_links(module);
   bind_qp(module);
 }

@@ -15,6 +15,15 @@ def working_size(width: int, height: int) -> list[int]:
 @final
 class PreparedPhoto:
     def __init__(self, thumbnail: Floats32) -> None: ...
+    def patch_image(self, level: int) -> Bytes: ...
+
+def search_field(
+    source: PreparedPhoto, target: PreparedPhoto, seeds: Floats32, sweeps: int
+) -> Floats32:
+    """PatchMatch alone, on the coarse level: each node's centre, right, down and score.
+
+    A seed is its source point and then its warp, on level 0.
+    """
 
 @final
 class MatchedPair:
@@ -48,9 +57,15 @@ def fit_difference(pairs: Floats) -> Floats:
     """b - a as a spline of (a + b) / 2, fitted robustly to rows (a, b)."""
 
 def link_terms(
-    samples: Bytes, luma_only: Flags, uniform_share: float | None
-) -> tuple[Floats, Floats]:
-    """The blocks and slopes of `LinkTerms`. Without a share, those of the paper."""
+    samples: Bytes, saturations: Floats, luma_only: Flags, uniform_share: float | None
+) -> Floats:
+    """A row of three `LinkTerm`s for each link. Without a share, those of the paper."""
+
+def fit_saturations(samples: Bytes, saturations: Floats) -> Floats:
+    """A `SaturationFit` for each link."""
+
+def measure_lights(samples: Bytes) -> Floats:
+    """A `LinkLight` for each link."""
 
 def apply_correction(
     stages: Sequence[Floats], image: Image, *, in_place: bool = False, kernels: str | None = None

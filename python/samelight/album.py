@@ -8,9 +8,12 @@ import numpy as np
 from samelight._types import PathLike
 from samelight.consistency.backends import backend_named
 from samelight.consistency.model import model_for
-from samelight.consistency.solver import AlbumSolver
+from samelight.consistency.solution import Solution
+from samelight.consistency.solver import Problem, Solver, make_solver
 from samelight.errors import PhotoError, SamelightError
 from samelight.graph.build import MatchGraph, Node, build_graph
+from samelight.graph.scenes import PAUSE_MINUTES, bracket_offsets, check_grouping
+from samelight.photos.capture import Capture
 from samelight.photos.collection import MAX_MEGAPIXELS, Masks, PhotoKey, Photos, collect
 from samelight.photos.thumbnail import PALETTE_SIZE
 from samelight.result import Result
@@ -31,6 +34,10 @@ class Album:
         the photo NAME. For arrays, an (H, W) array or None for each.
     exclude : glob patterns
         Names of files and folders to leave out.
+    group_by : {"folder", "time"}, optional
+        Compare only photos in the same folder, or those taken without a pause between them.
+    pause_minutes : float
+        The pause that starts a new group.
     preset : {"default", "paper"}
         "paper" is the literal model of HaCohen et al. 2013.
     solver : {"goldfarb-idnani", "osqp"}
@@ -56,6 +63,8 @@ class Album:
         *,
         masks: Masks | None = None,
         exclude: Sequence[str] = (),
+        group_by: str | None = None,
+        pause_minutes: float = PAUSE_MINUTES,
         preset: str = "default",
         solver: str = "goldfarb-idnani",
         max_megapixels: float = MAX_MEGAPIXELS,
@@ -63,6 +72,8 @@ class Album:
         progress: Progress | None = None,
     ) -> None:
         self._model, self._backend = model_for(preset), backend_named(solver)
+        check_grouping(group_by, pause_minutes)
+        self._grouping = group_by, pause_minutes
         self._workers = Workers(jobs, progress)
         self._collection = collect(
             photos, masks=masks, exclude=exclude, max_megapixels=max_megapixels
@@ -100,20 +111,34 @@ class Album:
         for index in np.flatnonzero(self._pinned):
             if isinstance(error := self._graph.nodes[index], PhotoError):
                 raise SamelightError(f"{self.names[index]} cannot be the reference: {error}.")
-        solution = self._solver.solve(self._pinned.copy(), strength)
+        solver, pinned = self._solver, self._pinned.copy()
+        solution = Solution(
+            solver.solve(pinned), pinned, strength, solver.links, solver.other_light, solver.groups
+        )
         return Result(self._collection, self._graph, solution, self._workers)
 
     @cached_property
     def _graph(self) -> MatchGraph:
-        graph = build_graph(self._collection.photos, self._workers)
+        graph = build_graph(self._collection.photos, self._workers, *self._grouping)
         if not any(isinstance(node, Node) for node in graph.nodes):
             raise SamelightError(f"No photo can be used. {self.names[0]}: {graph.nodes[0]}.")
         return graph
 
     @cached_property
-    def _solver(self) -> AlbumSolver:
-        blank = Node(np.zeros((PALETTE_SIZE, 3), np.uint8), False, None, None)
+    def _solver(self) -> Solver:
+        blank = Node(np.zeros((PALETTE_SIZE, 3), np.uint8), False, None, None, Capture())
         nodes = [node if isinstance(node, Node) else blank for node in self._graph.nodes]
         palettes = np.array([node.palette for node in nodes])
         is_gray = np.array([node.is_gray for node in nodes])
-        return AlbumSolver(self._graph.links, palettes, is_gray, self._model, self._backend)
+        brackets = bracket_offsets([node.capture for node in nodes])
+        return make_solver(
+            Problem(
+                self._graph.links,
+                palettes,
+                is_gray,
+                brackets,
+                self._model,
+                self._backend,
+                self._workers,
+            )
+        )

@@ -10,6 +10,7 @@ from samelight._types import Image
 from samelight.album import Album
 from samelight.errors import LeftAloneWarning, NothingSharedError
 from samelight.photos.arrays import check_image
+from samelight.result import NOTHING_SHARED, PhotoResult
 
 
 def harmonize(
@@ -42,7 +43,7 @@ def harmonize(
     Warns
     -----
     LeftAloneWarning
-        If some images share nothing with any other. They come back unchanged.
+        If some images share nothing with any other in the same light. They come back unchanged.
     """
     if isinstance(images, np.ndarray):
         photos: Iterable[Image] = images
@@ -52,11 +53,7 @@ def harmonize(
     for index in [] if reference is None else np.atleast_1d(reference).tolist():
         album.pin(index)
     result = album.solve(strength=strength)
-    if alone := [photo.name for photo in result.photos if photo.group is None]:
-        message = (
-            f"These images share nothing with any other, and are unchanged: {', '.join(alone)}."
-        )
-        warnings.warn(message, LeftAloneWarning, stacklevel=2)
+    _warn_of_those_left_alone(result.photos)
     fixed = result.images()
     return np.stack(fixed, dtype=images.dtype) if isinstance(images, np.ndarray) else fixed
 
@@ -77,11 +74,27 @@ def transfer(
     ------
     NothingSharedError
         If the two have no content in common.
+
+    Warns
+    -----
+    LeftAloneWarning
+        If they are in different light, such as day and night. The source comes back unchanged.
     """
     pair = [check_image(source, "the source"), check_image(reference, "the reference")]
     album = Album(pair, masks=masks, jobs=jobs)
     album.pin(1)
     result = album.solve(strength=strength)[0]
-    if result.group is None:
+    if result.reason == NOTHING_SHARED:
         raise NothingSharedError("The source and the reference share no content.")
+    _warn_of_those_left_alone([result])
     return result.correction.apply(source)
+
+
+def _warn_of_those_left_alone(photos: Sequence[PhotoResult]) -> None:
+    lines = [
+        f"Image {photo.name} is unchanged: {photo.reason}."
+        for photo in photos
+        if photo.group is None
+    ]
+    if lines:
+        warnings.warn("\n".join(lines), LeftAloneWarning, stacklevel=3)

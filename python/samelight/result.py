@@ -20,6 +20,9 @@ from samelight.workers import Workers
 if TYPE_CHECKING:
     from samelight.saving import Saved
 
+NOTHING_SHARED = "it shares nothing with any other photo"
+OTHER_LIGHT = "it differs from the photos like it by its light, or as part of a bracket"
+
 Outcome = Literal["corrected", "reference", "unlinked", "skipped"]
 
 
@@ -41,6 +44,7 @@ class Link:
     weight: float  # the share of the two photos that was matched
     before: float  # the median CIEDE2000 on what they share
     after: float
+    used: bool  # false between photos whose light differs, or that belong to a bracket
 
 
 class Result:
@@ -81,10 +85,17 @@ class Result:
     def links(self) -> list[Link]:
         from samelight.consistency.disagreement import link_differences
 
-        links = self._solution.links
+        used, unused = self._solution.links, self._solution.other_light
+        links = used + unused
         names = np.array([photo.name for photo in self.photos], object)[links.pairs.T]
         after = link_differences(links, [photo.correction for photo in self.photos])
-        columns = (*names, links.weights, link_differences(links), after)
+        columns = (
+            *names,
+            links.weights,
+            link_differences(links),
+            after,
+            np.arange(len(links)) < len(used),
+        )
         return list(map(Link, *(column.tolist() for column in columns)))
 
     def images(self) -> list[Image]:
@@ -129,7 +140,9 @@ class Result:
         node = self._graph.nodes[index]
         if isinstance(node, PhotoError):
             return PhotoResult(name, "skipped", Correction(), str(node))
-        alone = "it shares nothing with any other photo" if group is None else None
+        alone = None
+        if group is None:
+            alone = OTHER_LIGHT if index in self._solution.other_light.pairs else NOTHING_SHARED
         if self._solution.pinned[index]:
             return PhotoResult(name, "reference", Correction(), alone, group, node.content_hash)
         if alone:

@@ -18,6 +18,9 @@ PARAMETERS = SEGMENTS + 2
 
 # Where curves are sampled to be composed and fitted again.
 GRID = np.linspace(0, 1, 65)
+FINE_SEGMENTS = 32
+CONTROL_POINTS = np.array([0, *(np.arange(FINE_SEGMENTS) + 0.5) / FINE_SEGMENTS, 1])
+_LEAST_SLOPE = 0.01
 
 
 def identity(segments: int = SEGMENTS) -> Floats:
@@ -43,6 +46,16 @@ def basis(x: ArrayLike, segments: int = SEGMENTS) -> Floats:
 def through(values: Floats, segments: int = SEGMENTS) -> Floats:
     """The least-squares splines through values on `GRID`, which is the last axis."""
     return values @ _projection(segments)
+
+
+def monotone_through(values: Floats) -> Floats:
+    """Splines of 32 segments that follow values at `CONTROL_POINTS`, and never turn back.
+
+    They are the B-splines with those control points, so they meet both ends exactly.
+    """
+    rising = np.maximum.accumulate(values - _LEAST_SLOPE * CONTROL_POINTS, axis=-1)
+    slopes = np.diff(rising) / np.diff(CONTROL_POINTS) + _LEAST_SLOPE
+    return np.concatenate([values[..., :1], slopes], axis=-1)
 
 
 @cache

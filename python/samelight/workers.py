@@ -30,14 +30,16 @@ class Workers:
         if self.jobs is not None and self.jobs < 1:
             raise SamelightError(f"jobs must be at least 1, not {self.jobs}.")
 
-    def map(self, stage: str, work: Callable[[Item], Value], items: Sequence[Item]) -> list[Value]:
-        """`work` on each item, in order."""
+    def map(
+        self, stage: str | None, work: Callable[[Item], Value], items: Sequence[Item]
+    ) -> list[Value]:
+        """`work` on each item, in order. A stage without a name is not reported."""
         values: list[Value] = []
         executor = ThreadPoolExecutor(self.jobs or usable_cores())
         try:
             for value in executor.map(work, items):
                 values.append(value)
-                if self.progress:
+                if self.progress and stage:
                     self.progress(stage, len(values), len(items))
         finally:
             # Not waiting lets Ctrl-C through at once.

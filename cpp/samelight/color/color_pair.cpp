@@ -4,16 +4,22 @@
 
 namespace samelight {
 
-std::vector<ChannelPair> unclipped_pairs(std::span<const ColorPair> colors, int channel) {
-  const auto value_of = [channel](const std::uint8_t* rgb) {
-    return channel == kLumaChannel ? luma(rgb[0], rgb[1], rgb[2]) : float(rgb[channel]);
+std::vector<ChannelPair> channel_pairs(std::span<const ColorPair> colors, int channel,
+                                       std::array<double, 2> saturations) {
+  struct Reading {
+    double value;
+    int clipping;
   };
-  const auto is_clipped = [](float value) { return value < 0.5f || value > 254.5f; };
+  const auto read = [channel](const std::uint8_t* rgb, double saturation) {
+    const float gray = luma(rgb[0], rgb[1], rgb[2]);
+    const float level = channel == kLumaChannel ? gray : float(rgb[channel]);
+    return Reading{(gray + saturation * (level - gray)) / 255, clipping_of(level)};
+  };
   std::vector<ChannelPair> pairs;
   pairs.reserve(colors.size());
   for (const ColorPair& pair : colors) {
-    const float a = value_of(pair.a), b = value_of(pair.b);
-    if (!is_clipped(a) && !is_clipped(b)) pairs.push_back({a / 255.0, b / 255.0});
+    const Reading a = read(pair.a, saturations[0]), b = read(pair.b, saturations[1]);
+    if (!a.clipping || !b.clipping) pairs.push_back({a.value, b.value, b.clipping - a.clipping});
   }
   return pairs;
 }

@@ -9,7 +9,7 @@ namespace {
 
 LinkTerm zero_term() {
   const CurveMatrix none = CurveMatrix::Zero();
-  return {none, none, none, CurveVector::Zero(), CurveVector::Zero()};
+  return {none, none, none, CurveVector::Zero(), CurveVector::Zero(), 0};
 }
 
 void add_point(LinkTerm& term, double x, double y, double weight) {
@@ -29,25 +29,33 @@ LinkTerm with_mean_slopes(LinkTerm term) {
   return term;
 }
 
-Spline spline_of(const CurveVector& parameters) {
-  return Spline(std::span(parameters.data(), kCurveParameters));
-}
-
 }  // namespace
 
 LinkTerm balanced_term(std::span<const ChannelPair> samples, double uniform_share) {
   constexpr int kSteps = 32;
+  constexpr double kCloseFit = 0.012;
   constexpr double kFullSupport = 0.02;  // of the samples; more than this adds no weight
-  LinkTerm term = zero_term();
-  if (samples.empty()) return term;
 
+  const Spline difference(fit_difference(samples));
   double support[kSteps + 1] = {}, total_support = 0;
-  for (const auto& [a, b] : samples) ++support[int(confine((a + b) / 2, 0.0, 1.0) * kSteps + 0.5)];
+  std::vector<double> errors;
+  for (const auto& [a, b, bound] : samples) {
+    const double middle = (a + b) / 2, error = b - a - difference(middle);
+    if (bound * error < -2 * kCloseFit) continue;  // a bound that the fit clears says nothing
+    support[int(confine(middle, 0.0, 1.0) * kSteps + 0.5)] +=
+        1 / (1 + error * error / (kCloseFit * kCloseFit));
+    errors.push_back(std::abs(error));
+  }
+  LinkTerm term = zero_term();
+  if (errors.empty()) return term;
+  const auto two_thirds = errors.begin() + std::ssize(errors) * 2 / 3;
+  std::ranges::nth_element(errors, two_thirds);
+  term.misfit = *two_thirds;
+
   for (double& value : support) {
     value = std::min(1.0, value / (kFullSupport * double(samples.size())));
     total_support += value *= value;
   }
-  const Spline difference = spline_of(fit_difference(samples));
   for (int i = 0; i <= kSteps; ++i) {
     const double middle = double(i) / kSteps, half = difference(middle) / 2;
     if (std::abs(half) > std::min(middle, 1 - middle) + 1e-9) continue;  // one side is clipped
@@ -60,9 +68,9 @@ LinkTerm balanced_term(std::span<const ChannelPair> samples, double uniform_shar
 LinkTerm paper_term(std::span<const ChannelPair> samples) {
   constexpr int kSteps = 255;
   std::vector<ChannelPair> swapped;
-  for (const auto& [a, b] : samples) swapped.push_back({b, a});
-  const Spline b_from_a = spline_of(fit_regression(samples));
-  const Spline a_from_b = spline_of(fit_regression(swapped));
+  for (const auto& [a, b, bound] : samples) swapped.push_back({b, a, -bound});
+  const Spline b_from_a = Spline(fit_regression(samples));
+  const Spline a_from_b = Spline(fit_regression(swapped));
   LinkTerm term = zero_term();
   for (int i = 0; i <= kSteps; ++i) {
     const double x = double(i) / kSteps;

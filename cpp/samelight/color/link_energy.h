@@ -12,6 +12,7 @@ struct LinkTerm {
   CurveMatrix aa, ab, bb;
   // slope_a . za is the ω-weighted mean slope of f_a.
   CurveVector slope_a, slope_b;
+  double misfit;  // two thirds of the samples lie this close to the pair's curve
 };
 
 // 33 points on the symmetric fit. `uniform_share` of the weight is spread evenly over the range, as

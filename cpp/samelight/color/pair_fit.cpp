@@ -6,8 +6,7 @@
 namespace samelight {
 namespace {
 
-constexpr int kRobustFits = 3;
-constexpr double kOutlierScale = 0.04;
+constexpr double kWidestScale = 0.04, kNarrowestScale = 0.008;
 
 // Weighted means in narrow bins stand in for the samples: a spline is straight across one.
 class BinnedFit {
@@ -20,7 +19,7 @@ class BinnedFit {
 
   // Where there are no samples, a faint pull towards zero decides.
   CurveVector solve(double min_slope, double max_slope) const {
-    static const CurveMatrix pull = roughness(1e-4, 1e-4, 1e-5);
+    static const CurveMatrix pull = roughness(1e-4, 1e-4, 2e-5);
     CurveMatrix normal = pull;
     CurveVector moment = CurveVector::Zero();
     for (const Bin& bin : bins_) {
@@ -50,24 +49,37 @@ class BinnedFit {
 
 }  // namespace
 
-CurveVector fit_difference(std::span<const ChannelPair> samples) {
+CurveVector fit_difference(std::span<const ChannelPair> samples, int rounds) {
   CurveVector fit = CurveVector::Zero();
-  for (int round = 0; round < kRobustFits; ++round) {
-    const Spline previous(std::span(fit.data(), kCurveParameters));
+  double scale = kWidestScale;
+  for (int round = 0; round < rounds; ++round) {
+    const Spline previous(fit);
     BinnedFit bins;
-    for (const auto& [a, b] : samples) {
-      const double middle = (a + b) / 2;
-      const double error = round ? (b - a - previous(middle)) / kOutlierScale : 0;
-      bins.add(middle, b - a, 1 / (1 + error * error));
+    double total_error = 0;
+    for (const auto& [a, b, bound] : samples) {
+      const double middle = (a + b) / 2, error = round ? b - a - previous(middle) : 0;
+      // A bound counts only while the fit breaks it.
+      if (bound && bound * error <= 0) continue;
+      bins.add(middle, b - a, scale * scale / (scale * scale + error * error));
+      total_error += std::min(std::abs(error), kWidestScale);
     }
     fit = bins.solve(-4.0 / 3, 4.0 / 3);
+    if (round) scale = std::max(kNarrowestScale, total_error / double(samples.size() + 1));
   }
   return fit;
 }
 
+CurveVector fit_plain(std::span<const double> x, std::span<const double> y) {
+  BinnedFit bins;
+  for (std::size_t i = 0; i < x.size(); ++i) bins.add(x[i], y[i], 1);
+  return bins.solve(-5, 5);
+}
+
 CurveVector fit_regression(std::span<const ChannelPair> samples) {
   BinnedFit bins;
-  for (const auto& [a, b] : samples) bins.add(a, b - a, 1);
+  for (const auto& [a, b, bound] : samples) {
+    if (!bound) bins.add(a, b - a, 1);
+  }
   CurveVector fit = bins.solve(0.2 - 1, 5 - 1);
   fit.tail<kCurveParameters - 1>().array() += 1;
   return fit;

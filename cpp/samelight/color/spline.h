@@ -15,12 +15,14 @@ namespace samelight {
 constexpr int kCurveSegments = 5;
 constexpr int kCurveParameters = kCurveSegments + 2;
 using CurveVector = Eigen::Matrix<double, kCurveParameters, 1>;
-using CurveMatrix = Eigen::Matrix<double, kCurveParameters, kCurveParameters>;
+using CurveMatrix = Eigen::Matrix<double, kCurveParameters, kCurveParameters, Eigen::RowMajor>;
 
 class Spline {
  public:
   // Three parameters or more.
   explicit Spline(std::span<const double> parameters);
+  explicit Spline(const CurveVector& parameters)
+      : Spline(std::span(parameters.data(), kCurveParameters)) {}
 
   double operator()(double x) const;
 

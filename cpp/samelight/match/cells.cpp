@@ -5,8 +5,6 @@
 namespace samelight {
 namespace {
 
-constexpr float kClippedBelow = 1.5f, kClippedAbove = 252.5f;
-
 std::optional<Rgba> bilinear(const Plane<Rgba8>& image, Point at) {
   const float x = at.x - 0.5f, y = at.y - 0.5f;
   if (!(x >= 0 && y >= 0 && x < float(image.width() - 1) && y < float(image.height() - 1))) {
@@ -41,7 +39,7 @@ std::optional<Cell> sample_cell(const PreparedPhoto& photo, const Warp& warp) {
   }
   Cell cell{};
   for (int c = 0; c < 3; ++c) {
-    cell.mean[c] = most[c] > kClippedAbove ? 255 : least[c] < kClippedBelow ? 0 : sum[c] / 4;
+    cell.mean[c] = sum[c] / 4;
     cell.spread += (most[c] - least[c]) / 3;
   }
   return cell;
@@ -55,7 +53,8 @@ std::vector<CellPair> matched_cells(const PreparedPhoto& source, const PreparedP
       const auto& [warp, confidence] = warps(x, y);
       if (confidence <= 0) continue;
       const auto here = sample_cell(source, identity_at(x, y)), there = sample_cell(target, warp);
-      if (here && there) pairs.push_back({*here, *there, confidence});
+      const bool is_in_place = squared_length(warp.centre - PatchGrid::centre(x, y)) < 1;
+      if (here && there) pairs.push_back({*here, *there, confidence, is_in_place});
     }
   }
   return pairs;

@@ -9,7 +9,7 @@
 namespace samelight {
 
 struct Cell {
-  Rgb mean;  // on 0..255; exactly 0 or 255 in a channel that is clipped anywhere in the cell
+  Rgb mean;  // on 0..255
   float spread;
 };
 
@@ -21,6 +21,7 @@ inline Warp identity_at(int x, int y) { return {PatchGrid::centre(x, y), {1, 0},
 struct CellPair {
   Cell source, target;
   float confidence;
+  bool is_in_place;
 };
 
 std::vector<CellPair> matched_cells(const PreparedPhoto& source, const PreparedPhoto& target,

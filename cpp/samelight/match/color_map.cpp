@@ -32,8 +32,9 @@ ColorMap::ColorMap(std::span<const CellPair> matched) {
     for (int level = 0, k = 0; level < 256; ++level) {
       const float middle = float(level) + 0.5f;
       while (from[k + 1] <= middle) ++k;
-      table_[c][level] =
-          to[k] + (to[k + 1] - to[k]) * (middle - from[k]) / (from[k + 1] - from[k]) - 0.5f;
+      table_[c][level] = std::uint8_t(
+          confine(to[k] + (to[k + 1] - to[k]) * (middle - from[k]) / (from[k + 1] - from[k]), 0.0f,
+                  255.0f));
     }
   }
   std::vector<float> errors;
@@ -45,7 +46,7 @@ ColorMap::ColorMap(std::span<const CellPair> matched) {
 
 float ColorMap::error(const Rgb& source, const Rgb& target) const {
   float sum = 0;
-  for (int c = 0; c < 3; ++c) sum += std::abs((*this)(c, source[c]) - target[c]);
+  for (int c = 0; c < 3; ++c) sum += std::abs((*this)(c, int(source[c] + 0.5f)) - target[c]);
   return sum / 3;
 }
 

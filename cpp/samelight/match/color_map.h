@@ -11,7 +11,7 @@ class ColorMap {
   // `matched` must not be empty.
   explicit ColorMap(std::span<const CellPair> matched);
 
-  float operator()(int channel, float value) const { return table_[channel][int(value + 0.5f)]; }
+  std::uint8_t operator()(int channel, int level) const { return table_[channel][level]; }
 
   // The mean absolute difference after mapping, on 0..255.
   float error(const Rgb& source, const Rgb& target) const;
@@ -20,7 +20,7 @@ class ColorMap {
   float tolerance() const { return tolerance_; }
 
  private:
-  float table_[3][256];
+  std::uint8_t table_[3][256];
   float tolerance_;
 };
 

@@ -3,11 +3,15 @@
 #include <algorithm>
 
 #include "samelight/match/cells.h"
+#include "samelight/match/flat_areas.h"
 
 namespace samelight {
 namespace {
 
-constexpr float kHalvingSpread = 12;
+constexpr float kHalvingSpread = 30;
+// A cell that was matched by its colour may be other content that looks alike, such as another sky.
+// Such cells decide only the tones that texture does not reach.
+constexpr float kWeightOfColorAlone = 0.02f;
 
 struct Candidate {
   // Brightness, then content. It is the same with the photos swapped, so the draw is too.
@@ -18,7 +22,8 @@ struct Candidate {
 
 Candidate candidate_of(const Cell& a, const Cell& b, float confidence) {
   const float spread = (a.spread + b.spread) / (2 * kHalvingSpread);
-  Candidate result{0, confidence / (1 + spread * spread), {}};
+  const float evidence = confidence > kFlatConfidence ? confidence : kWeightOfColorAlone;
+  Candidate result{0, evidence / (1 + spread * spread), {}};
   std::uint64_t brightness = 0;
   for (int c = 0; c < 3; ++c) {
     const int in_a = result.colors.a[c] = std::uint8_t(a.mean[c] + 0.5f);
@@ -30,15 +35,29 @@ Candidate candidate_of(const Cell& a, const Cell& b, float confidence) {
   return result;
 }
 
+// From a tripod, an opaque overlay passes for part of the scene. It gives itself away by having
+// the very same colour in the same place, where most of the scene does not.
+std::vector<CellPair> telling_cells(const PreparedPhoto& source, const PreparedPhoto& target,
+                                    const WarpField& warps) {
+  const auto is_unchanged = [](const CellPair& pair) {
+    const auto change = [&](int c) { return std::abs(pair.source.mean[c] - pair.target.mean[c]); };
+    return pair.is_in_place && std::max({change(0), change(1), change(2)}) < 2;
+  };
+  std::vector<CellPair> cells = matched_cells(source, target, warps);
+  if (4 * std::ranges::count_if(cells, is_unchanged) < std::ssize(cells))
+    std::erase_if(cells, is_unchanged);
+  return cells;
+}
+
 }  // namespace
 
 bool draw_color_samples(const PreparedPhoto& a, const PreparedPhoto& b, const PairMatch& match,
                         std::span<ColorPair> samples) {
   std::vector<Candidate> candidates;
-  for (const CellPair& cells : matched_cells(a, b, match.b_from_a.warps)) {
+  for (const CellPair& cells : telling_cells(a, b, match.b_from_a.warps)) {
     candidates.push_back(candidate_of(cells.source, cells.target, cells.confidence));
   }
-  for (const CellPair& cells : matched_cells(b, a, match.a_from_b.warps)) {
+  for (const CellPair& cells : telling_cells(b, a, match.a_from_b.warps)) {
     candidates.push_back(candidate_of(cells.target, cells.source, cells.confidence));
   }
   if (candidates.empty()) return false;

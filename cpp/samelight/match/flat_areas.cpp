@@ -1,22 +1,16 @@
 #include "samelight/match/flat_areas.h"
 
-#include "samelight/match/color_map.h"
-
 namespace samelight {
 
 void grow_into_flat_areas(const PreparedPhoto& source, const PreparedPhoto& target,
-                          WarpField& confident) {
+                          const ColorMap& map, WarpField& confident) {
   constexpr int kMaxSteps = 8;
-  const std::vector<CellPair> matched = matched_cells(source, target, confident);
-  if (matched.empty()) return;
-  const ColorMap map(matched);
-
   Plane<std::uint8_t> tried(confident.width(), confident.height());
-  std::vector<std::array<int, 2>> frontier, next;
+  std::vector<Node> frontier, next;
   for (int y = 0; y < confident.height(); ++y) {
     for (int x = 0; x < confident.width(); ++x) {
-      tried(x, y) = confident(x, y).score > 0;
-      if (tried(x, y)) frontier.push_back({x, y});
+      tried(x, y) = confident(x, y).score != ScoredWarp::kNone;
+      if (confident(x, y).score > 0) frontier.push_back({x, y});
     }
   }
   for (int step = 0; step < kMaxSteps; ++step, frontier.swap(next), next.clear()) {

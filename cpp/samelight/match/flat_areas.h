@@ -2,13 +2,13 @@
 // Matched regions grow into them for as long as the colours fit. They are never evidence of a link.
 #pragma once
 
-#include "samelight/match/patch_field.h"
+#include "samelight/match/color_map.h"
 
 namespace samelight {
 
 constexpr float kFlatConfidence = 0.3f;
 
 void grow_into_flat_areas(const PreparedPhoto& source, const PreparedPhoto& target,
-                          WarpField& confident);
+                          const ColorMap& map, WarpField& confident);
 
 }  // namespace samelight

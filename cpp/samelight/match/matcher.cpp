@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "samelight/match/color_patches.h"
 #include "samelight/match/flat_areas.h"
-#include "samelight/match/regions.h"
+#include "samelight/match/overlays.h"
 
 namespace samelight {
 namespace {
@@ -12,10 +13,11 @@ namespace {
 constexpr float kWorthContinuing = 2.5f;
 constexpr float kWorthInheriting = 2;
 constexpr float kWorthKeeping = 3.5f;
-constexpr float kLinked = 4;
+constexpr float kLinked = 5.5f;
 
 constexpr float kMinMatchedShare = 0.01f;
 constexpr int kSweeps = 3;
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
 struct Direction {
   const PreparedPhoto& source;
@@ -44,15 +46,29 @@ struct Direction {
     return float(std::ranges::count_if(warps.pixels(), is_matched)) / float(warps.size());
   }
 
-  Correspondence finish() {
+  bool drop_overlays(const Kernels& kernels) {
+    return ignore_overlays(source, target, Regions(warps, source.grid(kFineLevel), seeds), kernels,
+                           warps);
+  }
+
+  // Turns correlations into confidences, and returns the colour map that the matches imply.
+  std::optional<ColorMap> settle() {
     for (ScoredWarp& node : warps.pixels()) {
       if (node.score > 0) node.score = 1 - 0.5f * (1 - node.score) / (1 - kMatched);
     }
-    grow_into_flat_areas(source, target, warps);
-    float total = 0;
-    for (const ScoredWarp& node : warps.pixels()) total += std::max(node.score, 0.0f);
-    const float coverage = total / float(warps.size());
-    return {std::move(warps), coverage};
+    const std::vector<CellPair> cells = matched_cells(source, target, warps);
+    if (cells.empty()) return std::nullopt;
+    const ColorMap map(cells);
+    grow_into_flat_areas(source, target, map, warps);
+    return map;
+  }
+
+  Correspondence finish(const std::optional<ColorMap>& map, const WarpField& opposite) const {
+    Correspondence result{warps, map};
+    for (const ScoredWarp& node : warps.pixels())
+      result.coverage += std::max(node.score, 0.0f) / float(warps.size());
+    if (map) match_color_patches(source, target, *map, opposite, result.warps);
+    return result;
   }
 };
 
@@ -80,12 +96,17 @@ PairMatch match_photos(const PreparedPhoto& a, const PreparedPhoto& b,
   WarpField checked = drop_contradicted(forward.warps, backward.warps);
   backward.warps = drop_contradicted(std::move(backward.warps), forward.warps);
   forward.warps = std::move(checked);
-  match.score = (match.score + keep_regions(kFineLevel, kWorthKeeping)) / 2;
+  const bool on_a = forward.drop_overlays(*options.kernels),
+             on_b = backward.drop_overlays(*options.kernels);
+  const float fine_score = keep_regions(kFineLevel, kWorthKeeping);
+  // The coarse score may have been the overlay's.
+  match.score = std::min((match.score + fine_score) / 2, on_a || on_b ? fine_score : kInfinity);
   match.linked = match.score > kLinked &&
                  std::max(forward.matched_share(), backward.matched_share()) > kMinMatchedShare;
   if (match.linked) {
-    match.b_from_a = forward.finish();
-    match.a_from_b = backward.finish();
+    const auto b_from_a = forward.settle(), a_from_b = backward.settle();
+    match.b_from_a = forward.finish(b_from_a, backward.warps);
+    match.a_from_b = backward.finish(a_from_b, forward.warps);
   }
   return match;
 }

@@ -2,7 +2,7 @@
 // Swapping the photos swaps the results.
 #pragma once
 
-#include "samelight/match/patch_field.h"
+#include "samelight/match/color_map.h"
 
 namespace samelight {
 
@@ -15,7 +15,8 @@ struct MatchOptions {
 // One direction. Scores are confidences in (0, 1], on the fine grid.
 struct Correspondence {
   WarpField warps;
-  float coverage = 0;  // the mean confidence over the source photo
+  std::optional<ColorMap> colors;  // none if nothing matched
+  float coverage = 0;              // the mean confidence over the source photo
 };
 
 struct PairMatch {

@@ -10,6 +10,7 @@ namespace samelight {
 
 struct ScoredWarp {
   static constexpr float kNone = -1;
+  static constexpr float kIgnored = -2;  // none, and none may be looked for
 
   Warp warp{};
   float score = kNone;

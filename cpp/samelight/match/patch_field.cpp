@@ -115,14 +115,9 @@ PatchAligner PatchField::aligner_for(int x, int y) const {
 
 // Moves a warp by up to `radius` source pixels, and turns and scales it a little.
 Warp PatchField::perturbed(const Warp& warp, float radius) {
-  // Knuth's 64-bit generator: the standard library's distributions differ between platforms.
-  random_state_ = random_state_ * 6364136223846793005u + 1442695040888963407u;
-  const auto uniform = [&](int byte) {
-    return radius * (float(random_state_ >> (32 + 8 * byte) & 255) / 127.5f - 1);
-  };
-  const float along = 1 + 0.08f * uniform(2), across = 0.08f * uniform(3);
-  return {warp.at({uniform(0), uniform(1)}), warp.step({along, across}),
-          warp.step({-across, along})};
+  const Point shift = radius * Point{random_.symmetric(), random_.symmetric()};
+  const Point turn = 0.08f * radius * Point{random_.symmetric(), random_.symmetric()};
+  return {warp.at(shift), warp.step({1 + turn.x, turn.y}), warp.step({-turn.y, 1 + turn.x})};
 }
 
 }  // namespace samelight

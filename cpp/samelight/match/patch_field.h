@@ -4,6 +4,7 @@
 #pragma once
 
 #include "samelight/match/patch_aligner.h"
+#include "samelight/match/random.h"
 #include "samelight/match/seeds.h"
 
 namespace samelight {
@@ -54,7 +55,7 @@ class PatchField {
   WarpField warps_;
   Plane<std::uint8_t> news_;  // a bit for each neighbour that has improved since the last visit
   int sweeps_ = 0;
-  std::uint64_t random_state_ = 0;
+  Random random_;
 };
 
 }  // namespace samelight

@@ -8,7 +8,12 @@
 namespace samelight {
 
 constexpr int kGridStep = 4;
-constexpr int kNeighbours[4][2] = {{-1, 0}, {0, -1}, {1, 0}, {0, 1}};
+
+struct Node {
+  int x, y;
+};
+
+constexpr Node kNeighbours[4] = {{-1, 0}, {0, -1}, {1, 0}, {0, 1}};
 
 constexpr Point grid_offset(int dx, int dy) {
   return {float(kGridStep * dx), float(kGridStep * dy)};

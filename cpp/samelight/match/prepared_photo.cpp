@@ -5,6 +5,7 @@
 
 #include "samelight/image/filters.h"
 #include "samelight/image/resample.h"
+#include "samelight/match/frame.h"
 #include "samelight/match/keypoints.h"
 
 namespace samelight {
@@ -64,6 +65,7 @@ PreparedPhoto::PreparedPhoto(const Plane<Rgba>& thumbnail) {
   for (Rgba& pixel : image.pixels()) {
     for (float& value : pixel) value = confine(value, 0.0f, 1.0f);
   }
+  ignore_frame(image);
   const float gain = contrast_gain(image);
   for (int level = 0; level < kLevels; ++level) {
     if (level > 0) image = shrink(image, std::numbers::sqrt2);

@@ -28,7 +28,7 @@ bool confirms(const Warp& seed, const Warp& warp) {
 // Labels the region around one node and returns its evidence. An edge matches anywhere along
 // itself, so patches count by how much of a corner they are.
 float flood(const WarpField& warps, const PatchGrid& grid, int start_x, int start_y, int label,
-            Plane<int>& labels, std::vector<std::array<int, 2>>& pending) {
+            Plane<int>& labels, std::vector<Node>& pending) {
   float evidence = 0;
   labels(start_x, start_y) = label;
   pending.push_back({start_x, start_y});
@@ -52,7 +52,7 @@ float flood(const WarpField& warps, const PatchGrid& grid, int start_x, int star
 
 Regions::Regions(const WarpField& warps, const PatchGrid& grid, std::span<const Seed> seeds)
     : labels_(warps.width(), warps.height(), -1) {
-  std::vector<std::array<int, 2>> pending;
+  std::vector<Node> pending;
   for (int y = 0; y < warps.height(); ++y) {
     for (int x = 0; x < warps.width(); ++x) {
       if (labels_(x, y) >= 0 || warps(x, y).score <= kMatched) continue;
@@ -74,9 +74,22 @@ Regions::Regions(const WarpField& warps, const PatchGrid& grid, std::span<const 
 
 float Regions::best_score() const { return scores_.empty() ? 0 : std::ranges::max(scores_); }
 
+std::vector<std::vector<Node>> Regions::members(float min_score) const {
+  std::vector<std::vector<Node>> regions(scores_.size());
+  for (int y = 0; y < labels_.height(); ++y) {
+    for (int x = 0; x < labels_.width(); ++x) {
+      const int label = labels_(x, y);
+      if (label >= 0 && scores_[label] > min_score) regions[label].push_back({x, y});
+    }
+  }
+  std::erase_if(regions, [](const auto& nodes) { return nodes.empty(); });
+  return regions;
+}
+
 WarpField Regions::keep(WarpField warps, float min_score) const {
   for (int i = 0; i < warps.size(); ++i) {
-    if (labels_[i] < 0 || scores_[labels_[i]] <= min_score) warps[i] = {};
+    if (labels_[i] < 0 || scores_[labels_[i]] <= min_score)
+      warps[i].score = std::min(warps[i].score, ScoredWarp::kNone);
   }
   return warps;
 }

@@ -17,6 +17,9 @@ class Regions {
 
   float best_score() const;
 
+  // The nodes of each region that scores above `min_score`.
+  std::vector<std::vector<Node>> members(float min_score) const;
+
   // `warps` without the nodes outside regions that score above `min_score`.
   WarpField keep(WarpField warps, float min_score) const;
 

@@ -8,6 +8,7 @@ from samelight.album import Album
 from samelight.cli import options
 from samelight.cli.console import progress_bars
 from samelight.cli.summary import save_quietly, summarise
+from samelight.graph.scenes import PAUSE_MINUTES
 from samelight.photos.collection import MAX_MEGAPIXELS
 
 
@@ -19,6 +20,8 @@ def fix(
         Option(metavar="NAME", help="Keep this photo as it is; the others follow. Repeatable."),
     ] = None,
     strength: Annotated[float, Option(metavar="0..1", help="How far to go.")] = 1.0,
+    group_by: options.GroupBy = None,
+    pause: options.Pause = PAUSE_MINUTES,
     preset: Annotated[
         str,
         Option(metavar="default|paper", help="paper: the paper's literal equations and weights."),
@@ -41,6 +44,8 @@ def fix(
             photos,
             masks=masks,
             exclude=exclude or (),
+            group_by=group_by,
+            pause_minutes=pause,
             preset=preset,
             solver=solver,
             max_megapixels=max_megapixels,

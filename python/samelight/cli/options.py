@@ -28,3 +28,9 @@ Overwrite = Annotated[
         "--overwrite", help="Also replace files that samelight did not write, or that have changed."
     ),
 ]
+GroupBy = Annotated[
+    str | None, Option(metavar="folder|time", help="Compare photos only within these groups.")
+]
+Pause = Annotated[
+    float, Option(metavar="MINUTES", help="With --group-by time, the pause that starts a group.")
+]

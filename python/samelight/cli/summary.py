@@ -34,15 +34,16 @@ def summarise(result: Result, saved: Saved, output: Path, *, dry_run: bool = Fal
     for note in saved.notes:
         say(note)
     if result.groups:
-        links = count_of(len(result.links), "link")
+        used = [link for link in result.links if link.used]
+        links = count_of(len(used), "link")
         say(f"{count_of(len(result.groups), 'group')} of photos that share content, with {links}:")
         for names in result.groups[:_NAMES_SHOWN]:
             say(f"  {count_of(len(names), 'photo')}: {some_of(names, 3)}")
         if smaller := len(result.groups[_NAMES_SHOWN:]):
             say(f"  and {count_of(smaller, 'smaller group')}")
         before, after = (
-            fmean(link.before for link in result.links),
-            fmean(link.after for link in result.links),
+            fmean(link.before for link in used),
+            fmean(link.after for link in used),
         )
         say(f"Disagreement on shared content (CIEDE2000): {before:.1f} before, {after:.1f} after.")
     left_alone: dict[str, list[str]] = {}

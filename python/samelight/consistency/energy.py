@@ -6,39 +6,14 @@ Curves are arrays of shape (3, photos, parameters). References and edits change 
 and the bounds, so they never cost a new matrix.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from samelight import splines
-from samelight._types import Flags, Floats, Indices
+from samelight._types import Flags, Floats
 from samelight.consistency.backends import Backend
-from samelight.consistency.model import MAX_SLOPE, MIN_SLOPE, Model
+from samelight.consistency.link_fits import LinkTerms
+from samelight.consistency.model import MAX_SLOPE, Model
 from samelight.graph.links import sum_at
-
-
-@dataclass(frozen=True, eq=False)
-class LinkTerms:
-    """The quadratic form e of each link and channel; see link_energy.h."""
-
-    pairs: Indices
-    blocks: Floats  # (3, links, [aa, ab, bb], parameters, parameters)
-    slopes: Floats  # (3, links, [a, b], parameters)
-
-    def __getitem__(self, chosen: Flags) -> "LinkTerms":
-        return LinkTerms(self.pairs[chosen], self.blocks[:, chosen], self.slopes[:, chosen])
-
-    def mean_slopes(self, curves: Floats) -> Floats:
-        ends = curves.take(self.pairs, axis=1)
-        sums: Floats = np.einsum("clep,clep->cl", self.slopes, ends)
-        return (sums / 2).clip(MIN_SLOPE, None)
-
-    def squared_errors(self, curves: Floats) -> Floats:
-        """e over the squared mean slope, which flattening both curves does not lower."""
-        left, right = curves[:, self.pairs[:, [0, 0, 1]]], curves[:, self.pairs[:, [0, 1, 1]]]
-        forms = np.einsum("clkp,clkp->clk", left, np.einsum("clkpq,clkq->clkp", self.blocks, right))
-        errors: Floats = forms @ [1, 2, 1]
-        return errors.clip(0, None) / self.mean_slopes(curves) ** 2
 
 
 class Energy:
@@ -72,11 +47,11 @@ class Energy:
         """The best curves. Those of pinned photos equal their targets.
 
         Squared differences always reward flatter curves. Given the links' `errors` from an earlier
-        solution, the gradient of that reward is cancelled.
+        solution, part of that reward is cancelled. The group's look is restored later in any case.
         """
         linear = np.einsum("ipq,ciq->cip", self._regularisers, targets)
         if errors is not None:
-            push = self._weights * errors * self.terms.mean_slopes(targets) / 2
+            push = self._weights * errors * self.terms.mean_slopes(targets) / 6
             for channel, slopes in enumerate(self.terms.slopes * push[..., None, None]):
                 linear[channel] += sum_at(self.terms.pairs, slopes, self._count)
         change = self._model.from_variables
@@ -87,7 +62,10 @@ class Energy:
         return np.array([solver.solve(*problem) for solver, *problem in problems]) @ change.T
 
     def _bounds(self, targets: Floats) -> tuple[Floats, Floats]:
-        lower, upper = np.full_like(targets, MIN_SLOPE), np.full_like(targets, MAX_SLOPE)
+        lower, upper = (
+            np.full_like(targets, self._model.min_slope),
+            np.full_like(targets, MAX_SLOPE),
+        )
         lower[..., [0, *self._model.unbounded]] = -np.inf
         upper[..., list(self._model.unbounded)] = np.inf
         upper[..., 0] = np.maximum(targets[..., 0], 0) + self._model.black_lift

@@ -1,39 +1,49 @@
-"""Gives each group of photos its look back.
-
-Agreement is cheapest among dull photos, so a solution drifts that way. One curve for a whole group,
-and all three channels, undoes that and leaves the photos as consistent as they were.
-"""
+"""Takes back what a solution does to many photos alike, which buys no consistency."""
 
 import numpy as np
 
 from samelight import _core, splines
 from samelight._types import Floats, Indices
-from samelight.consistency.model import MAX_SLOPE, MIN_SLOPE
 from samelight.correction import LUMA
-from samelight.graph.links import sum_at
+from samelight.graph.links import degrees, sum_at
 
-QUANTILES = np.array([0.01, 0.05, *np.linspace(0.1, 0.9, 9), 0.95, 0.99])
+_QUANTILES = np.array([0.01, 0.05, *np.linspace(0.1, 0.9, 9), 0.95, 0.99])
+_GENTLENESS = _core.roughness(0, 0.5, 1e-4)
+_DRIFT_SCALE = 0.3
+_DRIFTING_MISFIT = 5 / 255
 
 
 def restore_look(curves: Floats, palettes: Floats, groups: Indices) -> Floats:
-    """`palettes` holds each photo's pixels, (3, photos, samples)."""
-    count = int(groups.max()) + 1
+    """Gives each group its mean tones back, by one curve for all its photos and channels.
+
+    Agreement is cheapest among dull photos, so a solution leans that way.
+    `palettes` holds each photo's pixels, (3, photos, samples).
+    """
 
     def mean_quantiles(pixels: Floats) -> Floats:
         tones = np.sort(np.tensordot(LUMA, pixels, 1), axis=1)
-        quantiles = tones[:, (QUANTILES * tones.shape[1]).astype(int)]
-        return sum_at(groups, quantiles, count) / np.bincount(groups)[:, None]
+        quantiles = tones[:, (_QUANTILES * tones.shape[1]).astype(int)]
+        means = sum_at(groups, quantiles, groups.max() + 1) / np.bincount(groups)[:, None]
+        return np.pad(means, ((0, 0), (1, 1)), constant_values=(0, 1))
 
-    before = mean_quantiles(palettes)
+    before = mean_quantiles(palettes.clip(0, 1))
     after = mean_quantiles(splines.evaluate(curves, palettes).clip(0, 1))
-    shared = np.array([_monotone_fit(x, y) for x, y in zip(after, before, strict=True)])
-    return splines.through(splines.evaluate(shared[groups], splines.evaluate(curves, splines.GRID)))
+    basis = splines.basis(after.ravel()).reshape(*after.shape, -1)
+    change = np.linalg.solve(basis.mT @ basis + _GENTLENESS, basis.mT @ (before - after)[..., None])
+    shared = splines.identity() + change[groups, :, 0]
+    return splines.through(splines.evaluate(shared, splines.evaluate(curves, splines.GRID)))
 
 
-def _monotone_fit(x: Floats, y: Floats) -> Floats:
-    basis, wanted = splines.basis([0, *x, 1]), np.array([0, *y, 1])
-    smoothness = _core.roughness(0, 0, 1e-4)
-    slopes = np.eye(splines.PARAMETERS)[:, 1:]
-    limits = np.repeat([MIN_SLOPE, -MAX_SLOPE], slopes.shape[1])
-    normal = basis.T @ basis + smoothness
-    return _core.solve_dense_qp(normal, basis.T @ wanted, np.hstack([slopes, -slopes]), limits)[0]
+def remove_drift(curves: Floats, pairs: Indices, weights: Floats, misfits: Floats) -> Floats:
+    """Removes the colour cast that changes only slowly across the graph.
+
+    Haze and vignetting bias every link of a walk or a flight line the same way, and the bias adds
+    up. A link is biased in proportion to its misfit, so exact links carry a cast however far.
+    """
+    count = curves.shape[1]
+    slow = (curves - np.tensordot(LUMA, curves, 1)).swapaxes(0, 1).reshape(count, -1)
+    anchors = _DRIFT_SCALE * degrees(pairs, weights, count) + 1e-12
+    stiffness = weights * np.maximum(1, (_DRIFTING_MISFIT / (misfits + 1e-3)) ** 3)
+    for _ in range(3):  # a steep low-pass filter leaves differences between neighbours alone
+        slow = _core.solve_laplacian(pairs, stiffness, anchors, anchors[:, None] * slow)
+    return np.asarray(curves - slow.reshape(count, 3, -1).swapaxes(0, 1))

@@ -8,10 +8,10 @@ from samelight import _core, splines
 from samelight._types import Floats
 from samelight.errors import SamelightError
 
-MIN_SLOPE, MAX_SLOPE = 0.2, 5.0
+MAX_SLOPE = 5.0
 
 
-def _at(points: list[float]) -> Floats:
+def _at_points(points: list[float]) -> Floats:
     """The quadratic form Σ f(x)² over some points."""
     basis = splines.basis(points)
     return basis.T @ basis
@@ -21,24 +21,28 @@ def _at(points: list[float]) -> Floats:
 class Model:
     is_literal: bool  # the paper's equations and nothing more
     keep_look: Floats  # the quadratic form on a curve's departure from its target
-    keep_range: Floats  # the same, for its two ends
+    keep_range: Floats  # the same, at black
+    keep_white: Floats  # and at white; by default only for photos that have any
     uniform_share: float | None  # of a link's weight that is spread over all tones
+    min_slope: float
     black_lift: float  # how far f(0) may lie above its target, or above zero
     # Takes the solver's variables to spline parameters. All but the first have slope bounds.
     from_variables: Floats
     unbounded: tuple[int, ...] = ()
 
-    @property
-    def regulariser(self) -> Floats:
-        return self.keep_look + self.keep_range
+    def regularisers(self, has_white: Floats) -> Floats:
+        """One for each photo."""
+        return self.keep_look + self.keep_range + has_white[:, None, None] * self.keep_white
 
 
 def _default() -> Model:
     return Model(
         is_literal=False,
-        keep_look=_core.roughness(9e-3, 9e-4, 9e-6),
-        keep_range=0.03 * _at([0, 1]),
-        uniform_share=0.5,
+        keep_look=_core.roughness(6e-3, 6e-4, 2e-5),
+        keep_range=0.075 * _at_points([0]),
+        keep_white=0.012 * _at_points([1]),
+        uniform_share=0.2,
+        min_slope=0.35,
         black_lift=0.05,
         from_variables=np.eye(splines.PARAMETERS),
     )
@@ -53,9 +57,11 @@ def _paper() -> Model:
     bend = _core.roughness(0, 0, splines.SEGMENTS)  # Σ f''² over the segments
     return Model(
         is_literal=True,
-        keep_look=170 * _at([0.1, 0.3, 0.5, 0.7, 0.9]) + 0.08 * bend,
-        keep_range=50000 * _at([0, 1]),
+        keep_look=170 * _at_points([0.1, 0.3, 0.5, 0.7, 0.9]) + 0.08 * bend,
+        keep_range=50000 * _at_points([0]),
+        keep_white=50000 * _at_points([1]),
         uniform_share=None,
+        min_slope=0.2,
         black_lift=0,
         from_variables=np.linalg.inv(to_variables).astype(np.float64),
         unbounded=(1,),

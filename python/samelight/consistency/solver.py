@@ -1,94 +1,156 @@
 """Solves an album: once on its own, and then cheaply for any choice of references."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from samelight import _core, splines
-from samelight._types import Bytes, Flags, Floats
+from samelight._types import Bytes, Flags, Floats, Indices
+from samelight.consistency import trust
 from samelight.consistency.backends import BackendFactory
-from samelight.consistency.energy import Energy, LinkTerms
-from samelight.consistency.look import restore_look
-from samelight.consistency.model import MAX_SLOPE, MIN_SLOPE, Model
-from samelight.consistency.rejection import credible_links
-from samelight.consistency.solution import Solution
+from samelight.consistency.energy import Energy
+from samelight.consistency.link_fits import LinkFitter
+from samelight.consistency.look import remove_drift, restore_look
+from samelight.consistency.model import MAX_SLOPE, Model
+from samelight.consistency.protection import Protection
+from samelight.consistency.references import harmonic_shares
+from samelight.consistency.saturation import solve_saturations
+from samelight.consistency.solution import Grades
 from samelight.correction import LUMA
-from samelight.graph.links import Links, sum_at
+from samelight.graph.links import Links, degrees
+from samelight.workers import Workers
 
 # All that involves a black-and-white photo is scaled by this, so it follows and does not lead.
-GRAY_AUTHORITY = 1e-3
-LOOK_SEGMENTS = 16
+_GRAY_AUTHORITY = 1e-3
+_WHITE_SHARE = 0.005  # of its pixels, for a photo to count as having pure white
 
 
-class AlbumSolver:
-    def __init__(
-        self, links: Links, palettes: Bytes, is_gray: Flags, model: Model, backend: BackendFactory
-    ) -> None:
-        """`palettes` is (photos, samples, 3)."""
-        self._model, self._is_gray = model, is_gray
-        count = len(palettes)
-        authority = np.where(is_gray, GRAY_AUTHORITY, 1.0)
-        luma_only = is_gray[links.pairs[:, 0]] | is_gray[links.pairs[:, 1]]
-        terms = LinkTerms(
-            links.pairs, *_core.link_terms(links.samples, luma_only, model.uniform_share)
-        )
-        if not model.is_literal and len(links):
-            credible = credible_links(terms, authority, model, backend(count, links.pairs))
-            links, terms = links[credible], terms[credible]
-        self.links = links
-        self.groups = _core.connected_parts(count, links.pairs)
+@dataclass(frozen=True, eq=False)
+class Problem:
+    links: Links
+    palettes: Bytes  # (photos, samples, 3)
+    is_gray: Flags
+    brackets: Floats  # each photo's deliberate offset in exposure
+    model: Model
+    backend: BackendFactory
+    workers: Workers
 
-        self._weights = links.weights * authority[links.pairs].min(axis=1)
-        # A photo with many links would otherwise be flattened by their disagreements.
-        pull = sum_at(links.pairs, self._weights.repeat(2).reshape(-1, 2), count)
-        stiffness = authority if model.is_literal else np.maximum(authority, pull)
-        self._energy = Energy(
-            terms,
-            self._weights,
-            stiffness[:, None, None] * model.regulariser,
-            model,
-            backend(count, links.pairs),
-        )
-        curves = self._energy.minimise(self._energy.identity())
-        self._errors = None
-        if not model.is_literal:
-            self._errors = terms.squared_errors(curves)
-            curves = self._energy.minimise(self._energy.identity(), errors=self._errors)
-            curves = restore_look(
-                self._neutral(curves), palettes.transpose(2, 0, 1) / 255, self.groups
-            )
-            curves[..., 1:] = curves[..., 1:].clip(MIN_SLOPE, MAX_SLOPE)
-        self._automatic = self._neutral(curves)
 
-    def solve(self, pinned: Flags, strength: float) -> Solution:
-        return Solution(self._curves(pinned), pinned, strength, self.links, self.groups)
+class Solver:
+    """What both models share. Curves are arrays of shape (3, photos, parameters)."""
 
-    def _curves(self, pinned: Flags) -> Floats:
-        """Curves of shape (3, photos, parameters). Those of pinned photos are the identity."""
-        follows = np.isin(self.groups, self.groups[pinned])
-        if not follows.any():
-            return self._automatic
-        targets = (
-            self._energy.identity() if self._model.is_literal else self._targets(pinned, follows)
-        )
-        curves = self._energy.minimise(targets, pinned=pinned, errors=self._errors)
-        return np.where(follows[:, None], self._neutral(curves), self._automatic)
+    links: Links  # those that were believed
+    other_light: Links  # those between photos whose difference is to be kept
+    groups: Indices
+    weights: Floats
 
-    def _targets(self, pinned: Flags, follows: Flags) -> Floats:
-        """Each photo's automatic result, under a blend of the looks that restore the references."""
-        looks = splines.through(
-            splines.invert(self._automatic[:, pinned], splines.GRID), LOOK_SEGMENTS
-        )
-        # Harmonic weights: 1 at a reference, 0 at the others, and smooth over the graph between.
-        anchors = np.where(pinned | ~follows, 1e6, 0)
-        indicators = np.arange(len(pinned))[:, None] == np.flatnonzero(pinned)
-        shares = _core.solve_laplacian(self.links.pairs, self._weights, anchors, 1e6 * indicators)
-        unchanged = splines.identity(LOOK_SEGMENTS)
-        blended = unchanged + shares @ (looks - unchanged)
-        targets = splines.through(
-            splines.evaluate(blended, splines.evaluate(self._automatic, splines.GRID))
-        )
-        targets[:, pinned] = splines.identity()
-        return targets
+    def __init__(self, problem: Problem) -> None:
+        self._is_gray, self._model = problem.is_gray, problem.model
+        self._count = len(problem.is_gray)
+        self._authority = np.where(problem.is_gray, _GRAY_AUTHORITY, 1.0)
+        self._fitter = LinkFitter(problem.is_gray, problem.model.uniform_share, problem.workers)
+
+    def solve(self, pinned: Flags) -> Grades:
+        raise NotImplementedError
+
+    def _link_authority(self, links: Links) -> Floats:
+        return np.asarray(self._authority[links.pairs].min(axis=1))
 
     def _neutral(self, curves: Floats) -> Floats:
         """Gives black-and-white photos the same curve in all channels."""
         return np.where(self._is_gray[:, None], np.tensordot(LUMA, curves, 1), curves)
+
+
+class PaperSolver(Solver):
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        self.links = links = problem.links
+        self.other_light = links[np.zeros(0, np.int64)]
+        self.groups = _core.connected_parts(self._count, links.pairs)
+        self.weights = links.weights * self._link_authority(links)
+        ones = np.ones(self._count)
+        regularisers = self._authority[:, None, None] * self._model.regularisers(ones)
+        backend = problem.backend(self._count, links.pairs)
+        self._energy = Energy(
+            self._fitter.terms(links, ones), self.weights, regularisers, self._model, backend
+        )
+
+    def solve(self, pinned: Flags) -> Grades:
+        curves = self._energy.minimise(self._energy.identity(), pinned=pinned)
+        return Grades(np.ones(self._count), self._neutral(curves), np.ones(self._count))
+
+
+class DefaultSolver(Solver):
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem)
+        count, model, links = self._count, self._model, problem.links
+        lights = self._fitter.lights(links)
+        a, b = problem.brackets[links.pairs.T]
+        is_used = trust.in_the_same_light(lights) & (a == b)
+        self.other_light, links, lights = links[~is_used], links[is_used], lights[is_used]
+        terms = self._fitter.terms(links, np.ones(count))
+        if len(links):
+            credible = trust.credible_links(
+                terms, self._authority, model, problem.backend(count, links.pairs)
+            )
+            links, lights, terms = links[credible], lights[credible], terms[credible]
+        self.links, self.groups = links, _core.connected_parts(count, links.pairs)
+
+        importance = trust.importance(links.weights) * self._link_authority(links)
+        # A photo with many links would otherwise be flattened by their disagreements.
+        stiffness = np.maximum(self._authority, degrees(links.pairs, importance, count))
+        self._saturations = solve_saturations(
+            links, importance * trust.precision(terms.misfit), stiffness, self._fitter
+        )
+        terms = self._fitter.terms(links, self._saturations)
+        self.weights = importance * trust.precision(terms.misfit)
+
+        has_white = np.minimum(1, (problem.palettes.min(axis=2) > 247).mean(axis=1) / _WHITE_SHARE)
+        regularisers = stiffness[:, None, None] * model.regularisers(has_white)
+        backend = problem.backend(count, links.pairs)
+        energy = Energy(terms, self.weights, regularisers, model, backend)
+        self._errors = terms.squared_errors(energy.minimise(energy.identity()))
+        if len(links):
+            self.weights = self.weights * trust.agreement(self._errors, 0.004)
+        self._energy = Energy(terms, self.weights, regularisers, model, backend)
+        curves = self._neutral(self._energy.minimise(energy.identity(), errors=self._errors))
+
+        curves = self._neutral(remove_drift(curves, links.pairs, self.weights, terms.misfit))
+        palettes = problem.palettes.transpose(2, 0, 1) / 255
+        gray = np.tensordot(LUMA, palettes, 1)
+        curves = restore_look(
+            curves, gray + self._saturations[:, None] * (palettes - gray), self.groups
+        )
+        curves[..., 1:] = curves[..., 1:].clip(0.2, MAX_SLOPE)
+        self._automatic = curves
+        self._protection = Protection(links.pairs, self.weights, terms.misfit, lights, has_white)
+
+    def solve(self, pinned: Flags) -> Grades:
+        """Each photo aims at its automatic result under a blend of the references' looks.
+
+        A reference's look is what takes its own automatic result back to the original.
+        """
+        if not pinned.any():
+            curves = self._protection.apply(self._automatic)
+            return Grades(self._saturations, self._neutral(curves), np.ones(self._count))
+        shares = harmonic_shares(self.links.pairs, self.weights, self.groups, pinned)
+        unchanged = splines.identity(splines.FINE_SEGMENTS)
+        own_looks = splines.monotone_through(
+            splines.invert(self._automatic[:, pinned], splines.CONTROL_POINTS)
+        )
+        looks = unchanged + shares @ (own_looks - unchanged)
+        targets = splines.through(
+            splines.evaluate(looks, splines.evaluate(self._automatic, splines.GRID))
+        )
+        targets[:, pinned] = splines.identity()
+        follows = np.isin(self.groups, self.groups[pinned])
+        curves = self._energy.minimise(targets, pinned=pinned, errors=self._errors)
+        curves = self._protection.apply(
+            np.where(follows[:, None], curves, self._automatic), looks, follows
+        )
+        after = np.exp(shares @ -np.log(self._saturations[pinned]))
+        return Grades(self._saturations, self._neutral(curves), after)
+
+
+def make_solver(problem: Problem) -> Solver:
+    return (PaperSolver if problem.model.is_literal else DefaultSolver)(problem)

@@ -52,8 +52,18 @@ class Links:
     def __len__(self) -> int:
         return len(self.pairs)
 
+    def __add__(self, other: "Links") -> "Links":
+        return Links(
+            *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
+        )
+
     def __getitem__(self, chosen: Flags | Indices) -> "Links":
         return Links(self.pairs[chosen], self.coverage[chosen], self.samples[chosen])
+
+
+def degrees(pairs: Indices, weights: Floats, count: int) -> Floats:
+    """The total weight of each photo's links."""
+    return sum_at(pairs.ravel(), weights.repeat(2), count)
 
 
 def sum_at(indices: Indices, values: Floats, count: int) -> Floats:

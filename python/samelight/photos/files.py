@@ -13,6 +13,7 @@ from samelight import _core
 from samelight._types import Flags, Image
 from samelight.correction import Correction
 from samelight.errors import PhotoError
+from samelight.photos.capture import read_capture
 from samelight.photos.collection import MAX_MEGAPIXELS
 from samelight.photos.color_space import ColorSpace, color_space
 from samelight.photos.formats import open_source
@@ -65,6 +66,7 @@ class FilePhoto:
             (width, height) if source.orientation > 4 else (height, width),
             hash_of(source.data),
             source.new_suffix,
+            read_capture(source.exif),
         )
 
     def preview(self, long_side: int) -> Image:

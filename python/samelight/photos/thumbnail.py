@@ -1,11 +1,12 @@
 """The small, upright copy of a photo that everything but the final rendering works on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from samelight import _core
 from samelight._types import Bytes, Flags, Image
+from samelight.photos.capture import Capture
 
 # Enough for the quantiles of a photo's tones.
 PALETTE_SIZE = 2048
@@ -17,6 +18,7 @@ class Thumbnail:
     shape: tuple[int, int]  # of the upright photo
     content_hash: str | None = None
     new_suffix: str | None = None  # set if a corrected copy is in another format
+    capture: Capture = field(default_factory=Capture)
 
     def prepare(self) -> _core.PreparedPhoto:
         return _core.PreparedPhoto(np.divide(self.pixels, 255, dtype=np.float32))

@@ -1,0 +1,24 @@
+// What a link's samples say about the light in its two photos, before any curve is fitted.
+#pragma once
+
+#include "samelight/color/color_pair.h"
+
+namespace samelight {
+
+constexpr int kToneSteps = 16;
+
+struct LinkLight {
+  struct Side {
+    double tones[3][kToneSteps + 1];  // each channel's histogram, summing to 1
+    double white_share;               // of the samples that are pure white in this photo
+    double white_elsewhere[3];        // their mean colour in the other photo
+  };
+
+  double stops;       // the median difference in exposure
+  double unevenness;  // in stops: the RMS difference that no monotone curve can explain
+  Side sides[2];
+};
+
+LinkLight measure_light(std::span<const ColorPair> colors);
+
+}  // namespace samelight

@@ -1,0 +1,35 @@
+"""One saturation factor for each photo, applied before its curves.
+
+A camera sets saturation last, so it is undone first. In logarithms the factors are a Laplacian
+problem, and nothing is gained by draining every photo.
+"""
+
+import numpy as np
+
+from samelight import _core
+from samelight._types import Floats
+from samelight.consistency.link_fits import LinkFitter
+from samelight.graph.links import Links, sum_at
+
+_PRIOR = 1e-5  # as much evidence as a chroma of one level in 255 that no curve explains
+_OUTLIER_SCALE = 0.15
+_MAX_LOG_FACTOR = 0.5
+
+
+def solve_saturations(
+    links: Links, weights: Floats, stiffness: Floats, fitter: LinkFitter
+) -> Floats:
+    a, b = links.pairs.T
+    logs = np.zeros(len(stiffness))
+    for _ in range(2):  # each fit is linear about the factors so far
+        remaining, evidence = fitter.saturations(links, np.exp(logs))
+        gaps = remaining.clip(-1, 1) + logs[a] - logs[b]
+        trust = weights * evidence
+        for _ in range(3):
+            pulls = sum_at(links.pairs, (trust * gaps)[:, None] * [1, -1], len(logs))
+            logs = _core.solve_laplacian(links.pairs, trust, _PRIOR * stiffness, pulls[:, None])[
+                :, 0
+            ]
+            trust = weights * evidence / (1 + ((logs[a] - logs[b] - gaps) / _OUTLIER_SCALE) ** 2)
+        logs = logs.clip(-_MAX_LOG_FACTOR, _MAX_LOG_FACTOR)
+    return np.exp(logs)
