@@ -15,44 +15,8 @@ void apply(const SaturationStage& stage, PixelRun& run, const Kernels& kernels) 
   kernels.saturate(run, stage.factor);
 }
 
-void apply(const TableStage& stage, PixelRun& run, const Kernels&) {
-  constexpr int kLength = PixelRun::kLength;
-  const int size = stage.size, strides[3] = {1, size, size * size};
-  const int diagonal = strides[0] + strides[1] + strides[2];
-  float fractions[3][kLength];
-  int origins[kLength] = {};
-  for (int c = 0; c < 3; ++c) {
-    for (int i = 0; i < kLength; ++i) {
-      const float inside = confine(run.channels[c][i], 0.0f, 1.0f);
-      const float position = inside * float(size - 1);
-      const int cell = int(std::min(position, float(size - 2)));
-      fractions[c][i] = position - float(cell);
-      origins[i] += cell * strides[c];
-      run.channels[c][i] -= inside;
-    }
-  }
-  // The tetrahedron's corners lie on the path that takes the axes in order of their fractions.
-  int first_steps[kLength], last_steps[kLength];
-  for (int i = 0; i < kLength; ++i) {
-    const float r = fractions[0][i], g = fractions[1][i], b = fractions[2][i];
-    const float most = std::max(r, std::max(g, b)), least = std::min(r, std::min(g, b));
-    first_steps[i] = r == most ? strides[0] : g == most ? strides[1] : strides[2];
-    last_steps[i] = b == least ? strides[2] : g == least ? strides[1] : strides[0];
-    fractions[0][i] = most;
-    fractions[1][i] = r + g + b - most - least;
-    fractions[2][i] = least;
-  }
-  for (int i = 0; i < kLength; ++i) {
-    const Rgba* node = &stage.nodes[origins[i]];
-    const Rgba start = node[0], second = node[first_steps[i]];
-    const Rgba third = node[diagonal - last_steps[i]], end = node[diagonal];
-    Rgba color;
-    for (int c = 0; c < 4; ++c) {
-      color[c] = start[c] + fractions[0][i] * (second[c] - start[c]) +
-                 fractions[1][i] * (third[c] - second[c]) + fractions[2][i] * (end[c] - third[c]);
-    }
-    for (int c = 0; c < 3; ++c) run.channels[c][i] += color[c];
-  }
+void apply(const TableStage& stage, PixelRun& run, const Kernels& kernels) {
+  kernels.apply_table(stage.nodes.front().data(), stage.size, run);
 }
 
 template <class Sample>

@@ -21,6 +21,7 @@ inline Warp identity_at(int x, int y) { return {PatchGrid::centre(x, y), {1, 0},
 struct CellPair {
   Cell source, target;
   float confidence;
+  float cornerness;
   bool is_in_place;
 };
 

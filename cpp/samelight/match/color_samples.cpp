@@ -20,10 +20,19 @@ struct Candidate {
   ColorPair colors;
 };
 
-Candidate candidate_of(const Cell& a, const Cell& b, float confidence) {
-  const float spread = (a.spread + b.spread) / (2 * kHalvingSpread);
-  const float evidence = confidence > kFlatConfidence ? confidence : kWeightOfColorAlone;
-  Candidate result{0, evidence / (1 + spread * spread), {}};
+// A patch that correlates almost perfectly has the same shading in both photos, so what differs is
+// the camera's doing. A corner cannot have slid along an edge.
+float weight_of(const CellPair& match) {
+  const float fit = 2 * match.confidence - 1, cubed = fit * fit * fit;
+  const float evidence = match.confidence > kFlatConfidence
+                             ? 6 * cubed * cubed * (0.3f + match.cornerness)
+                             : kWeightOfColorAlone;
+  const float spread = (match.source.spread + match.target.spread) / (2 * kHalvingSpread);
+  return (evidence + 1e-4f) / (1 + spread * spread);
+}
+
+Candidate candidate_of(const Cell& a, const Cell& b, float weight) {
+  Candidate result{0, weight, {}};
   std::uint64_t brightness = 0;
   for (int c = 0; c < 3; ++c) {
     const int in_a = result.colors.a[c] = std::uint8_t(a.mean[c] + 0.5f);
@@ -55,10 +64,10 @@ bool draw_color_samples(const PreparedPhoto& a, const PreparedPhoto& b, const Pa
                         std::span<ColorPair> samples) {
   std::vector<Candidate> candidates;
   for (const CellPair& cells : telling_cells(a, b, match.b_from_a.warps)) {
-    candidates.push_back(candidate_of(cells.source, cells.target, cells.confidence));
+    candidates.push_back(candidate_of(cells.source, cells.target, weight_of(cells)));
   }
   for (const CellPair& cells : telling_cells(b, a, match.a_from_b.warps)) {
-    candidates.push_back(candidate_of(cells.target, cells.source, cells.confidence));
+    candidates.push_back(candidate_of(cells.target, cells.source, weight_of(cells)));
   }
   if (candidates.empty()) return false;
   std::ranges::stable_sort(candidates, {}, &Candidate::order);

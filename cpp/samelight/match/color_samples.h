@@ -6,8 +6,8 @@
 
 namespace samelight {
 
-// Draws cells of both directions, spread evenly over brightness. Flat cells are drawn more often:
-// their colour does not depend on how well they were aligned. False if there were no cells.
+// Draws cells of both directions, spread evenly over brightness. The better a cell matched, the
+// more often it is drawn. False if there were no cells.
 bool draw_color_samples(const PreparedPhoto& a, const PreparedPhoto& b, const PairMatch& match,
                         std::span<ColorPair> samples);
 

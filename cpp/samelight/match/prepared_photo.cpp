@@ -13,7 +13,7 @@ namespace {
 
 // 1,500 in all, each level getting 0.62 of the share of the one before.
 constexpr int kKeypointsOnLevel[kLevels] = {604, 375, 232, 144, 89, 56, 0};
-constexpr float kOpaque = 0.9f;
+constexpr float kOpaque = 0.5f;
 
 float gray_of(const Rgba& pixel) { return 255 * luma(pixel[0], pixel[1], pixel[2]); }
 

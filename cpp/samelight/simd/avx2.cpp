@@ -126,6 +126,10 @@ SAMELIGHT_AVX2 void apply_spline(const SplinePieces& spline, float* values) {
 
 SAMELIGHT_AVX2 void saturate(PixelRun& run, float factor) { saturate_loop(run, factor); }
 
+SAMELIGHT_AVX2 void apply_table(const float* nodes, int size, PixelRun& run) {
+  apply_table_loop(nodes, size, run);
+}
+
 SAMELIGHT_AVX2 void read_rgb8(const std::uint8_t* pixels, PixelRun& run) {
   read_rgb8_loop(pixels, run);
 }
@@ -138,7 +142,7 @@ SAMELIGHT_AVX2 void write_rgb8(const PixelRun& run, std::uint8_t* pixels) {
 
 Kernels avx2_kernels() {
   return {"avx2",   find_nearest, warp_patch, subtract_product, apply_spline,
-          saturate, read_rgb8,    write_rgb8, look_up_rgb8_loop};
+          saturate, apply_table,  read_rgb8,  write_rgb8,       look_up_rgb8_loop};
 }
 
 }  // namespace samelight

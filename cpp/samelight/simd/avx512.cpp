@@ -127,6 +127,10 @@ SAMELIGHT_AVX512 void apply_spline(const SplinePieces& spline, float* values) {
 
 SAMELIGHT_AVX512 void saturate(PixelRun& run, float factor) { saturate_loop(run, factor); }
 
+SAMELIGHT_AVX512 void apply_table(const float* nodes, int size, PixelRun& run) {
+  apply_table_loop(nodes, size, run);
+}
+
 SAMELIGHT_AVX512 void read_rgb8(const std::uint8_t* pixels, PixelRun& run) {
   read_rgb8_loop(pixels, run);
 }
@@ -165,7 +169,7 @@ SAMELIGHT_AVX512 void look_up_rgb8(const ByteTables& tables, const std::uint8_t*
 
 Kernels avx512_kernels() {
   return {"avx512", find_nearest, warp_patch, subtract_product, apply_spline,
-          saturate, read_rgb8,    write_rgb8, look_up_rgb8};
+          saturate, apply_table,  read_rgb8,  write_rgb8,       look_up_rgb8};
 }
 
 }  // namespace samelight

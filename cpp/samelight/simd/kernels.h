@@ -89,6 +89,9 @@ struct Kernels {
   void (*apply_spline)(const SplinePieces& spline, float* values);
   void (*saturate)(PixelRun& run, float factor);
 
+  // `nodes` holds size³ colours of four floats each; see TableStage.
+  void (*apply_table)(const float* nodes, int size, PixelRun& run);
+
   // A whole run, from and to interleaved bytes.
   void (*read_rgb8)(const std::uint8_t* pixels, PixelRun& run);
   void (*write_rgb8)(const PixelRun& run, std::uint8_t* pixels);

@@ -80,6 +80,10 @@ void apply_spline(const SplinePieces& spline, float* values) {
 
 void saturate(PixelRun& run, float factor) { saturate_loop(run, factor); }
 
+void apply_table(const float* nodes, int size, PixelRun& run) {
+  apply_table_loop(nodes, size, run);
+}
+
 void read_rgb8(const std::uint8_t* pixels, PixelRun& run) { read_rgb8_loop(pixels, run); }
 
 void write_rgb8(const PixelRun& run, std::uint8_t* pixels) { write_rgb8_loop(run, pixels); }
@@ -88,7 +92,7 @@ void write_rgb8(const PixelRun& run, std::uint8_t* pixels) { write_rgb8_loop(run
 
 Kernels portable_kernels() {
   return {"portable", find_nearest, warp_patch, subtract_product, apply_spline,
-          saturate,   read_rgb8,    write_rgb8, look_up_rgb8_loop};
+          saturate,   apply_table,  read_rgb8,  write_rgb8,       look_up_rgb8_loop};
 }
 
 }  // namespace samelight

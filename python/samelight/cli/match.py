@@ -43,7 +43,7 @@ def match(
     _draw_dots(left, right, forward)
     picture = vips.with_blobs(vips.from_array(sheet([[left, right]])), {"xmp-data": _MARK})
     try:
-        if output.exists() and not overwrite and _MARK not in output.read_bytes():
+        if output.exists() and not overwrite and not _is_own_picture(output):
             raise SamelightError(f"{output} already exists (--overwrite replaces it).")
         output.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(
@@ -53,6 +53,13 @@ def match(
         raise SamelightError(f"{output} cannot be written ({error.strerror}).") from error
     shares = f"{forward.coverage:.0%} of {a.name} and {backward.coverage:.0%} of {b.name}"
     say(f"They share {shares if forward.linked else 'nothing'}. Wrote {output}.")
+
+
+def _is_own_picture(path: Path) -> bool:
+    try:
+        return _MARK in FilePhoto(path.name, path).open().xmp
+    except PhotoError:
+        return False
 
 
 def _read(path: Path) -> Bytes:

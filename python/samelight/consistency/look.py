@@ -8,7 +8,7 @@ from samelight.correction import LUMA
 from samelight.graph.links import degrees, sum_at
 
 _QUANTILES = np.array([0.01, 0.05, *np.linspace(0.1, 0.9, 9), 0.95, 0.99])
-_GENTLENESS = _core.roughness(0, 0.5, 1e-4)
+_GENTLENESS = _core.roughness(3, 0.4, 1e-4)
 _DRIFT_SCALE = 0.3
 _DRIFTING_MISFIT = 5 / 255
 

@@ -38,8 +38,8 @@ class Model:
 def _default() -> Model:
     return Model(
         is_literal=False,
-        keep_look=_core.roughness(6e-3, 6e-4, 2e-5),
-        keep_range=0.075 * _at_points([0]),
+        keep_look=_core.roughness(6e-3, 4e-4, 2e-5),
+        keep_range=0.015 * _at_points([0]),
         keep_white=0.012 * _at_points([1]),
         uniform_share=0.2,
         min_slope=0.35,

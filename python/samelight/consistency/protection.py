@@ -2,7 +2,8 @@
 
 Links speak for the tones that they sampled. Elsewhere a curve is extrapolated, and a foreground can
 sink or a sky burn out. So each curve gets a soft toe and shoulder: a tone keeps a share of its
-distance from black, and from white. Only exact links that sampled a tone may take it further.
+distance from black, and from white. Only a reference may take a tone further, and only
+through exact links that sampled it.
 """
 
 import numpy as np
@@ -15,7 +16,7 @@ from samelight.graph.links import degrees, sum_at
 from samelight.splines import CONTROL_POINTS as X
 
 # The shares of the distance that are always kept, next to black and next to white.
-_TOE, _SHOULDER = 0.66, 0.36
+_TOE, _SHOULDER = 0.66, 0.44
 _KNEE = 0.15
 _SAMPLED = 0.008  # the share of samples near a tone that counts as knowing it
 _WHITE_RAMP = np.clip(1 - 8 * (1 - X), 0, 1) ** 2
@@ -49,9 +50,9 @@ class Protection:
         safe = -_above(
             -safe, -limit(1 - _kept(_SHOULDER, 1 - X)), -limit(1 - _kept(_SHOULDER + _KNEE, 1 - X))
         )
-        safe += self._freedom * (free - safe)
         stays_white = self._has_white
         if follows is not None:
+            safe += follows[:, None] * self._freedom * (free - safe)
             stays_white = stays_white * (1 - follows * self._burnt_out(curves))
         safe += stays_white[:, None] * np.maximum(0, 1 - safe[..., -1:]) * _WHITE_RAMP
         return splines.monotone_through(safe)

@@ -9,27 +9,33 @@ import numpy as np
 from samelight import _core
 from samelight._types import Floats
 from samelight.consistency.link_fits import LinkFitter
-from samelight.graph.links import Links, sum_at
+from samelight.consistency.trust import exactness
+from samelight.graph.links import Links, degrees, sum_at
 
-_PRIOR = 1e-5  # as much evidence as a chroma of one level in 255 that no curve explains
+_PRIOR = 3e-6  # as much evidence as half a level of chroma that no curve explains
 _OUTLIER_SCALE = 0.15
-_MAX_LOG_FACTOR = 0.5
+# Glare and wet surfaces change saturation too, so only exact links are followed far.
+_MAX_LOG_FACTOR, _MAX_EXACT_LOG_FACTOR = 0.28, 0.5
 
 
 def solve_saturations(
-    links: Links, weights: Floats, stiffness: Floats, fitter: LinkFitter
+    links: Links, weights: Floats, misfits: Floats, stiffness: Floats, fitter: LinkFitter
 ) -> Floats:
     a, b = links.pairs.T
-    logs = np.zeros(len(stiffness))
+    count = len(stiffness)
+    exact = degrees(links.pairs, weights * exactness(misfits), count)
+    share_exact = exact / (degrees(links.pairs, weights, count) + 1e-12)
+    limits = np.interp(share_exact, [0, 0.5], [_MAX_LOG_FACTOR, _MAX_EXACT_LOG_FACTOR])
+    logs = np.zeros(count)
     for _ in range(2):  # each fit is linear about the factors so far
         remaining, evidence = fitter.saturations(links, np.exp(logs))
         gaps = remaining.clip(-1, 1) + logs[a] - logs[b]
         trust = weights * evidence
         for _ in range(3):
-            pulls = sum_at(links.pairs, (trust * gaps)[:, None] * [1, -1], len(logs))
+            pulls = sum_at(links.pairs, (trust * gaps)[:, None] * [1, -1], count)
             logs = _core.solve_laplacian(links.pairs, trust, _PRIOR * stiffness, pulls[:, None])[
                 :, 0
             ]
             trust = weights * evidence / (1 + ((logs[a] - logs[b] - gaps) / _OUTLIER_SCALE) ** 2)
-        logs = logs.clip(-_MAX_LOG_FACTOR, _MAX_LOG_FACTOR)
+        logs = logs.clip(-limits, limits)
     return np.exp(logs)

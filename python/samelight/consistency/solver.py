@@ -100,7 +100,7 @@ class DefaultSolver(Solver):
         # A photo with many links would otherwise be flattened by their disagreements.
         stiffness = np.maximum(self._authority, degrees(links.pairs, importance, count))
         self._saturations = solve_saturations(
-            links, importance * trust.precision(terms.misfit), stiffness, self._fitter
+            links, importance * trust.precision(terms.misfit), terms.misfit, stiffness, self._fitter
         )
         terms = self._fitter.terms(links, self._saturations)
         self.weights = importance * trust.precision(terms.misfit)

@@ -10,7 +10,7 @@ from samelight.consistency.link_fits import LinkTerms, Records
 from samelight.consistency.model import Model
 
 _TYPICAL_OVERLAP = 0.3
-_TYPICAL_MISFIT, _LEAST_MISFIT = 0.03, 0.015
+_TYPICAL_MISFIT, _LEAST_MISFIT = 0.03, 0.02
 _EXACT_MISFIT = 3 / 255
 _REJECTION_ROUNDS = 3
 
@@ -25,7 +25,7 @@ def in_the_same_light(lights: Records) -> Flags:
 
 def importance(overlaps: Floats) -> Floats:
     """Twice the overlap is not twice the evidence: most of a link's error is not noise."""
-    return np.sqrt(_TYPICAL_OVERLAP * overlaps)
+    return _TYPICAL_OVERLAP * np.cbrt(overlaps / _TYPICAL_OVERLAP)
 
 
 def precision(misfits: Floats) -> Floats:

@@ -12,6 +12,7 @@ import numpy as np
 from samelight import splines
 from samelight._types import Floats
 from samelight.correction import Correction, Curves, Table, color_grid
+from samelight.errors import PhotoError
 from samelight.photos import icc, vips
 
 _UNUSABLE = "its colour profile is damaged or cannot be used; convert it to sRGB"
@@ -23,6 +24,8 @@ class ColorSpace:
     """What the numbers in a file mean. An empty profile stands for sRGB."""
 
     def __init__(self, profile: bytes) -> None:
+        if len(profile) < int.from_bytes(profile[:4]):
+            raise PhotoError(_UNUSABLE)
         self._profile = profile
         self._is_gray = profile[16:20] == b"GRAY"
         self._grids: dict[int, tuple[Floats, Floats, Floats]] = {}
@@ -83,6 +86,8 @@ class ColorSpace:
     @cached_property
     def _shaper(self) -> Curves:
         """Spaces a table's nodes evenly to the eye, which a linear profile's numbers are not."""
+        if abs(self._gray_response - splines.GRID).max() < 0.1:
+            return Curves(np.tile(splines.identity(1), (3, 1)))
         slopes = splines.through(self._gray_response, 32)[1:].clip(0.2, None)
         spline = np.concatenate([[0], slopes])
         return Curves(np.tile(spline / splines.evaluate(spline, [1]), (3, 1)))

@@ -1,4 +1,4 @@
-"""AVIF. Its metadata goes through libvips."""
+"""AVIF, at its own bit depth."""
 
 import re
 import struct
@@ -12,6 +12,7 @@ from samelight.photos.metadata.tiff_tags import read_exif, set_upright
 # libvips does not report this box: primaries, transfer curve and matrix, as H.273 code points.
 _COLOR_BOX = re.compile(rb"\0\0\0\x13colrnclx(.{6})", re.DOTALL)
 _IDENTITY_MATRIX = 0  # RGB stored as it is, which only lossless files do
+_ALL_BUT_EXIF = 2 | 8  # the flags of XMP and ICC
 
 
 class Avif(VipsSource):
@@ -31,18 +32,23 @@ class Avif(VipsSource):
         self.is_lossless = matrix == _IDENTITY_MATRIX
 
     def rewrite(self, render: Render, xmp: bytes) -> bytes:
-        exif = self.exif_block and EXIF_PREFIX + set_upright(self.exif_block)
-        blobs = {"icc-profile-data": self.profile, "xmp-data": xmp, "exif-data": exif}
-        # Starting from the header keeps libvips's own view of the EXIF tags, which it writes back.
-        pixels = vips.from_array(render(self.decode()))
-        image = vips.with_blobs(self.header.insert(pixels, 0, 0), blobs)
+        blobs = {"icc-profile-data": self.profile, "xmp-data": xmp}
+        image = vips.with_blobs(vips.from_array(render(self.decode())), blobs)
+        # libvips rebuilds EXIF, and breaks MakerNotes. So it only reserves room for the real block.
+        filler = "x" * len(self.exif_block)
+        image.set_type(vips.library().GValue.refstr_type, "exif-ifd0-ImageDescription", filler)
         options = {
             "compression": "av1",
             "bitdepth": self.header.get("bits-per-sample"),
             "subsample_mode": "off",
             "effort": 1,
-            "keep": "all",
+            "keep": "all" if filler else _ALL_BUT_EXIF,
         }
         if self.is_lossless:
-            return vips.save("heifsave", image, lossless=True, **options)
-        return self.save_lossy("heifsave", image, **options)
+            encoded = vips.save("heifsave", image, lossless=True, **options)
+        else:
+            encoded = self.save_lossy("heifsave", image, **options)
+        room = Avif(encoded).exif_block
+        if len(room) < len(filler):
+            raise PhotoError("its EXIF is too large to be kept in an AVIF file")
+        return encoded.replace(room, set_upright(self.exif_block).ljust(len(room), b"\0"), 1)

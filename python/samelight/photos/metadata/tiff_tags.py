@@ -117,7 +117,7 @@ class _Reader:
         for place in range(start, end, step):
             # Editors leave dangling entries behind. They hold nothing that could be kept.
             with suppress(PhotoError, KeyError):
-                result.entries[self.read("H", place)] = self.entry(place)
+                result.entries.setdefault(self.read("H", place), self.entry(place))
         for child in _CHILDREN.get(tag, ()):
             offsets = result.numbers(child)[:1]
             result.entries.pop(child, None)
