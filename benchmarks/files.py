@@ -1,0 +1,84 @@
+"""Writing full-size photos, against libvips's plain decode and encode."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pyvips
+
+from benchmarks.data import PHOTOS
+from benchmarks.measure import duration, seconds, table, times
+from benchmarks.problems import random_spline
+from samelight.correction import Correction, Curves, Saturation
+from samelight.photos.files import FilePhoto
+
+
+def large_photo():
+    """24 megapixels, tiled from a phone's photo."""
+    tile = pyvips.Image.new_from_file(PHOTOS / "originals/berlin_01.jpg")
+    return tile.replicate(2, 2).crop(0, 0, 6000, 4000).copy_memory()
+
+
+def writing():
+    pyvips.cache_set_max(0)
+    pyvips.concurrency_set(1)
+    curves = Curves(random_spline(np.random.default_rng(0), 32, (3,)))
+    corrections = {
+        "curves": Correction((curves,)),
+        "saturation, curves, saturation": Correction(
+            (Saturation(np.array(1.1)), curves, Saturation(np.array(0.95)))
+        ),
+    }
+    options, photo, rows = {"Q": 95, "subsample_mode": "on"}, large_photo(), []
+    cores = os.sched_getaffinity(0)
+    # In a batch every core has a photo of its own, so each contestant gets one core.
+    os.sched_setaffinity(0, {min(cores)})
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "large.jpg")
+        for space, profile in (("sRGB", "none"), ("Display P3", "p3")):
+            photo.jpegsave(
+                path, keep="none" if profile == "none" else "icc", profile=profile, **options
+            )
+            plain = seconds(
+                lambda: pyvips.Image.jpegload(path, access="sequential").jpegsave_buffer(**options),
+                7,
+            )
+            for name, correction in corrections.items():
+                ours = seconds(lambda each=correction: FilePhoto("", path).render(each), 7)
+                rows.append(
+                    [f"{space}: {name}", duration(ours), duration(plain), times(ours, plain)]
+                )
+    os.sched_setaffinity(0, cores)
+    return table(["24-megapixel JPEG, one core", "samelight", "Plain", "Cost"], rows)
+
+
+def peak_megabytes(*arguments):
+    process = subprocess.Popen(
+        [sys.executable, "-m", "samelight", *arguments], stderr=subprocess.DEVNULL
+    )
+    _, process.returncode, usage = os.wait4(process.pid, 0)
+    assert process.returncode == 0
+    return usage.ru_maxrss / 1024
+
+
+def memory():
+    rows = []
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "in")
+        folder.mkdir()
+        for first, count in ((0, 4), (4, 12), (12, 36)):
+            # In another process, since a child's peak starts from its parent's size.
+            code = f"from benchmarks.files import *; save_large({str(folder)!r}, {first}, {count})"
+            subprocess.run([sys.executable, "-c", code], check=True)
+            peak = peak_megabytes("fix", folder, "-o", Path(scratch, "out"), "--jobs", "2")
+            rows.append([count, f"{peak:.0f} MB"])
+    return table(["24-megapixel photos", "Peak memory of `fix`, two threads"], rows)
+
+
+def save_large(folder, first, end):
+    photo = large_photo()
+    for index in range(first, end):
+        (photo * (1 - index % 7 / 20)).cast("uchar").jpegsave(Path(folder, f"{index}.jpg"), Q=92)

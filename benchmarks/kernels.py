@@ -1,0 +1,107 @@
+"""The core against its Python twins, and the album's solver against OSQP."""
+
+import numpy as np
+
+from benchmarks import problems
+from benchmarks.measure import duration, race, seconds, table, times
+from benchmarks.twins import goldfarb_idnani, patch_field
+from benchmarks.twins import splines as twin
+from samelight import _core, splines
+from samelight.consistency.backends import Osqp, backend_named
+from samelight.consistency.energy import Energy
+from samelight.consistency.link_fits import LinkFitter
+from samelight.consistency.model import model_for
+from samelight.graph.links import degrees
+from samelight.workers import Workers
+
+
+def twins():
+    rng = np.random.default_rng(0)
+    a, b, seeds = problems.seeded_pair()
+    qp = problems.dense_qp(rng, 100, 200)
+    curves, x = problems.random_spline(rng, shape=(3,)), rng.random(1_000_000)
+    pairs = np.stack([x[:512], x[:512] ** 1.3 + rng.normal(0, 0.01, 512)], axis=1)
+    image = rng.integers(256, size=(2000, 3000, 3), dtype=np.uint8)
+    contests = {
+        "PatchMatch over affine warps, 160 × 120": (
+            lambda: _core.search_field(a, b, seeds, 3),
+            lambda: patch_field.PatchField(a, b).search(seeds, 3),
+        ),
+        "dense QP, 100 variables and 200 constraints": (
+            lambda: _core.solve_dense_qp(*qp),
+            lambda: goldfarb_idnani.solve_qp(*qp),
+        ),
+        "a spline at a million points": (
+            lambda: splines.evaluate(curves[0], x),
+            lambda: twin.evaluate(curves[0], x),
+        ),
+        "robust pair fit, 512 samples": (
+            lambda: _core.fit_difference(pairs),
+            lambda: twin.fit_difference(*pairs.T),
+        ),
+        "curves on 6 megapixels, uint8": (
+            lambda: _core.apply_correction([curves], image),
+            lambda: twin.apply_curves(curves, image),
+        ),
+    }
+    rows = [
+        race(name, seconds(ours, 20), seconds(theirs, 5))
+        for name, (ours, theirs) in contests.items()
+    ]
+    return table(["One thread", "Core", "Twin", "Ratio"], rows)
+
+
+def album_matrices(photos=865, link_count=3482):
+    """The graph, and for each channel the blocks, linear term and bounds of a simulated album."""
+    rng = np.random.default_rng(0)
+    links, _, _ = problems.simulated_links(rng, problems.album_graph(rng, photos, link_count))
+    model, ones, recorded = model_for("default"), np.ones(photos), []
+
+    class Recorder:
+        def __init__(self, *matrix):
+            self.matrix = matrix
+
+        def solve(self, *vectors):
+            recorded.append((self.matrix, vectors))
+            return vectors[0]
+
+    terms = LinkFitter(np.zeros(photos, bool), model.uniform_share, Workers()).terms(links, ones)
+    stiffness = np.maximum(1, degrees(links.pairs, links.weights, photos))[:, None, None]
+    energy = Energy(terms, links.weights, stiffness * model.regularisers(ones), model, Recorder)
+    energy.minimise(energy.identity())
+    return links.pairs, recorded
+
+
+def album_qp():
+    pairs, channels = album_matrices()
+
+    def ours():
+        backend = backend_named("goldfarb-idnani")(865, pairs)
+        return [backend(*matrix).solve(*vectors) for matrix, vectors in channels]
+
+    def osqp(tolerance):
+        return [Osqp(pairs, *matrix, tolerance).solve(*vectors) for matrix, vectors in channels]
+
+    exact = splines.evaluate(ours(), splines.GRID)
+    for tolerance in 10.0 ** -np.arange(3, 10):
+        if (gap := abs(splines.evaluate(osqp(tolerance), splines.GRID) - exact).max()) < 1e-4:
+            break
+    fast, slow = seconds(ours, 10), seconds(lambda: osqp(tolerance))
+    return table(
+        [
+            "865 photos, 3,482 links",
+            "samelight",
+            f"OSQP (tolerance {tolerance:.0e})",
+            "Ratio",
+            "Curves differ by",
+        ],
+        [
+            [
+                "three channels, set-up and solve",
+                duration(fast),
+                duration(slow),
+                times(slow, fast),
+                f"{gap:.0e}",
+            ]
+        ],
+    )

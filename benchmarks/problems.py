@@ -1,0 +1,79 @@
+"""Inputs for the kernels on their own. Tests use these too."""
+
+import numpy as np
+
+from benchmarks.scenes import relight, sample, view
+from samelight import splines
+from samelight.graph.links import SAMPLES, Links
+from samelight.photos.arrays import array_photo
+
+
+def prepare(image):
+    return array_photo("", image).thumbnail().prepare()
+
+
+def random_spline(rng, segments=5, shape=()):
+    return np.concatenate(
+        [rng.uniform(-0.05, 0.05, (*shape, 1)), rng.uniform(0.3, 2, (*shape, segments + 1))],
+        axis=-1,
+    )
+
+
+def dense_qp(rng, variables, constraints):
+    """G, a, C and b of a feasible problem in which many constraints bind."""
+    root = rng.normal(size=(variables, variables))
+    c = rng.normal(size=(variables, constraints))
+    b = c.T @ rng.normal(size=variables) - rng.uniform(0, 1, constraints)
+    return root @ root.T + np.eye(variables), 5 * rng.normal(size=variables), c, b
+
+
+def seeded_pair(seed=0):
+    """Two prepared views of one photo, and seeds of which one in five is right."""
+    rng = np.random.default_rng(seed)
+    a = sample("china")[60:300, 100:420]
+    b, _ = view(a, zoom=1.15, turn=10, bend=2, size=(320, 240))
+    turn = 1.15 * np.exp(-1j * np.radians(10))
+    sources, targets = rng.uniform(20, [300, 220], (2, 300, 2)) @ [1, 1j]
+    targets[::5] = (160 + 120j + turn * (sources - 160 - 120j))[::5]
+    points = np.stack([sources, targets, np.full(300, turn), np.full(300, 1j * turn)], axis=1)
+    return (
+        prepare(a),
+        prepare(relight(b, -0.7)),
+        np.dstack([points.real, points.imag]).astype(np.float32),
+    )
+
+
+def album_graph(rng, photos, links):
+    """Scenes of 8 to 44 photos, mostly linked to their neighbours in time, and 2% long links."""
+    scene = np.repeat(np.arange(photos), rng.integers(8, 45, photos))[:photos]
+    pairs = {(index, index + 1) for index in range(photos - 1)}
+    while len(pairs) < links:
+        a = int(rng.integers(photos))
+        is_long = rng.random() < 0.02
+        b = int(rng.integers(photos)) if is_long else a + int(rng.geometric(0.12))
+        if a != b and b < photos and (is_long or scene[a] == scene[b]):
+            pairs.add((min(a, b), max(a, b)))
+    return np.array(sorted(pairs))
+
+
+def simulated_links(rng, pairs, noise=1.5):
+    """The links of photos with random cameras, each photo's pixels, and each camera's curves."""
+    count = pairs.max() + 1
+    gains = np.exp2(rng.normal(-0.1, 0.2, (count, 1, 1)) + rng.normal(0, 0.07, (count, 3, 1)))
+    cameras = splines.through(gains * splines.GRID ** rng.uniform(0.85, 1.2, (count, 1, 1)))
+    pixels = sample("china").reshape(-1, 3)
+
+    def photographed(photos, colors):
+        levels = 255 * splines.evaluate(cameras[photos], colors.swapaxes(-1, -2) / 255).swapaxes(
+            -1, -2
+        )
+        return np.rint(levels + rng.normal(0, noise, levels.shape)).clip(0, 255).astype(np.uint8)
+
+    shared = pixels[rng.integers(len(pixels), size=(len(pairs), 1, SAMPLES))]
+    coverage = np.exp(rng.uniform(np.log(0.02), np.log(0.6), (len(pairs), 1))).repeat(2, axis=1)
+    links = Links(pairs, coverage, photographed(pairs, shared).swapaxes(1, 2).copy())
+    return (
+        links,
+        photographed(np.arange(count), pixels[rng.integers(len(pixels), size=(count, 512))]),
+        cameras,
+    )
