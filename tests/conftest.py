@@ -1,0 +1,45 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from benchmarks.data import SHARED
+from benchmarks.scenes import sample, spoiled_views
+from tests.helpers import write_image
+
+settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("SAMELIGHT_CACHE", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (SHARED / "photos").is_dir():
+        pytest.skip("the development photos are absent; SAMELIGHT_DATA names their folder")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def exiftool():
+    if not shutil.which("exiftool"):
+        pytest.skip("exiftool is not installed")
+
+
+@pytest.fixture(scope="session")
+def views():
+    """Five views of one scene: their true colours, and spoiled ones. The first is true."""
+    return spoiled_views(sample("china"), 5)
+
+
+@pytest.fixture
+def photos(tmp_path, views):
+    """A folder with 0.jpg, 1.jpg and 2.jpg."""
+    for index, image in enumerate(views[1][:3]):
+        write_image(tmp_path / "photos" / f"{index}.jpg", image)
+    return tmp_path / "photos"

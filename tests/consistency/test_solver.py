@@ -1,0 +1,102 @@
+"""The solver on simulated links, whose true cameras are known."""
+
+import numpy as np
+import pytest
+from scipy.optimize import LinearConstraint, minimize
+
+from benchmarks.problems import album_graph, simulated_links
+from benchmarks.twins import splines as twin
+from samelight import splines
+from samelight.consistency.backends import backend_named
+from samelight.consistency.model import model_for
+from samelight.consistency.solver import Problem, make_solver
+from samelight.graph.links import Links
+from samelight.workers import Workers
+
+TONES = np.linspace(0.15, 0.85, 15)
+
+
+def solver_for(links, palettes, preset="default", backend="goldfarb-idnani"):
+    count = len(palettes)
+    model, no_gray = model_for(preset), np.zeros(count, bool)
+    return make_solver(
+        Problem(links, palettes, no_gray, np.zeros(count), model, backend_named(backend), Workers())
+    )
+
+
+def rendered(curves, cameras):
+    """What becomes of each scene tone, in levels: (photos, 3, tones)."""
+    return 255 * splines.evaluate(curves.swapaxes(0, 1), splines.evaluate(cameras, TONES))
+
+
+def test_false_links_are_rejected():
+    rng = np.random.default_rng(0)
+    links, palettes, cameras = simulated_links(rng, album_graph(rng, 40, 200))
+    false = rng.choice(200, 10, replace=False)
+    links.samples[false, :, 0] = links.samples[false, :, 0] * 0.6
+    solver = solver_for(links, palettes)
+    kept = set(map(tuple, solver.links.pairs))
+    assert kept.isdisjoint(map(tuple, links.pairs[false]))
+    assert len(kept) >= 180
+    assert rendered(solver.solve(np.zeros(40, bool)).curves, cameras).std(axis=0).mean() < 2
+
+
+def test_a_reference_reaches_the_end_of_a_chain():
+    pairs = np.array([(a, b) for a in range(50) for b in range(a + 1, min(a + 4, 50))])
+    links, palettes, cameras = simulated_links(np.random.default_rng(1), pairs)
+    tones = rendered(solver_for(links, palettes).solve(np.arange(50) == 0).curves, cameras)
+    before = 255 * splines.evaluate(cameras, TONES)
+    assert abs(tones - tones[0])[-10:].mean() < 0.3 * abs(before - before[0])[-10:].mean()
+
+
+def test_a_bias_in_every_link_does_not_add_up_along_a_chain():
+    pairs = np.array([(a, b) for a in range(60) for b in range(a + 1, min(a + 3, 60))])
+    rng = np.random.default_rng(2)
+    links, palettes, cameras = simulated_links(rng, pairs, noise=5)
+    bias = np.diff(pairs)[..., None] * [0.7, 0, -0.7]  # 80 levels between red and blue in all
+    biased = links.samples[:, :, 1] + bias + rng.random(links.samples[:, :, 1].shape)
+    links.samples[:, :, 1] = biased.clip(0, 255)
+    tones = rendered(solver_for(links, palettes).solve(np.zeros(60, bool)).curves, cameras)
+    warmth = (tones[:, 0] - tones[:, 2]).mean(axis=1)
+    assert abs(warmth[:10].mean() - warmth[-10:].mean()) < 15
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_both_back_ends_give_the_same_curves(preset):
+    rng = np.random.default_rng(3)
+    links, palettes, _ = simulated_links(rng, album_graph(rng, 20, 50))
+    ours, osqp = (
+        solver_for(links, palettes, preset, name).solve(np.arange(20) == 4).curves
+        for name in ("goldfarb-idnani", "osqp")
+    )
+    np.testing.assert_allclose(*(splines.evaluate(each, TONES) for each in (ours, osqp)), atol=1e-4)
+
+
+def test_the_paper_preset_minimises_the_papers_equations():
+    levels = np.linspace(4, 250, 512)
+    samples = np.rint(np.stack([levels, 0.8 * levels], axis=1))[None, ..., None].repeat(3, axis=3)
+    links = Links(np.array([[0, 1]]), np.full((1, 2), 0.5), samples.astype(np.uint8))
+    curves = (
+        solver_for(links, np.zeros((2, 8, 3), np.uint8), "paper").solve(np.zeros(2, bool)).curves
+    )
+
+    x, ends, middles = np.arange(256) / 255, np.array([0.0, 1]), np.arange(0.1, 1, 0.2)
+
+    def energy(z):
+        f, g, value = z[:7], z[7:], twin.evaluate
+        total = 0.5 * np.sum((value(f, x) - value(g, 0.8 * x)) ** 2)
+        total += 0.5 * np.sum((value(g, x) - value(f, np.minimum(x / 0.8, 1))) ** 2)
+        for each in (f, g):
+            total += 50000 * np.sum((value(each, ends) - ends) ** 2)
+            total += 170 * np.sum((value(each, middles) - middles) ** 2)
+            total += 0.08 * np.sum((5 * np.diff(each[1:])) ** 2)
+        return total
+
+    black = LinearConstraint(np.eye(14)[[0, 7]], ub=0)
+    best = minimize(
+        energy, np.tile(splines.identity(), 2), constraints=black, method="SLSQP", tol=1e-12
+    )
+    np.testing.assert_allclose(
+        splines.evaluate(curves[1], x), splines.evaluate(best.x.reshape(2, 7), x), atol=1e-3
+    )
+    assert abs(splines.evaluate(curves[1], x) - x).max() > 0.02

@@ -1,0 +1,113 @@
+from concurrent.futures import ThreadPoolExecutor
+from itertools import combinations
+
+import cv2
+import numpy as np
+import pytest
+
+import samelight as sl
+from benchmarks.problems import prepare, seeded_pair
+from benchmarks.scenes import OVERLAYS, relight, sample, view
+from benchmarks.twins.patch_field import PatchField
+from samelight import _core
+
+UNRELATED = ["china", "flower", "astronaut", "coffee", "chelsea", "rocket"]
+
+
+@pytest.mark.parametrize(
+    ("zoom", "turn", "bend"), [(1, 0, 0), (1.3, 20, 6), (2.5, 0, 0), (0.8, 90, 0), (1.1, 180, 3)]
+)
+def test_flow_is_true_under_zoom_turn_bend_and_colour(zoom, turn, bend):
+    b = sample("china")
+    a, truth = view(b, (0.4, 0.55), zoom, turn, bend, size=(300, 300) if zoom < 1 else (480, 320))
+    found = sl.match(relight(a, [-1.2, -0.8, -0.3]), b)
+    assert found.linked
+    assert found.coverage > 0.6
+    errors = np.linalg.norm(found.flow + np.dstack(np.indices(a.shape[:2])[::-1]) - truth, axis=2)
+    assert np.median(errors[found.confidence > 0.5]) < 1
+    assert np.mean(errors[found.confidence > 0.5] < 4) > 0.95
+    assert (np.isnan(found.flow).all(axis=2) == (found.confidence == 0)).all()
+
+
+def test_a_subject_that_moved_is_followed():
+    a, b = sample("china").copy(), sample("china").copy()
+    face = cv2.resize(sample("astronaut")[30:230, 130:330], (150, 150))
+    a[200:350, 100:250], b[150:300, 400:550] = face, view(face, zoom=1, bend=5, size=(150, 150))[0]
+    found = sl.match(a, b)
+    assert np.mean(np.linalg.norm(found.flow[210:340, 110:240] - [300, -50], axis=2) < 15) > 0.7
+    assert np.nanmedian(abs(found.flow[:150])) < 0.5
+
+
+@pytest.mark.parametrize("overlay", [None, *OVERLAYS])
+def test_unrelated_photos_do_not_link_even_through_an_overlay(overlay):
+    stamp = OVERLAYS.get(overlay, lambda image: image)
+    prepared = [prepare(stamp(cv2.resize(sample(name), (640, 440)))) for name in UNRELATED]
+    assert not any(_core.match(*pair).linked for pair in combinations(prepared, 2))
+
+
+def test_a_watermark_does_not_link_photos_of_different_shapes():
+    stamp = OVERLAYS["a watermark in a corner"]
+    a, b = (
+        stamp(cv2.resize(sample("flower"), (640, 420))),
+        stamp(cv2.resize(sample("coffee"), (480, 640))),
+    )
+    assert not sl.match(a, b).linked
+
+
+def test_masked_and_transparent_pixels_take_no_part():
+    a, b = sample("china"), view(sample("china"))[0]
+    mask = np.ones(a.shape[:2], bool)
+    mask[100:300, 200:400] = False
+    masked = sl.match(a, b, masks=(mask, None))
+    assert masked.linked
+    assert not masked.confidence[102:298, 202:398].any()
+    hidden = np.dstack([np.where(mask[..., None], a, 255 - a), 255 * mask.astype(np.uint8)])
+    np.testing.assert_allclose(sl.match(hidden, b).flow, masked.flow, atol=1e-3)
+
+
+def test_a_flat_picture_links_to_nothing():
+    flat = np.full((100, 100, 3), 90, np.uint8)
+    found = sl.match(flat, flat)
+    assert (found.linked, found.coverage) == (False, 0)
+    assert np.isnan(found.flow).all()
+
+
+@pytest.fixture(scope="module")
+def pair(views):
+    return prepare(views[1][1]), prepare(views[1][2])
+
+
+def fingerprint(found):
+    flow = found.flow((60, 80), (60, 80))[0]
+    return found.score, found.coverage, found.color_samples(64).tobytes(), flow.tobytes()
+
+
+def test_all_kernels_and_threads_give_the_same_bits(pair):
+    with ThreadPoolExecutor(4) as pool:
+        results = pool.map(
+            lambda name: fingerprint(_core.match(*pair, kernels=name)), _core.instruction_sets() * 3
+        )
+    assert len(set(results)) == 1
+
+
+def test_swapping_the_photos_swaps_the_result(pair):
+    forward, backward = _core.match(*pair), _core.match(*pair[::-1])
+    assert forward.coverage == pytest.approx(backward.coverage[::-1], abs=0.01)
+    means = forward.color_samples(512).mean(axis=0), backward.color_samples(512).mean(axis=0)[::-1]
+    np.testing.assert_allclose(*means, atol=1)
+
+
+def test_patchmatch_agrees_with_its_twin():
+    a, b, seeds = seeded_pair()
+    field, twin = _core.search_field(a, b, seeds, 3), PatchField(a, b)
+    warps, scores = twin.search(seeds, 3)
+    ours, theirs = field[..., 6] > 0.7, scores > 0.7
+    assert ours.mean() > 0.4
+    assert np.mean(ours == theirs) > 0.95
+    assert (
+        np.mean(np.linalg.norm(field[..., :2] - warps[:, :, 0], axis=2)[ours & theirs] < 0.5) > 0.95
+    )
+    for y, x in np.argwhere(ours):
+        assert twin.patches[x, y].score(field[y, x, :6].reshape(3, 2)) == pytest.approx(
+            field[y, x, 6], abs=0.01
+        )
