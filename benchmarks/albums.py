@@ -137,7 +137,9 @@ def threads():
     durations, digests = {}, set()
     with tempfile.TemporaryDirectory() as out:
         for jobs in (1, 2):
-            durations[jobs] = seconds(lambda jobs=jobs: fix(PHOTOS / "lund", out, jobs=jobs))
+            durations[jobs] = seconds(
+                lambda jobs=jobs: fix(PHOTOS / "lund", out, jobs=jobs, cache=False)
+            )
             files = sorted(path for path in Path(out).iterdir() if not path.name.startswith("."))
             digests.add(hashlib.sha256(b"".join(path.read_bytes() for path in files)).digest())
     row = ["lund, files to files", *map(duration, durations.values()), times(*durations.values())]

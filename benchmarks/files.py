@@ -73,7 +73,9 @@ def memory():
             # In another process, since a child's peak starts from its parent's size.
             code = f"from benchmarks.files import *; save_large({str(folder)!r}, {first}, {count})"
             subprocess.run([sys.executable, "-c", code], check=True)
-            peak = peak_megabytes("fix", folder, "-o", Path(scratch, "out"), "--jobs", "2")
+            peak = peak_megabytes(
+                "fix", folder, "-o", Path(scratch, "out"), "--jobs", "2", "--no-cache"
+            )
             rows.append([count, f"{peak:.0f} MB"])
     return table(["24-megapixel photos", "Peak memory of `fix`, two threads"], rows)
 

@@ -4,6 +4,7 @@ from functools import cache
 
 import cv2
 import numpy as np
+import PIL.Image
 
 from samelight.photos.icc import from_linear, to_linear
 
@@ -134,3 +135,40 @@ def difference(a, b):
         cv2.resize(each, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA) for each in (a, b)
     )
     return float(deltaE_ciede2000(*map(rgb2lab, small)).mean())
+
+
+def bursts(folder, photos, frames=20):
+    """For each photo, a burst from each of two cameras that differ in colour and by an hour."""
+    rng = np.random.default_rng(0)
+    cameras = {"One": ((0.45, 0.5), 1.0, 0, 12), "Two": ((0.56, 0.52), 1.4, [-0.8, -0.5, -0.2], 13)}
+    for scene, photo in enumerate(photos):
+        for camera, (centre, zoom, stops, hour) in cameras.items():
+            for index in range(frames):
+                picture, _ = view(photo, centre + rng.normal(0, 0.004, 2), zoom, rng.normal(0, 0.5))
+                exif = PIL.Image.Exif()
+                exif.update(
+                    {272: camera, 306: f"2026:05:01 {hour}:{10 * scene:02}:{index // 4:02}"}
+                )
+                picture = PIL.Image.fromarray(relight(picture, np.add(stops, rng.normal(0, 0.08))))
+                picture.save(folder / f"{camera}_{scene}_{index:02}.jpg", quality=92, exif=exif)
+
+
+def flickering_fade(photo, count):
+    """A slow pan that fades by two stops and reddens, without and with flicker."""
+    rng = np.random.default_rng(0)
+    steady, flickering = [], []
+    for time in np.linspace(0, 1, count):
+        picture, _ = view(photo, (0.48 + 0.04 * time, 0.5), size=(320, 240))
+        stops = -0.3 - time * np.array([1.7, 2, 2.3])
+        steady.append(relight(picture, stops))
+        flickering.append(relight(picture, stops + rng.normal(0, 0.15) + rng.normal(0, 0.04, 3)))
+    return steady, flickering
+
+
+def flicker_and_fade(steady, before, after):
+    """The share of the flicker that is gone, measured from frame to frame, and of the fade kept."""
+    truth, was, now = (
+        np.array([frame.mean(axis=(0, 1)) for frame in each]) for each in (steady, before, after)
+    )
+    gone = 1 - np.diff(now - truth, axis=0).std() / np.diff(was - truth, axis=0).std()
+    return gone, (now[:10].mean() - now[-10:].mean()) / (truth[:10].mean() - truth[-10:].mean())

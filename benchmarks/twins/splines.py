@@ -36,14 +36,16 @@ def fit_difference(a, b):
     """b - a as a spline of the midpoint, with Cauchy weights whose scale narrows to the noise."""
     design, difference = basis((a + b) / 2), b - a
     slopes = np.eye(7)[:, 1:]
-    errors = previous = np.zeros(len(a))
+    errors, noise = np.zeros(len(a)), 0.04
     for round_number in range(5):
-        scale = 0.04 if round_number < 2 else max(0.008, np.minimum(abs(previous), 0.04).mean())
-        weights = 1 / (1 + (errors / scale) ** 2)
+        weights = 1 / (1 + (errors / max(0.012, noise)) ** 2)
         weighted = design.T * (weights / weights.sum())
+        pull = PULL * np.clip((noise / 0.015) ** 3, 0.02, 1)
         limits = np.hstack([slopes, -slopes]), np.full(12, -4 / 3)
-        fit = solve_qp(weighted @ design + PULL, weighted @ difference, *limits)
-        previous, errors = errors, difference - design @ fit
+        fit = solve_qp(weighted @ design + pull, weighted @ difference, *limits)
+        if round_number:
+            noise = np.minimum(abs(errors), 0.04).mean()
+        errors = difference - design @ fit
     return fit
 
 

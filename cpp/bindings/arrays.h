@@ -76,6 +76,28 @@ py::array with_samples(const py::array& image, Action action) {
   throw py::type_error("an image must be uint8, uint16 or float");
 }
 
+using RowMajorMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+inline auto as_vector(const Array<double>& array) {
+  return Vector::Map(array.data(), array.size());
+}
+
+inline auto as_matrix(const Array<double>& array) {
+  return RowMajorMatrix::Map(array.data(), array.shape(0), array.shape(1));
+}
+
+inline Array<double> to_array(const Vector& vector) {
+  return Array<double>(vector.size(), vector.data());
+}
+
+inline Array<double> to_matrix_array(const RowMajorMatrix& matrix) {
+  return Array<double>({matrix.rows(), matrix.cols()}, matrix.data());
+}
+
+inline Array<std::int64_t> to_indices(const std::vector<int>& indices) {
+  return Array<int>(std::ssize(indices), indices.data());
+}
+
 inline std::vector<Edge> edges_of(const Array<std::int64_t>& pairs, py::ssize_t nodes) {
   require(nodes > 0 && nodes < 1 << 24, "the number of nodes is out of range");
   require_shape(pairs, "edges", {kAny, 2});
@@ -107,5 +129,7 @@ void bind_match(py::module_& module);
 void bind_color(py::module_& module);
 void bind_links(py::module_& module);
 void bind_qp(py::module_& module);
+void bind_graph(py::module_& module);
+void bind_signatures(py::module_& module);
 
 }  // namespace samelight::bindings

@@ -3,24 +3,9 @@
 #include "bindings/arrays.h"
 #include "samelight/qp/box_qp.h"
 #include "samelight/qp/dense_qp.h"
-#include "samelight/qp/laplacian.h"
 
 namespace samelight::bindings {
 namespace {
-
-using RowMajorMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-
-auto as_vector(const Array<double>& array) { return Vector::Map(array.data(), array.size()); }
-
-auto as_matrix(const Array<double>& array) {
-  return RowMajorMatrix::Map(array.data(), array.shape(0), array.shape(1));
-}
-
-Array<double> to_array(const Vector& vector) { return Array<double>(vector.size(), vector.data()); }
-
-Array<double> to_matrix_array(const RowMajorMatrix& matrix) {
-  return Array<double>({matrix.rows(), matrix.cols()}, matrix.data());
-}
 
 py::tuple solve_dense(const Array<double>& g, const Array<double>& a, const Array<double>& c,
                       const Array<double>& b, int equalities) {
@@ -109,17 +94,6 @@ class PaddedBoxQp {
   std::mutex mutex_;
 };
 
-Array<double> laplacian(const Array<std::int64_t>& pairs, const Array<double>& weights,
-                        const Array<double>& anchors, const Array<double>& b) {
-  require_finite(anchors, "the anchors", {kAny});
-  const std::vector<Edge> edges = edges_of(pairs, anchors.size());
-  require_finite(weights, "the weights", {std::ssize(edges)});
-  require_finite(b, "b", {anchors.size(), kAny});
-  return to_matrix_array(without_gil([&] {
-    return solve_laplacian(edges, as_vector(weights), as_vector(anchors), as_matrix(b));
-  }));
-}
-
 }  // namespace
 
 void bind_qp(py::module_& module) {
@@ -135,22 +109,6 @@ void bind_qp(py::module_& module) {
            "graph"_a, "diagonal"_a, "off_diagonal"_a, py::kw_only(), "kernels"_a = py::none())
       .def("solve", &PaddedBoxQp::solve, "linear"_a, "lower"_a, "upper"_a, py::kw_only(),
            "max_bulk_rounds"_a = 30);
-
-  module.def("solve_laplacian", laplacian, "edges"_a, "weights"_a, "anchors"_a, "b"_a);
-  module.def(
-      "connected_parts",
-      [](int nodes, const Array<std::int64_t>& pairs) {
-        return Array<std::int64_t>(
-            Array<int>(nodes, connected_parts(nodes, edges_of(pairs, nodes)).data()));
-      },
-      "nodes"_a, "edges"_a);
-  module.def(
-      "spanning_edges",
-      [](int nodes, const Array<std::int64_t>& pairs) {
-        const Mask joins = spanning_edges(nodes, edges_of(pairs, nodes));
-        return Array<bool>(joins.size(), joins.data());
-      },
-      "nodes"_a, "edges"_a);
 }
 
 }  // namespace samelight::bindings

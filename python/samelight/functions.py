@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from samelight._types import Image
-from samelight.album import Album
+from samelight.album import Album, PointMatches
 from samelight.errors import LeftAloneWarning, NothingSharedError
 from samelight.photos.arrays import check_image
 from samelight.result import NOTHING_SHARED, PhotoResult
@@ -19,6 +19,9 @@ def harmonize(
     *,
     masks: Iterable[Image | None] | None = None,
     strength: float = 1.0,
+    sequence: bool = False,
+    pairs: Iterable[tuple[int, int]] | None = None,
+    matches: PointMatches | None = None,
     preset: str = "default",
     jobs: int | None = None,
 ) -> Any:
@@ -30,7 +33,7 @@ def harmonize(
         sRGB, each (H, W), (H, W, 3) or (H, W, 4); uint8, uint16, or float with white at 1.
     reference : int or ints, optional
         The images that keep their colours. Without any, the album keeps its average look.
-    masks, preset, jobs
+    masks, sequence, pairs, matches, preset, jobs
         As for `Album`.
     strength : float
         How far to go, from 0 to 1.
@@ -49,7 +52,15 @@ def harmonize(
         photos: Iterable[Image] = images
     else:
         photos = [check_image(image, f"image {index}") for index, image in enumerate(images)]
-    album = Album(photos, masks=masks, preset=preset, jobs=jobs)
+    album = Album(
+        photos,
+        masks=masks,
+        sequence=sequence,
+        pairs=pairs,
+        matches=matches,
+        preset=preset,
+        jobs=jobs,
+    )
     for index in [] if reference is None else np.atleast_1d(reference).tolist():
         album.pin(index)
     result = album.solve(strength=strength)

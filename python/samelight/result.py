@@ -11,13 +11,13 @@ import numpy as np
 from samelight._types import Image, PathLike
 from samelight.consistency.solution import Solution
 from samelight.correction import Correction
-from samelight.errors import LeftAloneWarning, PhotoError
-from samelight.graph.build import MatchGraph
+from samelight.errors import LeftAloneWarning
 from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.collection import Collection, PhotoKey
 from samelight.workers import Workers
 
 if TYPE_CHECKING:
+    from samelight.graph.build import MatchGraph
     from samelight.saving import Saved
 
 NOTHING_SHARED = "it shares nothing with any other photo"
@@ -51,7 +51,7 @@ class Result:
     """Each photo's outcome and correction. Index it by a photo's name, path or position."""
 
     def __init__(
-        self, collection: Collection, graph: MatchGraph, solution: Solution, workers: Workers
+        self, collection: Collection, graph: "MatchGraph", solution: Solution, workers: Workers
     ) -> None:
         self._collection, self._graph, self._solution = collection, graph, solution
         self._workers = workers
@@ -62,6 +62,11 @@ class Result:
     @property
     def pairs_tried(self) -> int:
         return self._graph.pairs_tried
+
+    @property
+    def pairs_matched(self) -> int:
+        """Of the pairs tried, those that were not already in the cache."""
+        return self._graph.pairs_matched
 
     @cached_property
     def groups(self) -> list[list[str]]:
@@ -104,7 +109,7 @@ class Result:
         if not arrays:
             raise TypeError("This album is made of files. Use save().")
         corrections = [photo.correction for photo in self.photos]
-        return self._workers.map(
+        return self._workers.local.map(
             "Correcting", lambda i: corrections[i].apply(arrays[i]), range(len(arrays))
         )
 
@@ -137,9 +142,9 @@ class Result:
         return saved
 
     def _photo_result(self, index: int, name: str, group: int | None) -> PhotoResult:
-        node = self._graph.nodes[index]
-        if isinstance(node, PhotoError):
-            return PhotoResult(name, "skipped", Correction(), str(node))
+        node = self._graph.nodes[index].facts
+        if index in self._graph.errors:
+            return PhotoResult(name, "skipped", Correction(), self._graph.errors[index])
         alone = None
         if group is None:
             alone = OTHER_LIGHT if index in self._solution.other_light.pairs else NOTHING_SHARED

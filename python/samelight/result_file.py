@@ -1,9 +1,9 @@
 """`samelight-result.json`, as docs/result-file.md describes it."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
+from samelight.documents import encode_document
 from samelight.result import Link, PhotoResult
 
 RESULT_NAME = "samelight-result.json"
@@ -11,13 +11,12 @@ FORMAT_VERSION = 1
 
 
 def encode_result(photos: Sequence[PhotoResult], links: Sequence[Link], pairs_tried: int) -> bytes:
-    document = {
-        "format_version": FORMAT_VERSION,
+    content = {
         "pairs_tried": pairs_tried,
         "photos": [_photo_record(photo) for photo in photos],
         "links": [vars(link) for link in links],
     }
-    return json.dumps(document, indent=1, allow_nan=False).encode() + b"\n"
+    return encode_document(FORMAT_VERSION, content)
 
 
 def _photo_record(photo: PhotoResult) -> dict[str, Any]:

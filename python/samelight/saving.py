@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -9,7 +10,6 @@ import numpy as np
 from samelight._types import PathLike
 from samelight.correction import Correction
 from samelight.errors import PhotoError
-from samelight.graph.build import Node
 from samelight.photos import vips
 from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.collection import Collection
@@ -48,17 +48,16 @@ def check_output(collection: Collection, folder: PathLike, names: Iterable[str])
 def save(result: Result, path: PathLike, *, overwrite: bool, dry_run: bool) -> Saved:
     collection, folder = result._collection, OutputFolder(path, overwrite=overwrite)
     check_output(collection, path, ())
-    suffixes = [node.new_suffix if isinstance(node, Node) else None for node in result._graph.nodes]
+    suffixes = [node.facts.new_suffix for node in result._graph.nodes]
     tasks = _plan(collection, result.photos, suffixes, OutputNames(folder, probe=not dry_run))
     outputs = [name for task in tasks for name in task.outputs] + [RESULT_NAME]
     check_output(collection, path, outputs)
     if dry_run:
-        folder.read_ledger()
         done = [_rehearse(task, folder) for task in tasks]
     else:
         folder.open(outputs)
         try:
-            done = result._workers.map("Writing", lambda task: _write(task, folder), tasks)
+            done = result._workers.map("Writing", partial(_write, folder=folder), tasks)
         except KeyboardInterrupt:
             folder.abandon(outputs)
             raise

@@ -1,9 +1,11 @@
-"""Runs the stages of a job on several threads, and reports how far each has got."""
+"""Runs the stages of a job on threads or on any executor, and reports how far each has got."""
 
 import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import TypeVar
 
 from samelight.errors import SamelightError
@@ -13,6 +15,9 @@ Value = TypeVar("Value")
 
 # Called with the stage's name, the items done and the items in all.
 Progress = Callable[[str, int, int], None]
+
+# Tasks in flight: enough to keep a cluster busy, and few enough to bound memory.
+_WINDOW = 256
 
 
 def usable_cores() -> int:
@@ -25,23 +30,42 @@ def usable_cores() -> int:
 class Workers:
     jobs: int | None = None
     progress: Progress | None = None
+    executor: Executor | None = None  # if set, work and items must be picklable
 
     def __post_init__(self) -> None:
         if self.jobs is not None and self.jobs < 1:
             raise SamelightError(f"jobs must be at least 1, not {self.jobs}.")
 
+    @property
+    def local(self) -> "Workers":
+        """For work that is not worth sending anywhere."""
+        return replace(self, executor=None)
+
+    def report(self, stage: str | None, done: int, total: int) -> None:
+        if self.progress and stage:
+            self.progress(stage, done, total)
+
     def map(
         self, stage: str | None, work: Callable[[Item], Value], items: Sequence[Item]
     ) -> list[Value]:
+        return list(self.stream(stage, work, items))
+
+    def stream(
+        self, stage: str | None, work: Callable[[Item], Value], items: Sequence[Item]
+    ) -> Iterator[Value]:
         """`work` on each item, in order. A stage without a name is not reported."""
-        values: list[Value] = []
-        executor = ThreadPoolExecutor(self.jobs or usable_cores())
+        executor = self.executor or ThreadPoolExecutor(self.jobs or usable_cores())
+        waiting = iter(items)
+        running: deque[Future[Value]] = deque()
         try:
-            for value in executor.map(work, items):
-                values.append(value)
-                if self.progress and stage:
-                    self.progress(stage, len(values), len(items))
+            for done in range(1, len(items) + 1):
+                running += (
+                    executor.submit(work, item) for item in islice(waiting, _WINDOW - len(running))
+                )
+                yield running.popleft().result()
+                self.report(stage, done, len(items))
         finally:
-            # Not waiting lets Ctrl-C through at once.
-            executor.shutdown(wait=False, cancel_futures=True)
-        return values
+            for future in running:
+                future.cancel()
+            if not self.executor:
+                executor.shutdown(wait=False)  # not waiting lets Ctrl-C through at once

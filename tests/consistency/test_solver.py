@@ -13,7 +13,7 @@ from samelight.consistency.solver import Problem, make_solver
 from samelight.graph.links import Links
 from samelight.workers import Workers
 
-TONES = np.linspace(0.15, 0.85, 15)
+TONES = np.linspace(0.15, 0.7, 15)  # brighter ones clip in some of the cameras
 
 
 def solver_for(links, palettes, preset="default", backend="goldfarb-idnani"):

@@ -6,7 +6,8 @@
 namespace samelight {
 namespace {
 
-constexpr double kWidestScale = 0.04, kNarrowestScale = 0.008;
+constexpr double kWidestScale = 0.04, kNarrowestScale = 0.012;
+constexpr double kTypicalNoise = 0.015;
 
 // Weighted means in narrow bins stand in for the samples: a spline is straight across one.
 class BinnedFit {
@@ -18,9 +19,9 @@ class BinnedFit {
   }
 
   // Where there are no samples, a faint pull towards zero decides.
-  CurveVector solve(double min_slope, double max_slope) const {
+  CurveVector solve(double min_slope, double max_slope, double caution = 1) const {
     static const CurveMatrix pull = roughness(1e-4, 1e-4, 2e-5);
-    CurveMatrix normal = pull;
+    CurveMatrix normal = caution * pull;
     CurveVector moment = CurveVector::Zero();
     for (const Bin& bin : bins_) {
       if (!(bin.weight > 0)) continue;
@@ -51,9 +52,10 @@ class BinnedFit {
 
 CurveVector fit_difference(std::span<const ChannelPair> samples, int rounds) {
   CurveVector fit = CurveVector::Zero();
-  double scale = kWidestScale;
+  double noise = kWidestScale;
   for (int round = 0; round < rounds; ++round) {
     const Spline previous(fit);
+    const double scale = std::max(kNarrowestScale, noise);
     BinnedFit bins;
     double total_error = 0;
     for (const auto& [a, b, bound] : samples) {
@@ -63,8 +65,9 @@ CurveVector fit_difference(std::span<const ChannelPair> samples, int rounds) {
       bins.add(middle, b - a, scale * scale / (scale * scale + error * error));
       total_error += std::min(std::abs(error), kWidestScale);
     }
-    fit = bins.solve(-4.0 / 3, 4.0 / 3);
-    if (round) scale = std::max(kNarrowestScale, total_error / double(samples.size() + 1));
+    // The less noise there is, the more a bend in the samples is to be believed.
+    fit = bins.solve(-4.0 / 3, 4.0 / 3, std::clamp(std::pow(noise / kTypicalNoise, 3), 0.02, 1.0));
+    if (round) noise = total_error / double(samples.size() + 1);
   }
   return fit;
 }

@@ -8,10 +8,25 @@
 namespace samelight {
 namespace {
 
-constexpr float kHalvingSpread = 30;
+struct Weighting {
+  float halving_spread;  // the mean of a contrasty cell does not lie on the curve of its pixels
+  float flat_area;
+  bool favours_rare_tones;
+};
+
 // A cell that was matched by its colour may be other content that looks alike, such as another sky.
 // Such cells decide only the tones that texture does not reach.
-constexpr float kWeightOfColorAlone = 0.02f;
+constexpr float kColorAlone = 0.02f;
+constexpr Weighting kInChangedLight{30, kColorAlone, false};
+// Where only the camera differed, every cell can be believed, and the aim is to cover all tones.
+constexpr Weighting kInTheSameLight{10, 0.5f, true};
+
+const Weighting& weighting_for(const PairMatch& match) {
+  const auto is_exact = [](const Correspondence& each) {
+    return each.colors && each.colors->tolerance() < 6.5f;
+  };
+  return is_exact(match.b_from_a) || is_exact(match.a_from_b) ? kInTheSameLight : kInChangedLight;
+}
 
 struct Candidate {
   // Brightness, then content. It is the same with the photos swapped, so the draw is too.
@@ -22,13 +37,22 @@ struct Candidate {
 
 // A patch that correlates almost perfectly has the same shading in both photos, so what differs is
 // the camera's doing. A corner cannot have slid along an edge.
-float weight_of(const CellPair& match) {
+float weight_of(const CellPair& match, const Weighting& weighting) {
   const float fit = 2 * match.confidence - 1, cubed = fit * fit * fit;
   const float evidence = match.confidence > kFlatConfidence
                              ? 6 * cubed * cubed * (0.3f + match.cornerness)
-                             : kWeightOfColorAlone;
-  const float spread = (match.source.spread + match.target.spread) / (2 * kHalvingSpread);
+                         : match.confidence == kFlatConfidence ? weighting.flat_area
+                                                               : kColorAlone;
+  const float spread = (match.source.spread + match.target.spread) / (2 * weighting.halving_spread);
   return (evidence + 1e-4f) / (1 + spread * spread);
+}
+
+void favour_rare_tones(std::span<Candidate> candidates) {
+  const auto bin_of = [](const Candidate& candidate) { return (candidate.order >> 48) / 96; };
+  float totals[16] = {};
+  for (const Candidate& candidate : candidates) totals[bin_of(candidate)] += candidate.weight;
+  for (Candidate& candidate : candidates)
+    candidate.weight /= std::sqrt(totals[bin_of(candidate)] + 1);
 }
 
 Candidate candidate_of(const Cell& a, const Cell& b, float weight) {
@@ -62,15 +86,17 @@ std::vector<CellPair> telling_cells(const PreparedPhoto& source, const PreparedP
 
 bool draw_color_samples(const PreparedPhoto& a, const PreparedPhoto& b, const PairMatch& match,
                         std::span<ColorPair> samples) {
+  const Weighting& weighting = weighting_for(match);
   std::vector<Candidate> candidates;
   for (const CellPair& cells : telling_cells(a, b, match.b_from_a.warps)) {
-    candidates.push_back(candidate_of(cells.source, cells.target, weight_of(cells)));
+    candidates.push_back(candidate_of(cells.source, cells.target, weight_of(cells, weighting)));
   }
   for (const CellPair& cells : telling_cells(b, a, match.a_from_b.warps)) {
-    candidates.push_back(candidate_of(cells.target, cells.source, weight_of(cells)));
+    candidates.push_back(candidate_of(cells.target, cells.source, weight_of(cells, weighting)));
   }
   if (candidates.empty()) return false;
   std::ranges::stable_sort(candidates, {}, &Candidate::order);
+  if (weighting.favours_rare_tones) favour_rare_tones(candidates);
 
   double total = 0;
   for (const Candidate& candidate : candidates) total += candidate.weight;

@@ -163,6 +163,15 @@ void DescriptorSet::add(const Keypoint& keypoint, const Descriptor& descriptor) 
   keypoints_.push_back(keypoint);
 }
 
+DescriptorSet::Descriptor DescriptorSet::descriptor(int index) const {
+  const DescriptorBlock& block = blocks_[index / DescriptorBlock::kCount];
+  Descriptor result;
+  for (int group = 0; group < DescriptorBlock::kGroups; ++group) {
+    std::copy_n(block.values[group][index % DescriptorBlock::kCount], 4, &result[4 * group]);
+  }
+  return result;
+}
+
 void Descriptors::describe(const Plane<float>& gray, int level, std::span<const Point> positions) {
   if (positions.empty()) return;
   const GradientMap gradients(gray);

@@ -20,6 +20,7 @@ class DescriptorSet {
 
   void add(const Keypoint& keypoint, const Descriptor& descriptor);
 
+  Descriptor descriptor(int index) const;
   std::span<const Keypoint> keypoints() const { return keypoints_; }
   std::span<const DescriptorBlock> blocks() const { return blocks_; }
 

@@ -102,6 +102,11 @@ SAMELIGHT_AVX2 PatchSums warp_patch(const PairedPixels& target, const FixedPoint
   return {halves[0] + halves[4], halves[1] + halves[5], halves[2] + halves[6]};
 }
 
+SAMELIGHT_AVX2 std::int64_t compare_words(std::span<const WordSigns> a,
+                                          std::span<const WordSigns> b) {
+  return compare_words_loop(a, b);
+}
+
 SAMELIGHT_AVX2 void subtract_product(double* c, const double* a, const double* b) {
   subtract_product_loop(c, a, b);
 }
@@ -141,8 +146,8 @@ SAMELIGHT_AVX2 void write_rgb8(const PixelRun& run, std::uint8_t* pixels) {
 }  // namespace
 
 Kernels avx2_kernels() {
-  return {"avx2",   find_nearest, warp_patch, subtract_product, apply_spline,
-          saturate, apply_table,  read_rgb8,  write_rgb8,       look_up_rgb8_loop};
+  return {"avx2",   find_nearest, compare_words, warp_patch, subtract_product, apply_spline,
+          saturate, apply_table,  read_rgb8,     write_rgb8, look_up_rgb8_loop};
 }
 
 }  // namespace samelight

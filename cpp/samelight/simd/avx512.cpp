@@ -100,6 +100,11 @@ SAMELIGHT_AVX512 PatchSums warp_patch(const PairedPixels& target, const FixedPoi
           _mm512_reduce_add_epi32(products)};
 }
 
+SAMELIGHT_AVX512 std::int64_t compare_words(std::span<const WordSigns> a,
+                                            std::span<const WordSigns> b) {
+  return compare_words_loop(a, b);
+}
+
 SAMELIGHT_AVX512 void subtract_product(double* c, const double* a, const double* b) {
   subtract_product_loop(c, a, b);
 }
@@ -168,8 +173,8 @@ SAMELIGHT_AVX512 void look_up_rgb8(const ByteTables& tables, const std::uint8_t*
 }  // namespace
 
 Kernels avx512_kernels() {
-  return {"avx512", find_nearest, warp_patch, subtract_product, apply_spline,
-          saturate, apply_table,  read_rgb8,  write_rgb8,       look_up_rgb8};
+  return {"avx512", find_nearest, compare_words, warp_patch, subtract_product, apply_spline,
+          saturate, apply_table,  read_rgb8,     write_rgb8, look_up_rgb8};
 }
 
 }  // namespace samelight

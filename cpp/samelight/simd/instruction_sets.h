@@ -3,6 +3,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <bit>
 
 #include "samelight/image/plane.h"
 #include "samelight/simd/compiler.h"
@@ -13,6 +14,17 @@ namespace samelight {
 Kernels portable_kernels();
 Kernels avx2_kernels();
 Kernels avx512_kernels();
+
+SAMELIGHT_INLINE std::int64_t compare_words_loop(std::span<const WordSigns> a,
+                                                 std::span<const WordSigns> b) {
+  std::int64_t total = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const int excess = 64 - std::popcount(a[i][0] ^ b[i][0]) - std::popcount(a[i][1] ^ b[i][1]);
+    const bool counts = ((a[i][0] | a[i][1]) != 0) & ((b[i][0] | b[i][1]) != 0) & (excess > 0);
+    total += counts * excess * excess * excess;
+  }
+  return total;
+}
 
 SAMELIGHT_INLINE void subtract_product_loop(double* __restrict c, const double* __restrict a,
                                             const double* __restrict b) {

@@ -2,6 +2,7 @@
 // in integers, and the others do the same operations in the same order.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -71,12 +72,17 @@ struct alignas(64) ByteTables {
   std::uint8_t channels[3][256];
 };
 
+using WordSigns = std::array<std::uint64_t, 2>;
+
 struct Kernels {
   std::string_view name;
 
   // Raises each descriptor's entry to its largest dot product with the other set.
   void (*find_nearest)(std::span<const DescriptorBlock> a, std::span<const DescriptorBlock> b,
                        RankedIndex* nearest_to_a, RankedIndex* nearest_to_b);
+
+  // Σ max(0, 64 - differing bits)³ over the words that neither has all zero.
+  std::int64_t (*compare_words)(std::span<const WordSigns> a, std::span<const WordSigns> b);
 
   // Samples `target` bilinearly, clamping to its edges.
   PatchSums (*warp_patch)(const PairedPixels& target, const FixedPointWarp& warp,

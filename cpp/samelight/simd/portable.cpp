@@ -63,6 +63,10 @@ PatchSums warp_patch(const PairedPixels& target, const FixedPointWarp& warp, con
   return sums;
 }
 
+std::int64_t compare_words(std::span<const WordSigns> a, std::span<const WordSigns> b) {
+  return compare_words_loop(a, b);
+}
+
 void subtract_product(double* c, const double* a, const double* b) {
   subtract_product_loop(c, a, b);
 }
@@ -91,8 +95,8 @@ void write_rgb8(const PixelRun& run, std::uint8_t* pixels) { write_rgb8_loop(run
 }  // namespace
 
 Kernels portable_kernels() {
-  return {"portable", find_nearest, warp_patch, subtract_product, apply_spline,
-          saturate,   apply_table,  read_rgb8,  write_rgb8,       look_up_rgb8_loop};
+  return {"portable", find_nearest, compare_words, warp_patch, subtract_product, apply_spline,
+          saturate,   apply_table,  read_rgb8,     write_rgb8, look_up_rgb8_loop};
 }
 
 }  // namespace samelight

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from samelight.cli import demo, fix, match
+from samelight.cli import cache, demo, fix, match, matchability
 from samelight.cli.console import say
 from samelight.errors import SamelightError
 
@@ -22,6 +22,8 @@ app = typer.Typer(
 app.command()(fix.fix)
 app.command()(match.match)
 app.command()(demo.demo)
+app.command()(cache.cache)
+app.add_typer(matchability.app, name="matchability")
 
 
 def _show_version(wanted: bool) -> None:

@@ -50,7 +50,7 @@ def demo(
     for name, view in views.items():
         folder.write(name, _jpeg(view))
     with progress_bars() as progress:
-        album = Album([output / name for name in views], progress=progress)
+        album = Album([output / name for name in views], cache=False, progress=progress)
         for scene in _VIEWS:
             album.pin(f"{scene}_2.jpg")
         result = album.solve()

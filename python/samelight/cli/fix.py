@@ -1,11 +1,13 @@
 """`samelight fix`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 from samelight.album import Album
 from samelight.cli import options
+from samelight.cli.cluster import cluster_at
 from samelight.cli.console import progress_bars
 from samelight.cli.summary import save_quietly, summarise
 from samelight.graph.scenes import PAUSE_MINUTES
@@ -22,10 +24,14 @@ def fix(
     strength: Annotated[float, Option(metavar="0..1", help="How far to go.")] = 1.0,
     group_by: options.GroupBy = None,
     pause: options.Pause = PAUSE_MINUTES,
-    preset: Annotated[
-        str,
-        Option(metavar="default|paper", help="paper: the paper's literal equations and weights."),
-    ] = "default",
+    sequence: Annotated[
+        bool, Option("--sequence", help="Frames in order: remove flicker, keep slow changes.")
+    ] = False,
+    all_pairs: options.AllPairs = False,
+    matchability: Annotated[
+        Path | None, Option(metavar="MODEL", help="From `samelight matchability train`.")
+    ] = None,
+    preset: options.Preset = "default",
     solver: Annotated[
         str, Option(metavar="goldfarb-idnani|osqp", help="Both give the same curves.")
     ] = "goldfarb-idnani",
@@ -33,22 +39,31 @@ def fix(
     exclude: options.Exclude = None,
     max_megapixels: options.MaxMegapixels = MAX_MEGAPIXELS,
     jobs: options.Jobs = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    no_cache: options.NoCache = False,
     overwrite: options.Overwrite = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Say what would be done; write nothing.")
     ] = False,
 ) -> None:
     """Make the colours of photos consistent, and write corrected copies."""
-    with progress_bars() as progress:
+    with cluster_at(scheduler) as executor, progress_bars() as progress:
         album = Album(
             photos,
             masks=masks,
             exclude=exclude or (),
             group_by=group_by,
             pause_minutes=pause,
+            sequence=sequence,
+            all_pairs=all_pairs,
+            matchability=matchability,
             preset=preset,
             solver=solver,
             max_megapixels=max_megapixels,
+            cache=not no_cache,
+            executor=executor,
             jobs=jobs,
             progress=progress,
         )

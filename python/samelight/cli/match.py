@@ -15,7 +15,7 @@ from samelight.correction import LUMA
 from samelight.errors import PhotoError, SamelightError
 from samelight.photos import vips
 from samelight.photos.files import FilePhoto
-from samelight.photos.output import refuse_to_overwrite, write_atomically
+from samelight.photos.output import SingleOutput
 from samelight.photos.thumbnail import to_bytes
 
 _LONG_SIDE = 800
@@ -34,7 +34,7 @@ def match(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Show what two photos share: the rest is dimmed, and dots of one colour mark one place."""
-    refuse_to_overwrite([output], [a, b])
+    file = SingleOutput(output, [a, b], overwrite=overwrite, opens=_open_own_picture)
     if output.suffix.lower() not in _SAVERS:
         raise SamelightError(f"{output}: the picture's name must end in .jpg or .png.")
     first, second = _read(a), _read(b)
@@ -42,24 +42,14 @@ def match(
     left, right = _dimmed(first, forward), _dimmed(second, backward)
     _draw_dots(left, right, forward)
     picture = vips.with_blobs(vips.from_array(sheet([[left, right]])), {"xmp-data": _MARK})
-    try:
-        if output.exists() and not overwrite and not _is_own_picture(output):
-            raise SamelightError(f"{output} already exists (--overwrite replaces it).")
-        output.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(
-            output, vips.save(_SAVERS[output.suffix.lower()], picture, Q=90, keep="xmp")
-        )
-    except OSError as error:
-        raise SamelightError(f"{output} cannot be written ({error.strerror}).") from error
+    file.write(vips.save(_SAVERS[output.suffix.lower()], picture, Q=90, keep="xmp"))
     shares = f"{forward.coverage:.0%} of {a.name} and {backward.coverage:.0%} of {b.name}"
     say(f"They share {shares if forward.linked else 'nothing'}. Wrote {output}.")
 
 
-def _is_own_picture(path: Path) -> bool:
-    try:
-        return _MARK in FilePhoto(path.name, path).open().xmp
-    except PhotoError:
-        return False
+def _open_own_picture(path: Path) -> None:
+    if _MARK not in FilePhoto(path.name, path).open().xmp:
+        raise PhotoError("it is another picture")
 
 
 def _read(path: Path) -> Bytes:

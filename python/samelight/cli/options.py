@@ -34,3 +34,8 @@ GroupBy = Annotated[
 Pause = Annotated[
     float, Option(metavar="MINUTES", help="With --group-by time, the pause that starts a group.")
 ]
+Preset = Annotated[
+    str, Option(metavar="default|paper", help="paper: the literal method of the paper.")
+]
+AllPairs = Annotated[bool, Option("--all-pairs", help="Try every pair, not just the likely ones.")]
+NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")]

@@ -92,4 +92,4 @@ class LinkFitter:
             return fit(*(array[start : start + _BATCH] for array in arrays))
 
         starts = range(0, max(len(arrays[0]), 1), _BATCH)
-        return np.concatenate(self.workers.map(None, fit_batch, starts))
+        return np.concatenate(self.workers.local.map(None, fit_batch, starts))

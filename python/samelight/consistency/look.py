@@ -3,7 +3,7 @@
 import numpy as np
 
 from samelight import _core, splines
-from samelight._types import Floats, Indices
+from samelight._types import Bytes, Floats, Indices
 from samelight.correction import LUMA
 from samelight.graph.links import degrees, sum_at
 
@@ -13,11 +13,11 @@ _DRIFT_SCALE = 0.3
 _DRIFTING_MISFIT = 5 / 255
 
 
-def restore_look(curves: Floats, palettes: Floats, groups: Indices) -> Floats:
+def restore_look(curves: Floats, saturations: Floats, palettes: Bytes, groups: Indices) -> Floats:
     """Gives each group its mean tones back, by one curve for all its photos and channels.
 
     Agreement is cheapest among dull photos, so a solution leans that way.
-    `palettes` holds each photo's pixels, (3, photos, samples).
+    `palettes` holds each photo's pixels, (photos, samples, 3).
     """
 
     def mean_quantiles(pixels: Floats) -> Floats:
@@ -26,8 +26,12 @@ def restore_look(curves: Floats, palettes: Floats, groups: Indices) -> Floats:
         means = sum_at(groups, quantiles, groups.max() + 1) / np.bincount(groups)[:, None]
         return np.pad(means, ((0, 0), (1, 1)), constant_values=(0, 1))
 
-    before = mean_quantiles(palettes.clip(0, 1))
-    after = mean_quantiles(splines.evaluate(curves, palettes).clip(0, 1))
+    pixels = palettes[:, ::4].transpose(2, 0, 1) / 255
+    gray = np.tensordot(LUMA, pixels, 1)
+    before = mean_quantiles(pixels)
+    after = mean_quantiles(
+        splines.evaluate(curves, gray + saturations[:, None] * (pixels - gray)).clip(0, 1)
+    )
     basis = splines.basis(after.ravel()).reshape(*after.shape, -1)
     change = np.linalg.solve(basis.mT @ basis + _GENTLENESS, basis.mT @ (before - after)[..., None])
     shared = splines.identity() + change[groups, :, 0]

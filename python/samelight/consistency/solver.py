@@ -15,6 +15,7 @@ from samelight.consistency.model import MAX_SLOPE, Model
 from samelight.consistency.protection import Protection
 from samelight.consistency.references import harmonic_shares
 from samelight.consistency.saturation import solve_saturations
+from samelight.consistency.sequence import keep_slow_changes
 from samelight.consistency.solution import Grades
 from samelight.correction import LUMA
 from samelight.graph.links import Links, degrees
@@ -34,6 +35,7 @@ class Problem:
     model: Model
     backend: BackendFactory
     workers: Workers
+    is_sequence: bool = False
 
 
 class Solver:
@@ -96,7 +98,7 @@ class DefaultSolver(Solver):
             links, lights, terms = links[credible], lights[credible], terms[credible]
         self.links, self.groups = links, _core.connected_parts(count, links.pairs)
 
-        importance = trust.importance(links.weights) * self._link_authority(links)
+        importance = trust.importance(links.weights, terms.misfit) * self._link_authority(links)
         # A photo with many links would otherwise be flattened by their disagreements.
         stiffness = np.maximum(self._authority, degrees(links.pairs, importance, count))
         self._saturations = solve_saturations(
@@ -115,12 +117,12 @@ class DefaultSolver(Solver):
         self._energy = Energy(terms, self.weights, regularisers, model, backend)
         curves = self._neutral(self._energy.minimise(energy.identity(), errors=self._errors))
 
-        curves = self._neutral(remove_drift(curves, links.pairs, self.weights, terms.misfit))
-        palettes = problem.palettes.transpose(2, 0, 1) / 255
-        gray = np.tensordot(LUMA, palettes, 1)
-        curves = restore_look(
-            curves, gray + self._saturations[:, None] * (palettes - gray), self.groups
-        )
+        self._is_sequence = problem.is_sequence
+        if problem.is_sequence:
+            curves, self._saturations = keep_slow_changes(curves, self._saturations, self.groups)
+        else:
+            curves = self._neutral(remove_drift(curves, links.pairs, self.weights, terms.misfit))
+            curves = restore_look(curves, self._saturations, problem.palettes, self.groups)
         curves[..., 1:] = curves[..., 1:].clip(0.2, MAX_SLOPE)
         self._automatic = curves
         self._protection = Protection(links.pairs, self.weights, terms.misfit, lights, has_white)
@@ -144,7 +146,12 @@ class DefaultSolver(Solver):
         )
         targets[:, pinned] = splines.identity()
         follows = np.isin(self.groups, self.groups[pinned])
-        curves = self._energy.minimise(targets, pinned=pinned, errors=self._errors)
+        # In a sequence, solving again would level the slow changes after all.
+        curves = (
+            targets
+            if self._is_sequence
+            else self._energy.minimise(targets, pinned=pinned, errors=self._errors)
+        )
         curves = self._protection.apply(
             np.where(follows[:, None], curves, self._automatic), looks, follows
         )

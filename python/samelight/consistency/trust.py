@@ -20,12 +20,12 @@ def in_the_same_light(lights: Records) -> Flags:
 
     The larger the difference in exposure, the more even it must be to be put down to the camera.
     """
-    return np.asarray(lights["unevenness"] * np.maximum(lights["stops"], 1) < 1.1)
+    return np.asarray(lights["unevenness"] * np.maximum(lights["stops"], 1) < 0.9)
 
 
-def importance(overlaps: Floats) -> Floats:
-    """Twice the overlap is not twice the evidence: most of a link's error is not noise."""
-    return _TYPICAL_OVERLAP * np.cbrt(overlaps / _TYPICAL_OVERLAP)
+def importance(overlaps: Floats, misfits: Floats) -> Floats:
+    """Twice the overlap is twice the evidence only in an exact link, whose error is noise."""
+    return _TYPICAL_OVERLAP * (overlaps / _TYPICAL_OVERLAP) ** ((1 + 2 * exactness(misfits)) / 3)
 
 
 def precision(misfits: Floats) -> Floats:

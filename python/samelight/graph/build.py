@@ -1,69 +1,137 @@
 """From photos to the match graph."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from itertools import combinations
-from typing import Protocol
 
-from samelight import _core
-from samelight._types import Bytes
+import numpy as np
+
+from samelight._types import Floats, Indices
 from samelight.errors import PhotoError
-from samelight.graph.links import Links, find_overlap
-from samelight.graph.scenes import partition
-from samelight.photos.capture import Capture
-from samelight.photos.thumbnail import Thumbnail
+from samelight.graph.cache import Cache
+from samelight.graph.candidates import all_pairs, bursts_of, find_candidates, neighbours_in
+from samelight.graph.features import pair_features, word_similarity
+from samelight.graph.links import Links, Pair
+from samelight.graph.matchability import Examples, Matchability
+from samelight.graph.node import PREPARED, Node
+from samelight.graph.pair_matcher import PairMatcher
+from samelight.graph.point_matches import overlap_at
+from samelight.graph.reading import read_nodes
+from samelight.graph.scenes import PAUSE_MINUTES, partition
+from samelight.graph.strategy import Candidates, LinkStrategy
+from samelight.photos.collection import Collection
 from samelight.workers import Workers
 
-
-class Readable(Protocol):
-    @property
-    def name(self) -> str: ...
-
-    def thumbnail(self) -> Thumbnail: ...
+_SEQUENCE_STEPS = 1, 2, 4, 8
 
 
-@dataclass(frozen=True, eq=False)
-class Node:
-    """What is kept of a photo once it has been matched."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Pairing:
+    """How pairs are chosen. Given `pairs` or `matches` replace any search."""
 
-    palette: Bytes
-    is_gray: bool
-    content_hash: str | None
-    new_suffix: str | None
-    capture: Capture
+    matchability: Matchability
+    strategy: LinkStrategy
+    all_pairs: bool = False
+    sequence: bool = False
+    pairs: Indices | None = None
+    matches: dict[Pair, Floats] | None = None
+    group_by: str | None = None
+    pause_minutes: float = PAUSE_MINUTES
+    use_cache: bool = True
 
 
 @dataclass(frozen=True, eq=False)
 class MatchGraph:
-    nodes: list[Node | PhotoError]
+    nodes: list[Node]  # blank where there is an error
+    errors: dict[int, str]
     links: Links
     pairs_tried: int
+    pairs_matched: int  # the others came from the cache
 
 
-def build_graph(
-    photos: Sequence[Readable], workers: Workers, group_by: str | None, pause_minutes: float
-) -> MatchGraph:
-    prepared: dict[int, _core.PreparedPhoto] = {}
-
-    def read(index: int) -> Node | PhotoError:
+def build_graph(collection: Collection, pairing: Pairing, workers: Workers) -> MatchGraph:
+    with closing(Cache(enabled=pairing.use_cache and collection.has_files)) as cache:
         try:
-            thumbnail = photos[index].thumbnail()
-        except PhotoError as error:
-            return error
-        prepared[index] = thumbnail.prepare()
-        return Node(
-            thumbnail.palette(),
-            thumbnail.is_gray(),
-            thumbnail.content_hash,
-            thumbnail.new_suffix,
-            thumbnail.capture,
+            read = read_nodes(collection.photos, cache, workers)
+            errors = {
+                index: str(each) for index, each in enumerate(read) if isinstance(each, PhotoError)
+            }
+            nodes = [each if isinstance(each, Node) else Node.blank() for each in read]
+            captures = [node.facts.capture for node in nodes]
+            labels = partition(collection.names, captures, pairing.group_by, pairing.pause_minutes)
+            labels[list(errors)] = -1 - np.arange(len(errors))
+            matcher = PairMatcher(nodes, cache, workers)
+            _match(collection, nodes, labels, pairing, matcher, workers)
+        finally:
+            PREPARED.clear()
+    return MatchGraph(nodes, errors, Links.of(matcher.tried), len(matcher.tried), matcher.matched)
+
+
+def _match(
+    collection: Collection,
+    nodes: Sequence[Node],
+    labels: Indices,
+    pairing: Pairing,
+    matcher: PairMatcher,
+    workers: Workers,
+) -> None:
+    if pairing.pairs is not None or pairing.matches is not None:
+        if pairing.pairs is not None:
+            matcher.match(pairing.pairs[np.equal(*labels[pairing.pairs.T])])
+        for (a, b), points in (pairing.matches or {}).items():
+            if labels[a] == labels[b]:
+                matcher.tried[a, b] = overlap_at((nodes[a], nodes[b]), points)
+        return
+    order = np.argsort(labels, kind="stable")
+    parts = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+    if pairing.sequence and not pairing.all_pairs:
+        matcher.match(np.concatenate([neighbours_in(part, _SEQUENCE_STEPS) for part in parts]))
+        return
+    limit = len(nodes) if pairing.all_pairs else pairing.strategy.all_pairs_up_to
+    matcher.match(
+        np.concatenate([all_pairs(part if len(part) <= limit else part[:0]) for part in parts])
+    )
+    for part in (part for part in parts if len(part) > limit):
+        pairing.strategy.run(
+            _candidates(collection, nodes, part, pairing.matchability, workers), matcher
         )
 
-    nodes = workers.map("Reading", read, range(len(photos)))
-    captures = [node.capture if isinstance(node, Node) else Capture() for node in nodes]
-    labels = partition([photo.name for photo in photos], captures, group_by, pause_minutes)
-    pairs = [(a, b) for a, b in combinations(sorted(prepared), 2) if labels[a] == labels[b]]
-    overlaps = workers.map(
-        "Matching", lambda pair: find_overlap(prepared[pair[0]], prepared[pair[1]]), pairs
+
+def _candidates(
+    collection: Collection,
+    nodes: Sequence[Node],
+    part: Indices,
+    model: Matchability,
+    workers: Workers,
+) -> Candidates:
+    members = [nodes[index] for index in part]
+    signatures = np.array([node.signature for node in members])
+    pairs = find_candidates([node.facts for node in members], signatures, workers)
+    similarity = word_similarity(signatures, pairs, workers)
+    people = [
+        collection.photos[index].people_in_sidecars() | set(nodes[index].facts.people)
+        for index in part
+    ]
+    scores = model.score(
+        pair_features(model.descriptors, members, people, pairs, similarity, workers)
     )
-    return MatchGraph(nodes, Links.of(dict(zip(pairs, overlaps, strict=True))), len(pairs))
+    cameras = np.unique([node.facts.capture.camera for node in nodes], return_inverse=True)[1]
+    return Candidates(part[pairs], scores, bursts_of(len(nodes), part[pairs], similarity), cameras)
+
+
+def labelled_pairs(collection: Collection, descriptors: str, workers: Workers) -> Examples:
+    """Training data: the features of all pairs, and the matcher's verdict on each."""
+    pairing = Pairing(
+        matchability=Matchability(descriptors, {}, 0), strategy=LinkStrategy(), all_pairs=True
+    )
+    graph = build_graph(collection, pairing, workers)
+    part = np.setdiff1d(np.arange(len(graph.nodes)), list(graph.errors))
+    members, pairs = [graph.nodes[index] for index in part], all_pairs(np.arange(len(part)))
+    similarity = word_similarity(np.array([node.signature for node in members]), pairs, workers)
+    people = [
+        collection.photos[index].people_in_sidecars() | set(graph.nodes[index].facts.people)
+        for index in part
+    ]
+    codes = [len(graph.nodes), 1]
+    matched = np.isin(part[pairs] @ codes, graph.links.pairs @ codes)
+    return pair_features(descriptors, members, people, pairs, similarity, workers), matched

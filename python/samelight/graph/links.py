@@ -20,6 +20,17 @@ class Overlap:
     coverage: tuple[float, float]  # of each photo, weighted by confidence
     samples: Bytes  # (SAMPLES, 2, 3): the same content in the first photo and in the second
 
+    def to_bytes(self) -> bytes:
+        return np.array(self.coverage, "<f8").tobytes() + self.samples.tobytes()
+
+    @classmethod
+    def from_bytes(cls, data: bytes, *, swapped: bool) -> "Overlap":
+        step = -1 if swapped else 1
+        first, second = np.frombuffer(data, "<f8", 2)[::step]
+        return cls(
+            (first, second), np.frombuffer(data, np.uint8, offset=16).reshape(-1, 2, 3)[:, ::step]
+        )
+
 
 def find_overlap(a: _core.PreparedPhoto, b: _core.PreparedPhoto) -> Overlap | None:
     found = _core.match(a, b)
@@ -59,6 +70,20 @@ class Links:
 
     def __getitem__(self, chosen: Flags | Indices) -> "Links":
         return Links(self.pairs[chosen], self.coverage[chosen], self.samples[chosen])
+
+
+def unique_pairs(pairs: Indices) -> Indices:
+    """Each pair once, with its lower index first, and none that joins a photo to itself."""
+    low, high = np.sort(pairs, axis=1).T
+    return np.stack(np.divmod(np.unique((low << 32 | high)[low != high]), 1 << 32), axis=1)
+
+
+def ranks_within(owners: Indices, scores: Floats) -> Indices:
+    """Each item's place, from 0 for the best, among the items of its owner."""
+    order = np.lexsort([-scores, owners])
+    ranks = np.empty(len(owners), np.int64)
+    ranks[order] = np.arange(len(owners)) - np.searchsorted(owners[order], owners[order])
+    return ranks
 
 
 def degrees(pairs: Indices, weights: Floats, count: int) -> Floats:

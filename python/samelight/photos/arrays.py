@@ -16,6 +16,9 @@ class ArrayPhoto:
     mask: Flags | None = None
     path: ClassVar[None] = None
 
+    def people_in_sidecars(self) -> frozenset[str]:
+        return frozenset()
+
     def thumbnail(self) -> Thumbnail:
         return Thumbnail(to_bytes(shrink(self.image, self.mask)), self.image.shape[:2])
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +32,18 @@ class Collection:
     notes: list[str] = field(default_factory=list)
     folders: list[Path] = field(default_factory=list)  # those that were given
 
+    @cached_property
+    def names(self) -> list[str]:
+        return [photo.name for photo in self.photos]
+
+    @property
+    def has_files(self) -> bool:
+        return self.photos[0].path is not None
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
+
     def index_of(self, key: PhotoKey) -> int:
         if isinstance(key, int | np.integer) and not isinstance(key, bool):
             if not -len(self.photos) <= key < len(self.photos):
@@ -38,8 +51,10 @@ class Collection:
             return int(key) % len(self.photos)
         if not isinstance(key, str | os.PathLike):
             raise TypeError(f"A photo is given by its name or index, not by {type(key).__name__}.")
+        if isinstance(key, str) and key in self._places:
+            return self._places[key]
         paths = {photo.name: photo.path for photo in self.photos}
-        return list(paths).index(resolve_name(key, paths))
+        return self._places[resolve_name(key, paths)]
 
 
 def collect(

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from samelight.photos.color_space import ColorSpace, color_space
 from samelight.photos.formats import open_source
 from samelight.photos.formats.source import Source
 from samelight.photos.metadata import xmp
+from samelight.photos.metadata.people import people_in
 from samelight.photos.thumbnail import Thumbnail, shrink, to_bytes
 
 _C2PA_BOX = b"jumdc2pa"
@@ -53,6 +54,23 @@ class FilePhoto:
             )
         return source
 
+    def inputs(self, content_hash: str | None = None) -> tuple[object, ...]:
+        """Everything that the thumbnail depends on."""
+        mask = self.mask and hash_of(FilePhoto(self.name, self.mask).read())
+        rules = (
+            self.path.suffix.lower(),
+            bool(_NAMED_AS_DATA.search(self.name)),
+            float(self.max_megapixels),
+        )
+        return content_hash or hash_of(self.read()), mask, *rules
+
+    def people_in_sidecars(self) -> frozenset[str]:
+        names: frozenset[str] = frozenset()
+        for sidecar in self.sidecars:
+            with suppress(OSError):
+                names |= people_in(sidecar.read_bytes())
+        return names
+
     def thumbnail(self) -> Thumbnail:
         with _within_memory():
             source = self.open()
@@ -67,6 +85,7 @@ class FilePhoto:
             hash_of(source.data),
             source.new_suffix,
             read_capture(source.exif),
+            tuple(sorted(people_in(source.xmp) | people_in(source.extended_xmp))),
         )
 
     def preview(self, long_side: int) -> Image:

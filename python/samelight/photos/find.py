@@ -1,6 +1,7 @@
 """From the folders and files that a user gives to a list of named photos."""
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -95,6 +96,12 @@ def _is_excluded(name: str, patterns: Sequence[str]) -> bool:
     )
 
 
+def _natural_order(path: Path) -> tuple[list[str | int], str]:
+    """frame9 comes before frame10."""
+    parts = re.split("([0-9]+)", path.name)
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], path.name
+
+
 def _is_photo(path: Path) -> bool:
     return path.suffix.lower() in PHOTO_SUFFIXES and not path.name.startswith("._")
 
@@ -116,7 +123,10 @@ class _Walk:
 
     def photos_in(self, folder: Path) -> Iterator[tuple[str, Path]]:
         try:
-            entries = [(path, path.is_dir(), path.is_file()) for path in sorted(folder.iterdir())]
+            entries = [
+                (path, path.is_dir(), path.is_file())
+                for path in sorted(folder.iterdir(), key=_natural_order)
+            ]
         except OSError as error:
             reason = f"the folder cannot be read ({error.strerror})"
             self.found.unreadable[self._name_of(folder)] = reason

@@ -9,8 +9,9 @@ import json
 import os
 import secrets
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from samelight._types import PathLike
@@ -53,13 +54,40 @@ def refuse_to_overwrite(targets: Iterable[Path], originals: Iterable[Path]) -> N
             raise SamelightError(f"{target} is one of the originals. Choose another output.")
 
 
+class SingleOutput:
+    """A command's one output file. Unless told to, it replaces only a file of its own kind."""
+
+    def __init__(
+        self,
+        path: Path,
+        originals: Iterable[Path],
+        *,
+        overwrite: bool,
+        opens: Callable[[Path], object],
+    ) -> None:
+        """`opens` raises `SamelightError` for a file of another kind."""
+        refuse_to_overwrite([path], originals)
+        self._path = path
+        try:
+            if os.path.lexists(path) and not overwrite:
+                opens(path)
+        except SamelightError:
+            raise SamelightError(f"{path} already exists (--overwrite replaces it).") from None
+
+    def write(self, data: bytes) -> None:
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(self._path, data)
+        except OSError as error:
+            raise SamelightError(f"{self._path} cannot be written ({error.strerror}).") from error
+
+
 class OutputFolder:
     def __init__(self, path: PathLike, *, overwrite: bool = False) -> None:
         self.path = Path(os.path.realpath(path))
         self.shown = Path(path)
         self._overwrite = overwrite
         self._ledger = self.path / LEDGER_NAME
-        self._written: set[tuple[str, str]] = set()
         self._is_abandoned = False
 
     def check(self, names: Iterable[str], originals: list[Path], folders: list[Path]) -> None:
@@ -97,15 +125,17 @@ class OutputFolder:
             raise SamelightError(
                 f"{self.shown} cannot be written to ({error.strerror})."
             ) from error
-        self.read_ledger()
         self._clear_partial_files(names)
 
-    def read_ledger(self) -> None:
+    @cached_property
+    def _written(self) -> set[tuple[str, str]]:
+        entries = set()
         with suppress(OSError):
             for line in self._ledger.read_bytes().splitlines():
                 with suppress(ValueError, TypeError, KeyError):  # cut short by a full disk
                     entry = json.loads(line)
-                    self._written.add((entry["name"], entry["sha256"]))
+                    entries.add((entry["name"], entry["sha256"]))
+        return entries
 
     def abandon(self, names: Iterable[str]) -> None:
         """Stops the threads that are still at work from leaving anything behind."""

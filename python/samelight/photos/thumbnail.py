@@ -19,6 +19,7 @@ class Thumbnail:
     content_hash: str | None = None
     new_suffix: str | None = None  # set if a corrected copy is in another format
     capture: Capture = field(default_factory=Capture)
+    people: tuple[str, ...] = ()
 
     def prepare(self) -> _core.PreparedPhoto:
         return _core.PreparedPhoto(np.divide(self.pixels, 255, dtype=np.float32))

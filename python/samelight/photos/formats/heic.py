@@ -7,8 +7,9 @@ import numpy as np
 
 from samelight._types import Image
 from samelight.errors import PhotoError
+from samelight.extras import import_extra
 from samelight.photos import icc, vips
-from samelight.photos.formats.source import Render, Source, import_extra
+from samelight.photos.formats.source import Render, Source
 from samelight.photos.formats.tiff import encode_tiff
 from samelight.photos.metadata import jpeg_segments as jpeg
 from samelight.photos.metadata.tiff_tags import read_exif, set_upright
@@ -28,7 +29,7 @@ class Heic(Source):
     decodes_upright = True
 
     def __init__(self, data: bytes) -> None:
-        pillow_heif = import_extra("pillow_heif", "heic", "HEIC")
+        pillow_heif = import_extra("pillow_heif", "heic", "read HEIC")
         self.data = data
         with _decoding():
             self.file = pillow_heif.open_heif(data, convert_hdr_to_8bit=False)

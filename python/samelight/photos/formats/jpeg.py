@@ -24,6 +24,7 @@ from samelight.photos.metadata.tiff_tags import read_exif
 
 # A second generation at a low quality shows more than the first did.
 MIN_QUALITY = 92
+_EXTENSION = b"http://ns.adobe.com/xmp/extension/\0"
 
 
 class Jpeg(VipsSource):
@@ -34,6 +35,13 @@ class Jpeg(VipsSource):
         super().__init__(data)
         self.exif = read_exif(self.parts.find(APP1, EXIF_PREFIX))
         self.xmp = self.parts.find(APP1, XMP_PREFIX)
+        # Each piece has a checksum and a length, then its offset, then its text.
+        pieces = (
+            each.payload[len(_EXTENSION) + 36 :]
+            for each in self.parts.segments
+            if each.holds(APP1, _EXTENSION)
+        )
+        self.extended_xmp = b"".join(piece[4:] for piece in sorted(pieces))
         if self.parts.find(APP1, b"FLIR\0") or b"InfraredCamera" in self.xmp:
             raise PhotoError("it is a thermal image, whose colours stand for temperatures")
 

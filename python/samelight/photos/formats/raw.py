@@ -8,8 +8,9 @@ from typing import Any
 
 from samelight._types import Image
 from samelight.errors import PhotoError
+from samelight.extras import import_extra
 from samelight.photos import icc
-from samelight.photos.formats.source import Render, Source, import_extra
+from samelight.photos.formats.source import Render, Source
 from samelight.photos.formats.tiff import encode_tiff
 from samelight.photos.metadata.jpeg_segments import EXIF_PREFIX
 from samelight.photos.metadata.tiff_tags import Directory, Tag, read_exif
@@ -54,7 +55,7 @@ class Raw(Source):
 
     @contextmanager
     def _opened(self) -> Iterator[Any]:
-        rawpy = import_extra("rawpy", "raw", "camera RAW")
+        rawpy = import_extra("rawpy", "raw", "read camera RAW")
         try:
             with rawpy.imread(io.BytesIO(self.data)) as raw:
                 yield raw

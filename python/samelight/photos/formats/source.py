@@ -3,8 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from importlib import import_module
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from samelight._types import Image
 from samelight.errors import PhotoError
@@ -17,13 +16,6 @@ Render = Callable[[Image], Image]
 _INTEROP_INDEX = 1
 
 
-def import_extra(module: str, extra: str, format_name: str) -> Any:
-    try:
-        return import_module(module)
-    except ImportError as error:
-        raise PhotoError(f'to read {format_name}, run: pip install "samelight[{extra}]"') from error
-
-
 class Source(ABC):
     """A file with its header read. One that cannot be corrected rightly raises `PhotoError`."""
 
@@ -34,6 +26,7 @@ class Source(ABC):
     shape: tuple[int, int]  # of the decoded pixels
     exif: Directory
     xmp: bytes
+    extended_xmp: bytes = b""  # a second packet, for what did not fit in JPEG's first
     profile: bytes  # empty if the file neither holds nor names one
     new_suffix: str | None = None  # set if it is written in another format
     has_true_alpha: bool = True  # a TIFF's fourth channel may mean something else

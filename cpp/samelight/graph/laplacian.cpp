@@ -1,4 +1,4 @@
-#include "samelight/qp/laplacian.h"
+#include "samelight/graph/laplacian.h"
 
 #include <Eigen/SparseCholesky>
 #include <numeric>

@@ -1,0 +1,164 @@
+"""Large albums. Each run is a process of its own, and is timed in CPU seconds."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pyvips
+
+import samelight as sl
+from benchmarks.data import PHOTOS, files_of, tool
+from benchmarks.measure import duration, table, times
+
+# Made albums are kept here between runs, since making them takes minutes.
+STORE = Path(tempfile.gettempdir(), "samelight-benchmark-albums")
+VIEWS = 12
+
+SOLVE = """
+import json, sys, samelight
+result = samelight.Album(sys.argv[1], jobs=2).solve()
+linked = sum(photo.outcome == "corrected" for photo in result.photos)
+print(json.dumps({"tried": result.pairs_tried, "matched": result.pairs_matched, "linked": linked}))
+"""
+SIFT = """
+import sys, pathlib, cv2
+for path in pathlib.Path(sys.argv[1]).iterdir():
+    cv2.SIFT_create().detectAndCompute(cv2.imread(str(path)), None)
+print("{}")
+"""
+
+
+def make_scene(number):
+    """There are only 463 sources, so the second time round they are mirrored."""
+    albums = "sacre_coeur sceaux lund seneca conch ettlingen park_objects subjects davis wxbs"
+    sources = np.random.default_rng(0).permutation(
+        [path for each in albums.split() for path in files_of(each)]
+    )
+    folder = STORE / str(number)
+    if not (folder / f"input/scene000_{VIEWS - 1}.jpg").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        source = cv2.imread(str(sources[number % len(sources)]))
+        cv2.imwrite(str(folder / "source.png"), source[:, :: -1 if number >= len(sources) else 1])
+        tool("make_album").make_album(folder, [folder / "source.png"], VIEWS, number, False)
+        shutil.rmtree(folder / "truth")
+    return sorted((folder / "input").iterdir())
+
+
+def make_album(folder, count):
+    """Scenes of 12 views under shuffled names. A larger album holds every smaller one."""
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        views = [
+            path for scene in pool.map(make_scene, range(count // VIEWS + 1)) for path in scene
+        ]
+    folder.mkdir(exist_ok=True)
+    for path, name in zip(
+        views[:count], np.random.default_rng(1).permutation(100_000), strict=False
+    ):
+        if not (link := folder / f"{name:05}.jpg").exists():
+            link.hardlink_to(path)
+
+
+def measured(code, folder, cache):
+    environment = os.environ | {"SAMELIGHT_CACHE": str(cache)}
+    start = time.perf_counter()
+    with subprocess.Popen(
+        [sys.executable, "-c", code, folder], stdout=subprocess.PIPE, env=environment
+    ) as process:
+        counts = json.loads(process.stdout.read())
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+    wall = time.perf_counter() - start
+    return counts | {
+        "cpu": usage.ru_utime + usage.ru_stime,
+        "wall": wall,
+        "peak": usage.ru_maxrss / 2**20,
+    }
+
+
+def scaling(larger=10):
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, cache, runs = Path(scratch, "album"), Path(scratch, "cache"), {}
+        make_album(folder, 865)
+        sift = measured(SIFT, folder, cache)
+        cold = runs["865 photos, cold"] = measured(SOLVE, folder, cache)
+        runs["again"] = measured(SOLVE, folder, cache)
+        make_album(folder, 875)
+        runs["10 photos added"] = measured(SOLVE, folder, cache)
+        if larger:
+            make_album(folder, 865 * larger)
+            runs[f"{865 * larger:,} photos, cold"] = measured(SOLVE, folder, Path(scratch, "other"))
+    rows = [
+        [
+            name,
+            duration(run["cpu"]),
+            f"{run['cpu'] / cold['cpu']:.3g}",
+            duration(run["wall"]),
+            f"{run['peak']:.2f} GB",
+            f"{run['matched']:,}",
+            f"{run['linked']:,}",
+        ]
+        for name, run in runs.items()
+    ]
+    header = [
+        "To solved curves",
+        "CPU",
+        "Against cold",
+        "Wall, two cores",
+        "Peak memory",
+        "Pairs matched",
+        "Photos linked",
+    ]
+    peer = f"Decoding the 865 photos and OpenCV's default SIFT take {duration(sift['cpu'])} of CPU."
+    return f"{table(header, rows)}\n\n{peer} Cold is {times(cold['cpu'], sift['cpu'])} that."
+
+
+def stages():
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, marks = Path(scratch, "album"), {}
+        folder.mkdir()
+        sources, rng = sorted((PHOTOS / "originals").glob("conch*")), np.random.default_rng(0)
+        for index in range(100):
+            left, top = rng.integers(0, [620, 470])
+            view = pyvips.Image.new_from_file(sources[index % 3]).crop(left, top, 4000, 3000)
+            (view * rng.uniform(0.7, 1, 3).tolist()).cast("uchar").jpegsave(
+                folder / f"{index}.jpg", Q=92, subsample_mode="on"
+            )
+
+        def recode(path):
+            pyvips.Image.jpegload(path, access="sequential").jpegsave_buffer(
+                Q=92, subsample_mode="on"
+            )
+
+        start = time.process_time()
+        album = sl.Album(
+            folder,
+            cache=False,
+            progress=lambda stage, *_: marks.update({stage: time.process_time()}),
+        )
+        result = album.solve()
+        marks["Solving"] = time.process_time()
+        result.save(Path(scratch, "out"))
+        middle = time.process_time()
+        for path in folder.iterdir():
+            recode(path)
+        plain = time.process_time() - middle
+    spent = dict(zip(marks, np.diff([start, *marks.values()]), strict=True)) | {
+        "All": middle - start
+    }
+    rows = [[stage, duration(cpu), times(cpu, plain)] for stage, cpu in spent.items()]
+    return table(
+        [
+            "100 photos of 12 megapixels",
+            "CPU",
+            f"Against plain decode and encode ({duration(plain)})",
+        ],
+        rows,
+    )

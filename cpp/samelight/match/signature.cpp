@@ -1,0 +1,107 @@
+#include "samelight/match/signature.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace samelight {
+
+Codebook::Codebook(std::span<const DescriptorSet::Descriptor, kWords> centres)
+    : centres_(centres.begin(), centres.end()) {
+  for (DescriptorSet::Descriptor centre : centres) {
+    float squares = 1e-9f;
+    for (float value : centre) squares += value * value;
+    for (std::uint8_t& value : centre) {
+      value = std::uint8_t(std::min(175 * value / std::sqrt(squares) + 0.5f, 63.0f));
+    }
+    directions_.add({}, centre);
+  }
+}
+
+Signature Codebook::signature_of(const Descriptors& descriptors) const {
+  Signature signature{};
+  WordSigns* signs = signature.data();
+  for (const DescriptorSet* set : {&descriptors.upright, &descriptors.turned}) {
+    std::vector<RankedIndex> words(set->blocks().size() * DescriptorBlock::kCount), unused(kWords);
+    best_kernels().find_nearest(set->blocks(), directions_.blocks(), words.data(), unused.data());
+    std::vector<std::array<int, kDescriptorSize>> residuals(kWords);
+    for (int i = 0; i < int(set->keypoints().size()); ++i) {
+      const int word = words[i] & 0xFFFF;
+      const DescriptorSet::Descriptor descriptor = set->descriptor(i);
+      for (int k = 0; k < kDescriptorSize; ++k)
+        residuals[word][k] += descriptor[k] - centres_[word][k];
+    }
+    for (const auto& residual : residuals) {
+      // Neighbouring values are alike. Spreading them out makes any few bits a good hash.
+      for (int k = 0; k < kDescriptorSize; ++k) {
+        (*signs)[k / 64] |= std::uint64_t(residual[k * 37 % kDescriptorSize] > 0) << k % 64;
+      }
+      ++signs;
+    }
+  }
+  return signature;
+}
+
+std::vector<float> similarities(std::span<const Signature> signatures,
+                                std::span<const std::array<int, 2>> pairs) {
+  const auto score = [&](int a, int b) {
+    return float(best_kernels().compare_words(signatures[a], signatures[b]));
+  };
+  std::vector<float> norms(signatures.size()), result;
+  const auto norm = [&](int i) {
+    return norms[i] > 0 ? norms[i] : norms[i] = std::sqrt(score(i, i) + 1);
+  };
+  for (const auto& [a, b] : pairs) result.push_back(score(a, b) / (norm(a) * norm(b)));
+  return result;
+}
+
+std::vector<std::array<int, 2>> shortlist(std::span<const Signature> signatures, int count) {
+  constexpr int kWindow = 3;
+  constexpr int kMaxDistance = 40;  // bits of 128; unrelated descriptors differ by about 62
+  struct Vote {
+    int partner, weight;
+  };
+  struct Entry {
+    WordSigns signs;
+    int photo;
+  };
+  std::vector<std::vector<Vote>> votes(signatures.size());
+  std::vector<Entry> entries;
+  for (int word = 0; word < 2 * kWords; ++word) {
+    entries.clear();
+    for (int photo = 0; photo < int(signatures.size()); ++photo) {
+      const WordSigns& signs = signatures[photo][word];
+      if (signs[0] | signs[1]) entries.push_back({signs, photo});
+    }
+    for (int half = 0; half < 2; ++half) {
+      std::ranges::sort(entries, {},
+                        [half](const Entry& e) { return std::pair(e.signs[half], e.photo); });
+      for (std::size_t i = 0; i < entries.size(); ++i) {
+        for (std::size_t j = i + 1; j < std::min(i + 1 + kWindow, entries.size()); ++j) {
+          const Entry &a = entries[i], &b = entries[j];
+          const int margin = kMaxDistance - std::popcount(a.signs[0] ^ b.signs[0]) -
+                             std::popcount(a.signs[1] ^ b.signs[1]);
+          if (margin <= 0) continue;
+          votes[a.photo].push_back({b.photo, margin});
+          votes[b.photo].push_back({a.photo, margin});
+        }
+      }
+    }
+  }
+  std::vector<std::array<int, 2>> pairs;
+  std::vector<int> totals(signatures.size()), partners;
+  for (int photo = 0; photo < int(signatures.size()); ++photo, partners.clear()) {
+    for (const auto& [partner, weight] : votes[photo]) {
+      if (totals[partner] == 0) partners.push_back(partner);
+      totals[partner] += weight;
+    }
+    std::ranges::sort(partners, {},
+                      [&](int partner) { return std::pair(-totals[partner], partner); });
+    for (int rank = 0; rank < int(partners.size()); ++rank) {
+      if (rank < count) pairs.push_back({photo, partners[rank]});
+      totals[partners[rank]] = 0;
+    }
+  }
+  return pairs;
+}
+
+}  // namespace samelight

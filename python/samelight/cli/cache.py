@@ -1,0 +1,29 @@
+"""`samelight cache`."""
+
+from contextlib import closing
+from typing import Annotated
+
+from typer import Option, echo
+
+from samelight.cli.console import count_of
+from samelight.errors import SamelightError
+from samelight.graph.cache import Cache, Kind, cache_file, cache_files, clear_cache, size_limit
+
+
+def cache(
+    clear: Annotated[bool, Option("--clear", help="Delete everything in it.")] = False,
+) -> None:
+    """Show the cache of matched photos, or clear it."""
+    if clear:
+        try:
+            clear_cache()
+        except OSError as error:
+            raise SamelightError(f"{cache_file()} cannot be deleted ({error.strerror}).") from error
+    with closing(Cache(enabled=bool(cache_files()))) as opened:
+        counts = opened.counts()
+    size = sum(path.stat().st_size for path in cache_files())
+    photos, pairs = (
+        count_of(counts.get(Kind.PHOTO, 0), "photo"),
+        count_of(counts.get(Kind.PAIR, 0), "pair"),
+    )
+    echo(f"{cache_file()}: {photos} and {pairs}, {size / 1e6:,.1f} of {size_limit() / 1e6:,g} MB.")

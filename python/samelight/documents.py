@@ -1,0 +1,47 @@
+"""Users' data as versioned JSON: results, edits and models."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from samelight._types import PathLike
+from samelight.errors import SamelightError
+
+
+def encode_document(version: int, content: dict[str, Any]) -> bytes:
+    return (
+        json.dumps({"format_version": version, **content}, indent=1, allow_nan=False).encode()
+        + b"\n"
+    )
+
+
+@contextmanager
+def reading_document(path: PathLike, kind: str, version: int) -> Iterator[dict[str, Any]]:
+    """Yields the parsed file. Whatever goes wrong in making sense of it is put down to the file."""
+    try:
+        document = json.loads(Path(path).read_bytes())
+        if document["format_version"] > version:
+            raise _Newer
+        yield document
+    except _Newer:
+        raise SamelightError(
+            f"{path} was written by a newer samelight. Upgrade to read it."
+        ) from None
+    except OSError as error:
+        raise SamelightError(f"{path} cannot be read ({error.strerror}).") from error
+    except (
+        ValueError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        OverflowError,
+        RecursionError,
+    ) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+        raise SamelightError(f"{path} is damaged, or not {kind}: {cause}.") from error
+
+
+class _Newer(Exception):
+    pass

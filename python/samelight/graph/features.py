@@ -1,0 +1,105 @@
+"""The kernels by which pairs are judged (HaCohen et al. 2013, section 5.1).
+
+Those of time, place and faces are zero where a photo lacks them, and can only raise a score.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from samelight import _core
+from samelight._types import Floats, Indices, Signatures
+from samelight.graph.links import ranks_within
+from samelight.graph.node import Facts, Node
+from samelight.workers import Workers
+
+FEATURES = {
+    "default": ("words", "words_below_best", "tiny", "time", "place", "faces"),
+    "paper": ("dense_words", "tiny", "time", "faces"),
+}
+FROM_METADATA = ("time", "place", "faces")
+
+_TIME_SCALE = 60  # seconds
+_PLACE_SCALE = 50  # metres
+_EARTH_RADIUS = 6_371_000
+_BATCH = 4096
+
+
+def in_batches(kernel: Callable[[Indices], Floats], pairs: Indices, workers: Workers) -> Floats:
+    batches = np.array_split(pairs, 1 + len(pairs) // _BATCH)
+    return np.concatenate(workers.local.map(None, kernel, batches))
+
+
+def word_similarity(signatures: Signatures, pairs: Indices, workers: Workers) -> Floats:
+    return in_batches(
+        lambda some: _core.similarities(signatures, some).astype(np.float64), pairs, workers
+    )
+
+
+def positions_of(facts: Sequence[Facts]) -> Floats:
+    """Metres from the centre of the Earth, or NaN."""
+    latitude, longitude = np.radians(
+        [each.capture.position or (np.nan, np.nan) for each in facts]
+    ).T
+    across = np.cos(latitude)
+    directions: Floats = np.stack(
+        [across * np.cos(longitude), across * np.sin(longitude), np.sin(latitude)], axis=1
+    )
+    return _EARTH_RADIUS * directions
+
+
+def pair_features(
+    kind: str,
+    nodes: Sequence[Node],
+    people: Sequence[frozenset[str]],
+    pairs: Indices,
+    similarity: Floats,
+    workers: Workers,
+) -> dict[str, Floats]:
+    a, b = pairs.T
+    facts, tiny = [node.facts for node in nodes], np.array([node.tiny for node in nodes], np.int16)
+    times = np.array([each.capture.time for each in facts], np.float64)
+    features = {
+        "tiny": in_batches(
+            lambda some: 1 - abs(tiny[some[:, 0]] - tiny[some[:, 1]]).mean(axis=(1, 2, 3)) / 255,
+            pairs,
+            workers,
+        ),
+        "time": np.nan_to_num(np.exp(-abs(times[a] - times[b]) / _TIME_SCALE)),
+        "faces": _shared_people(people, pairs, workers),
+    }
+    if kind == "paper":
+        from samelight.graph.dense_words import dense_word_similarity
+
+        return features | {"dense_words": dense_word_similarity(nodes, pairs, workers)}
+    words, positions = np.log(similarity + 1e-4), positions_of(facts)
+    # A plain field resembles all others, and a crowd none. What counts is how a pair stands out.
+    # The third best is the mark, since a photo's best may be its own duplicate.
+    return features | {
+        "words": words,
+        "words_below_best": np.minimum(
+            0, words - _third_best(len(nodes), pairs, words)[pairs].mean(axis=1)
+        ),
+        "place": np.nan_to_num(
+            np.exp(-np.linalg.norm(positions[a] - positions[b], axis=1) / _PLACE_SCALE)
+        ),
+    }
+
+
+def _third_best(count: int, pairs: Indices, scores: Floats) -> Floats:
+    best = np.zeros(count)
+    is_high = ranks_within(pairs.ravel(), scores.repeat(2)) < 3
+    np.minimum.at(best, pairs.ravel()[is_high], scores.repeat(2)[is_high])
+    return best
+
+
+def _shared_people(people: Sequence[frozenset[str]], pairs: Indices, workers: Workers) -> Floats:
+    column = {name: index for index, name in enumerate(frozenset().union(*people))}
+    shows = np.zeros((len(people), len(column)), bool)
+    for row, names in zip(shows, people, strict=True):
+        row[[column[name] for name in names]] = True
+    return in_batches(
+        lambda some: (shows[some[:, 0]] & shows[some[:, 1]]).sum(axis=1, dtype=float),
+        pairs,
+        workers,
+    )

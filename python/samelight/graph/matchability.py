@@ -1,0 +1,78 @@
+"""The linear SVM that predicts which pairs will match."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from samelight._types import Flags, Floats, PathLike
+from samelight.documents import encode_document, reading_document
+from samelight.errors import SamelightError
+from samelight.graph.features import FEATURES, FROM_METADATA
+
+FORMAT_VERSION = 1
+# With no face-tagged pairs to learn from, a shared person is worth half of the SVM's margin.
+FACES_PRIOR = 0.5
+
+# An album's features, and whether each pair matched.
+Examples = tuple[dict[str, Floats], Flags]
+
+
+@dataclass(frozen=True)
+class Matchability:
+    descriptors: str  # a key of FEATURES
+    weights: dict[str, float]
+    bias: float
+
+    @classmethod
+    def shipped(cls, preset: str) -> "Matchability":
+        return cls.load(Path(__file__).with_name("models") / f"matchability-{preset}.json")
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Matchability":
+        with reading_document(path, "a matchability model", FORMAT_VERSION) as document:
+            kind = document["descriptors"]
+            weights = {name: float(document["weights"][name]) for name in FEATURES[kind]}
+            bias = float(document["bias"])
+            if not np.isfinite([*weights.values(), bias]).all():
+                raise ValueError("a weight is not a number")
+            return cls(kind, weights, bias)
+
+    def encode(self) -> bytes:
+        return encode_document(FORMAT_VERSION, vars(self))
+
+    def score(self, features: dict[str, Floats]) -> Floats:
+        """Above zero for the pairs that it calls matchable."""
+        return np.asarray(
+            self.bias + sum(weight * features[name] for name, weight in self.weights.items())
+        )
+
+
+def fit_matchability(
+    kind: str, albums: Sequence[Examples], names: Sequence[str] | None = None
+) -> Matchability:
+    """Albums count alike, and once more without metadata, so that lacking it does no harm."""
+    from sklearn.svm import LinearSVC
+
+    names = list(names or FEATURES[kind])
+    rows = np.concatenate(
+        [np.stack([features[name] for name in names], axis=1) for features, _ in albums]
+    )
+    labels = np.concatenate([matched for _, matched in albums])
+    if labels.all() or not labels.any():
+        raise SamelightError("Training needs both pairs that match and pairs that do not.")
+    shares = np.concatenate([np.full(len(matched), 1 / len(matched)) for _, matched in albums])
+    is_metadata = np.isin(names, FROM_METADATA)
+    centre, spread = (
+        rows.mean(axis=0) * ~is_metadata,
+        np.where(is_metadata, 1, rows.std(axis=0) + 1e-9),
+    )
+    scaled = (rows - centre) / spread
+    svm = LinearSVC(C=100 / len(albums), dual=False, class_weight={False: 1, True: 1.5})
+    svm.fit(np.concatenate([scaled, scaled * ~is_metadata]), np.tile(labels, 2), np.tile(shares, 2))
+    slopes = np.where(is_metadata, svm.coef_[0].clip(0), svm.coef_[0]) / spread
+    weights = {name: round(float(slope), 5) for name, slope in zip(names, slopes, strict=True)}
+    if "faces" in names and not rows[:, names.index("faces")].any():
+        weights["faces"] = FACES_PRIOR
+    return Matchability(kind, weights, round(float(svm.intercept_[0] - slopes @ centre), 5))

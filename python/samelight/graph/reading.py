@@ -1,0 +1,56 @@
+"""From photos to nodes, through the cache."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from samelight.errors import PhotoError
+from samelight.graph.cache import Cache, Kind, key_of
+from samelight.graph.node import Node
+from samelight.photos.arrays import ArrayPhoto
+from samelight.workers import Workers
+
+if TYPE_CHECKING:
+    from samelight.photos.files import FilePhoto
+
+
+def read_nodes(
+    photos: "Sequence[FilePhoto | ArrayPhoto]", cache: Cache, workers: Workers
+) -> list[Node | PhotoError]:
+    files = [photo for photo in photos if not isinstance(photo, ArrayPhoto)]
+    if not files:
+        return workers.local.map("Reading", _read, photos)
+    keys = workers.map("Checking", _key_of, files)
+    nodes: dict[int, Node | PhotoError] = {}
+    for index, key in enumerate(keys):
+        if isinstance(key, PhotoError):
+            nodes[index] = key
+        elif stored := cache.get([key]).get(key):
+            nodes[index] = Node.from_bytes(stored)
+    missing = [index for index in range(len(files)) if index not in nodes]
+    fresh = workers.stream("Reading", _read_with_key, [files[index] for index in missing])
+    for index, (node, key) in zip(missing, fresh, strict=True):
+        nodes[index] = node
+        if isinstance(node, Node) and key == keys[index]:
+            cache.put(Kind.PHOTO, {key: node.to_bytes()})
+    return [nodes[index] for index in range(len(files))]
+
+
+def _key_of(photo: "FilePhoto", content_hash: str | None = None) -> bytes | PhotoError:
+    try:
+        return key_of(*photo.inputs(content_hash))
+    except PhotoError as error:
+        return error
+
+
+def _read(photo: "FilePhoto | ArrayPhoto") -> Node | PhotoError:
+    try:
+        return Node.of(photo.thumbnail())
+    except PhotoError as error:
+        return PhotoError(*error.args)  # without its traceback, which holds the whole file
+
+
+def _read_with_key(photo: "FilePhoto") -> tuple[Node | PhotoError, bytes]:
+    """The key again, from what was really read, in case the file changed in between."""
+    node = _read(photo)
+    key = _key_of(photo, node.facts.content_hash) if isinstance(node, Node) else b""
+    return node, key if isinstance(key, bytes) else b""

@@ -1,0 +1,93 @@
+import sqlite3
+import stat
+import subprocess
+
+import numpy as np
+import pytest
+
+import samelight as sl
+from benchmarks.scenes import sample
+from tests.helpers import COMMAND, contents, run, write_image
+
+
+def solve(folder, **options):
+    result = sl.Album(folder, **options).solve()
+    return result.pairs_matched, [photo.correction.to_json() for photo in result.photos]
+
+
+def test_only_new_pairs_are_matched(photos, views):
+    _, cold = solve(photos)
+    assert solve(photos) == (0, cold)
+    assert solve(photos, cache=False) == (3, cold)
+    (photos / "0.jpg").rename(photos / "9.jpg")
+    write_image(photos / "3.jpg", views[1][3])
+    assert solve(photos) == (3, solve(photos, cache=False)[1])
+
+
+def test_a_changed_photo_or_mask_is_noticed(photos, tmp_path, views):
+    solve(photos)
+    write_image(photos / "1.jpg", views[1][4])
+    assert solve(photos)[0] == 2
+    for rows in (50, 100):
+        write_image(
+            tmp_path / "masks/1.jpg.png", (np.indices((300, 400))[0] > rows).astype(np.uint8)
+        )
+        assert solve(photos, masks=tmp_path / "masks")[0] == 2
+    with pytest.raises(sl.SamelightError, match="limit"):
+        solve(photos, max_megapixels=0.01)
+
+
+def test_an_interrupted_run_resumes(photos):
+    def interrupt(stage, done, total):
+        if stage == "Matching" and done == 2:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        solve(photos, progress=interrupt)
+    assert solve(photos)[0] == 1
+
+
+@pytest.mark.parametrize("damage", ["garbage", "cut", "flipped", "schema", "folder"])
+def test_a_damaged_cache_costs_only_time(photos, private_cache, damage):
+    _, expected = solve(photos)
+    file = private_cache / "cache.sqlite"
+    data = file.read_bytes()
+    file.unlink()
+    if damage == "folder":
+        file.mkdir()
+    elif damage == "schema":
+        sqlite3.connect(file).execute("CREATE TABLE entries (other)").connection.close()
+    else:
+        flipped = bytes(byte ^ (index % 997 == 996) for index, byte in enumerate(data))
+        file.write_bytes(
+            {"garbage": b"x" * 9999, "cut": data[: len(data) // 2], "flipped": flipped}[damage]
+        )
+    assert [solve(photos)[1] for _ in range(2)] == [expected] * 2
+    assert solve(photos)[0] == (3 if damage == "folder" else 0)
+
+
+def test_it_is_private_bounded_and_can_be_cleared(photos, private_cache, monkeypatch, capsys):
+    monkeypatch.setenv("SAMELIGHT_CACHE", str(private_cache / "new"))
+    monkeypatch.setenv("SAMELIGHT_CACHE_MEGABYTES", "0.3")
+    solve(photos)
+    for path in private_cache.rglob("*"):
+        assert not stat.S_IMODE(path.stat().st_mode) & 0o077
+    assert sum(map(len, contents(private_cache).values())) < 300_000
+    assert solve(photos)[0] == 0
+    run("cache")
+    assert "3 pairs" in capsys.readouterr().out
+    run("cache", "--clear")
+    assert not contents(private_cache)
+
+
+def test_arrays_are_never_cached(views, private_cache):
+    sl.harmonize(views[1][:2])
+    assert not contents(private_cache)
+
+
+def test_two_runs_can_share_it(photos, tmp_path):
+    write_image(photos / "other.jpg", sample("flower"))
+    runs = [subprocess.Popen([*COMMAND, "fix", photos, "-o", tmp_path / name]) for name in "ab"]
+    assert [process.wait() for process in runs] == [0, 0]
+    assert contents(tmp_path / "a")["1.jpg"] == contents(tmp_path / "b")["1.jpg"]
+    assert solve(photos)[0] == 0
