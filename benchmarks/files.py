@@ -1,8 +1,6 @@
 """Writing full-size photos, against libvips's plain decode and encode."""
 
 import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -10,7 +8,7 @@ import numpy as np
 import pyvips
 
 from benchmarks.data import PHOTOS
-from benchmarks.measure import duration, seconds, table, times
+from benchmarks.measure import duration, in_own_process, seconds, table, times
 from benchmarks.problems import random_spline
 from samelight.correction import Correction, Curves, Saturation
 from samelight.photos.files import FilePhoto
@@ -55,32 +53,15 @@ def writing():
     return table(["24-megapixel JPEG, one core", "samelight", "Plain", "Cost"], rows)
 
 
-def peak_megabytes(*arguments):
-    process = subprocess.Popen(
-        [sys.executable, "-m", "samelight", *arguments], stderr=subprocess.DEVNULL
-    )
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    assert process.returncode == 0
-    return usage.ru_maxrss / 1024
-
-
 def memory():
-    rows = []
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch, "in")
-        folder.mkdir()
-        for first, count in ((0, 4), (4, 12), (12, 36)):
-            # In another process, since a child's peak starts from its parent's size.
-            code = f"from benchmarks.files import *; save_large({str(folder)!r}, {first}, {count})"
-            subprocess.run([sys.executable, "-c", code], check=True)
-            peak = peak_megabytes(
-                "fix", folder, "-o", Path(scratch, "out"), "--jobs", "2", "--no-cache"
+    code = "import samelight\nalbum = samelight.Album(sys.argv[1], jobs=2, cache=False)\n"
+    code += "album.solve().save(sys.argv[2])"
+    photo, rows = large_photo(), []
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as out:
+        for count in range(1, 37):
+            (photo * (1 - count % 7 / 20)).cast("uchar").jpegsave(
+                Path(folder, f"{count}.jpg"), Q=92
             )
-            rows.append([count, f"{peak:.0f} MB"])
-    return table(["24-megapixel photos", "Peak memory of `fix`, two threads"], rows)
-
-
-def save_large(folder, first, end):
-    photo = large_photo()
-    for index in range(first, end):
-        (photo * (1 - index % 7 / 20)).cast("uchar").jpegsave(Path(folder, f"{index}.jpg"), Q=92)
+            if count in (4, 12, 36):
+                rows.append([count, f"{in_own_process(code, folder, out)['peak']:.2f} GB"])
+    return table(["24-megapixel photos", "Peak memory, files to files, two threads"], rows)

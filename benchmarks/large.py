@@ -1,10 +1,6 @@
 """Large albums. Each run is a process of its own, and is timed in CPU seconds."""
 
-import json
-import os
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -17,23 +13,22 @@ import pyvips
 
 import samelight as sl
 from benchmarks.data import PHOTOS, files_of, tool
-from benchmarks.measure import duration, table, times
+from benchmarks.measure import duration, in_own_process, table, times
 
 # Made albums are kept here between runs, since making them takes minutes.
 STORE = Path(tempfile.gettempdir(), "samelight-benchmark-albums")
 VIEWS = 12
 
 SOLVE = """
-import json, sys, samelight
+import samelight
 result = samelight.Album(sys.argv[1], jobs=2).solve()
 linked = sum(photo.outcome == "corrected" for photo in result.photos)
-print(json.dumps({"tried": result.pairs_tried, "matched": result.pairs_matched, "linked": linked}))
+figures = {"matched": result.pairs_matched, "linked": linked}
 """
 SIFT = """
-import sys, pathlib, cv2
+import pathlib, cv2
 for path in pathlib.Path(sys.argv[1]).iterdir():
     cv2.SIFT_create().detectAndCompute(cv2.imread(str(path)), None)
-print("{}")
 """
 
 
@@ -68,19 +63,7 @@ def make_album(folder, count):
 
 
 def measured(code, folder, cache):
-    environment = os.environ | {"SAMELIGHT_CACHE": str(cache)}
-    start = time.perf_counter()
-    with subprocess.Popen(
-        [sys.executable, "-c", code, folder], stdout=subprocess.PIPE, env=environment
-    ) as process:
-        counts = json.loads(process.stdout.read())
-        _, process.returncode, usage = os.wait4(process.pid, 0)
-    wall = time.perf_counter() - start
-    return counts | {
-        "cpu": usage.ru_utime + usage.ru_stime,
-        "wall": wall,
-        "peak": usage.ru_maxrss / 2**20,
-    }
+    return in_own_process(code, folder, SAMELIGHT_CACHE=str(cache))
 
 
 def scaling(larger=10):

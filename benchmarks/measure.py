@@ -1,5 +1,9 @@
 """Timing, and the tables that results are printed in."""
 
+import json
+import os
+import subprocess
+import sys
 import time
 
 
@@ -37,3 +41,19 @@ def race(label, ours, theirs):
 def table(header, rows):
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def in_own_process(code, *arguments, **environment):
+    """What Python code puts in `figures`, with its CPU and wall time and its peak GB."""
+    # The peak that the system reports for a child starts from its parent's, so it is read inside.
+    script = f"""
+import json, re, sys, time
+figures = {{}}
+{code}
+peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 2**20
+print(json.dumps(figures | {{"cpu": time.process_time(), "peak": peak}}))
+"""
+    start = time.perf_counter()
+    command = [sys.executable, "-c", script, *arguments]
+    done = subprocess.run(command, stdout=subprocess.PIPE, env=os.environ | environment, check=True)
+    return json.loads(done.stdout) | {"wall": time.perf_counter() - start}

@@ -57,7 +57,7 @@ def classifier():
         "no tiny image": ("tiny",),
         "no place": ("place",),
     }
-    omissions["no words"] = "words", "words_below_best"
+    omissions["no words"] = "words", "words_in_between"
     ablation = [
         [
             label,

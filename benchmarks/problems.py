@@ -1,10 +1,15 @@
 """Inputs for the kernels on their own. Tests use these too."""
 
+from dataclasses import replace
+
 import numpy as np
 
+import samelight as sl
 from benchmarks.scenes import relight, sample, view
 from samelight import splines
+from samelight.graph.build import MatchGraph
 from samelight.graph.links import SAMPLES, Links
+from samelight.graph.node import Node
 from samelight.photos.arrays import array_photo
 
 
@@ -77,3 +82,20 @@ def simulated_links(rng, pairs, noise=1.5):
         photographed(np.arange(count), pixels[rng.integers(len(pixels), size=(count, 512))]),
         cameras,
     )
+
+
+def simulated_album(links, palettes, **options):
+    """An `Album` whose matching is already done."""
+    album = sl.Album([np.zeros((1, 1), np.uint8)] * len(palettes), **options)
+    nodes = [replace(Node.blank(), palette=palette) for palette in palettes]
+    album.graph = MatchGraph(nodes, {}, links, len(links), 0)
+    return album
+
+
+def share_of_edit(album, edited, followers):
+    """How much of a change of exposure in one photo arrives at others."""
+    gray = np.full(3, 0.4)
+    before = np.array([photo.correction.on_colors(gray) for photo in album.solve().photos])
+    album.edit(edited, exposure=0.7)
+    change = np.log([photo.correction.on_colors(gray) for photo in album.solve().photos] / before)
+    return change[followers].mean() / change[edited].mean()

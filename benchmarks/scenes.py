@@ -172,3 +172,10 @@ def flicker_and_fade(steady, before, after):
     )
     gone = 1 - np.diff(now - truth, axis=0).std() / np.diff(was - truth, axis=0).std()
     return gone, (now[:10].mean() - now[-10:].mean()) / (truth[:10].mean() - truth[-10:].mean())
+
+
+def retouch(image):
+    """What someone might do in another program: warmer, matte blacks, more contrast and colour."""
+    tones = relight(image, [0.25, 0.05, -0.3]) / 255
+    tones = 0.04 + 0.96 * (tones - 0.25 * np.sin(2 * np.pi * tones) / (2 * np.pi))
+    return saturate(255 * tones, 1.15)

@@ -1,11 +1,9 @@
-import shutil
-
 import pytest
 from hypothesis import settings
 
 from benchmarks.data import SHARED
 from benchmarks.scenes import sample, spoiled_views
-from tests.helpers import write_image
+from tests.helpers import program, write_image
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -27,8 +25,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def exiftool():
-    if not shutil.which("exiftool"):
-        pytest.skip("exiftool is not installed")
+    program("exiftool")
 
 
 @pytest.fixture(scope="session")

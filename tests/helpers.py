@@ -1,5 +1,6 @@
 import io
 import json
+import shutil
 import subprocess
 import sys
 from contextlib import redirect_stderr
@@ -13,6 +14,10 @@ import pytest
 from samelight import cli
 
 COMMAND = [sys.executable, "-m", "samelight"]
+
+
+def program(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
 
 
 def write_image(path, image, **options):

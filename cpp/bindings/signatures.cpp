@@ -33,12 +33,28 @@ Array<std::uint8_t> descriptors_of(const PreparedPhoto& photo) {
                              reinterpret_cast<const std::uint8_t*>(rows.data()));
 }
 
-Array<float> compare(const Array<std::uint64_t>& array, const Array<std::int64_t>& pairs) {
-  const auto signatures = signatures_of(array);
-  const std::vector<Edge> edges = edges_of(pairs, std::ssize(signatures));
-  return Array<float>(std::ssize(edges),
-                      without_gil([&] { return similarities(signatures, edges); }).data());
-}
+class OwningKernel {
+ public:
+  OwningKernel(const Array<std::uint64_t>& signatures, bool centred)
+      : owner_(signatures),
+        signatures_(signatures_of(owner_)),
+        kernel_(without_gil([&] { return WordKernel(signatures_, centred); })) {}
+
+  Array<double> compare(const Array<std::int64_t>& pairs) const {
+    const std::vector<Edge> edges = edges_of(pairs, std::ssize(signatures_));
+    Array<double> result(std::ssize(edges));
+    double* out = result.mutable_data();
+    without_gil([&] {
+      for (const auto& [a, b] : edges) *out++ = kernel_(a, b);
+    });
+    return result;
+  }
+
+ private:
+  Array<std::uint64_t> owner_;
+  std::span<const Signature> signatures_;
+  WordKernel kernel_;
+};
 
 Array<std::int64_t> find_shortlist(const Array<std::uint64_t>& array, int count) {
   const auto signatures = signatures_of(array);
@@ -53,7 +69,9 @@ void bind_signatures(py::module_& module) {
       .def(py::init(&make_codebook), "centres"_a)
       .def("signature_of", signature_of, "photo"_a);
   module.def("descriptors_of", descriptors_of, "photo"_a);
-  module.def("similarities", compare, "signatures"_a, "pairs"_a);
+  py::classh<OwningKernel>(module, "WordKernel")
+      .def(py::init<const Array<std::uint64_t>&, bool>(), "signatures"_a, "centred"_a)
+      .def("compare", &OwningKernel::compare, "pairs"_a);
   module.def("shortlist", find_shortlist, "signatures"_a, "count"_a);
 }
 

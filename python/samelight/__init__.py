@@ -5,7 +5,8 @@ from samelight.correction import Correction
 from samelight.errors import LeftAloneWarning, NothingSharedError, PhotoError, SamelightError
 from samelight.functions import harmonize, transfer
 from samelight.matching import Match, match
-from samelight.result import Link, PhotoResult, Result
+from samelight.results.renditions import apply
+from samelight.results.result import Link, PhotoResult, Result
 
 __all__ = [
     "Album",
@@ -18,6 +19,7 @@ __all__ = [
     "PhotoResult",
     "Result",
     "SamelightError",
+    "apply",
     "harmonize",
     "match",
     "transfer",

@@ -4,11 +4,11 @@ Stages act in the working space: sRGB primaries and transfer curve, white at 1, 
 """
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 
-from samelight import _core, splines
+from samelight import _core
 from samelight._types import Floats, Image
 from samelight.photos.arrays import check_image
 
@@ -20,21 +20,11 @@ class Stage:
     kind: ClassVar[str]
     values: Floats
 
-    def neutral(self) -> Floats:
-        """The values with which this stage changes nothing."""
-        raise NotImplementedError
-
-    def weakened(self, strength: float) -> Self:
-        return type(self)(self.values + (1 - strength) * (self.neutral() - self.values))
-
 
 class Curves(Stage):
     """A spline for each of red, green and blue: (3, segments + 2), with up to 32 segments."""
 
     kind = "curves"
-
-    def neutral(self) -> Floats:
-        return splines.identity(self.values.shape[1] - 2)
 
 
 class Saturation(Stage):
@@ -42,17 +32,11 @@ class Saturation(Stage):
 
     kind = "saturation"
 
-    def neutral(self) -> Floats:
-        return np.ones(())
-
 
 class Table(Stage):
     """Colours on an even grid over 0..1, indexed [blue, green, red]: (size, size, size, 3)."""
 
     kind = "table"
-
-    def neutral(self) -> Floats:
-        return color_grid(np.linspace(0, 1, len(self.values)))
 
 
 def color_grid(levels: Floats) -> Floats:
@@ -85,11 +69,21 @@ class Correction:
         """The correction of an array of any shape whose last axis is RGB."""
         return self.render(colors.reshape(1, -1, 3)).reshape(colors.shape)
 
-    def weakened(self, strength: float) -> "Correction":
-        """Part of the way from no change (0) to this correction (1)."""
-        if strength == 0:
-            return Correction()
-        return Correction(tuple(stage.weakened(strength) for stage in self.stages))
+    @classmethod
+    def from_json(cls, records: list[dict[str, Any]]) -> "Correction":
+        """Raises ValueError, TypeError or KeyError if the records are no correction."""
+        kinds = {
+            stage.kind: (stage, rank) for stage, rank in ((Saturation, 0), (Curves, 2), (Table, 4))
+        }
+        stages = []
+        for record in records:
+            (stage, rank), values = kinds[record["kind"]], np.array(record["values"], np.float64)
+            if values.ndim != rank:
+                raise ValueError(f"a stage of the kind {stage.kind} has a wrong shape")
+            stages.append(stage(values))
+        correction = cls(tuple(stages))
+        correction.on_colors(np.zeros(3))  # the core checks the rest
+        return correction
 
     def to_json(self) -> list[dict[str, Any]]:
         return [{"kind": stage.kind, "values": stage.values.tolist()} for stage in self.stages]

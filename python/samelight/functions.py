@@ -10,7 +10,8 @@ from samelight._types import Image
 from samelight.album import Album, PointMatches
 from samelight.errors import LeftAloneWarning, NothingSharedError
 from samelight.photos.arrays import check_image
-from samelight.result import NOTHING_SHARED, PhotoResult
+from samelight.results.result import PhotoResult
+from samelight.results.solved import NOTHING_SHARED
 
 
 def harmonize(

@@ -38,13 +38,13 @@ def test_false_links_are_rejected():
     kept = set(map(tuple, solver.links.pairs))
     assert kept.isdisjoint(map(tuple, links.pairs[false]))
     assert len(kept) >= 180
-    assert rendered(solver.solve(np.zeros(40, bool)).curves, cameras).std(axis=0).mean() < 2
+    assert rendered(solver.solve(np.zeros(40, bool))[1], cameras).std(axis=0).mean() < 2
 
 
 def test_a_reference_reaches_the_end_of_a_chain():
     pairs = np.array([(a, b) for a in range(50) for b in range(a + 1, min(a + 4, 50))])
     links, palettes, cameras = simulated_links(np.random.default_rng(1), pairs)
-    tones = rendered(solver_for(links, palettes).solve(np.arange(50) == 0).curves, cameras)
+    tones = rendered(solver_for(links, palettes).solve(np.arange(50) == 0)[1], cameras)
     before = 255 * splines.evaluate(cameras, TONES)
     assert abs(tones - tones[0])[-10:].mean() < 0.3 * abs(before - before[0])[-10:].mean()
 
@@ -56,7 +56,7 @@ def test_a_bias_in_every_link_does_not_add_up_along_a_chain():
     bias = np.diff(pairs)[..., None] * [0.7, 0, -0.7]  # 80 levels between red and blue in all
     biased = links.samples[:, :, 1] + bias + rng.random(links.samples[:, :, 1].shape)
     links.samples[:, :, 1] = biased.clip(0, 255)
-    tones = rendered(solver_for(links, palettes).solve(np.zeros(60, bool)).curves, cameras)
+    tones = rendered(solver_for(links, palettes).solve(np.zeros(60, bool))[1], cameras)
     warmth = (tones[:, 0] - tones[:, 2]).mean(axis=1)
     assert abs(warmth[:10].mean() - warmth[-10:].mean()) < 15
 
@@ -66,7 +66,9 @@ def test_both_back_ends_give_the_same_curves(preset):
     rng = np.random.default_rng(3)
     links, palettes, _ = simulated_links(rng, album_graph(rng, 20, 50))
     ours, osqp = (
-        solver_for(links, palettes, preset, name).solve(np.arange(20) == 4).curves
+        solver_for(links, palettes, preset, name).solve(np.arange(20) == 4)[
+            int(preset == "default")
+        ]
         for name in ("goldfarb-idnani", "osqp")
     )
     np.testing.assert_allclose(*(splines.evaluate(each, TONES) for each in (ours, osqp)), atol=1e-4)
@@ -76,9 +78,7 @@ def test_the_paper_preset_minimises_the_papers_equations():
     levels = np.linspace(4, 250, 512)
     samples = np.rint(np.stack([levels, 0.8 * levels], axis=1))[None, ..., None].repeat(3, axis=3)
     links = Links(np.array([[0, 1]]), np.full((1, 2), 0.5), samples.astype(np.uint8))
-    curves = (
-        solver_for(links, np.zeros((2, 8, 3), np.uint8), "paper").solve(np.zeros(2, bool)).curves
-    )
+    curves = solver_for(links, np.zeros((2, 8, 3), np.uint8), "paper").solve(np.zeros(2, bool))[0]
 
     x, ends, middles = np.arange(256) / 255, np.array([0.0, 1]), np.arange(0.1, 1, 0.2)
 

@@ -61,8 +61,8 @@ def test_similarity_is_the_selective_match_kernel():
     signs = np.unpackbits(signatures.view(np.uint8), axis=2) * 2.0 - 1
     has = signatures.any(axis=2)
     total = ((signs[0] * signs[1]).mean(axis=1).clip(0) ** 3)[has.all(axis=0)].sum()
-    assert _core.similarities(signatures, np.array([[0, 1]]))[0] == pytest.approx(
-        total / np.sqrt(has.sum(axis=1).prod()), rel=1e-5
+    assert _core.WordKernel(signatures, False).compare(np.array([[0, 1]]))[0] == pytest.approx(
+        total / np.sqrt(has.sum(axis=1).prod()), rel=1e-4
     )
 
 

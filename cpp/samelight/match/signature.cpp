@@ -41,17 +41,46 @@ Signature Codebook::signature_of(const Descriptors& descriptors) const {
   return signature;
 }
 
-std::vector<float> similarities(std::span<const Signature> signatures,
-                                std::span<const std::array<int, 2>> pairs) {
-  const auto score = [&](int a, int b) {
-    return float(best_kernels().compare_words(signatures[a], signatures[b]));
+// With m the mean of the signs, (a - m).(b - m) = a.b - (a.m - m.m / 2) - (b.m - m.m / 2).
+WordKernel::WordKernel(std::span<const Signature> signatures, bool centred)
+    : signatures_(signatures), frames_(signatures.size()) {
+  constexpr int kBytes = kDescriptorSize / 8;
+  const auto byte_of = [](const WordSigns& signs, int k) {
+    return signs[k / 8] >> 8 * (k % 8) & 255;
   };
-  std::vector<float> norms(signatures.size()), result;
-  const auto norm = [&](int i) {
-    return norms[i] > 0 ? norms[i] : norms[i] = std::sqrt(score(i, i) + 1);
-  };
-  for (const auto& [a, b] : pairs) result.push_back(score(a, b) / (norm(a) * norm(b)));
-  return result;
+  const auto sign_of = [](int byte, int bit) { return float(byte >> bit & 1) * 2 - 1; };
+  for (int word = 0; word < 2 * kWords; ++word) {
+    float count = 3;  // a rare word's mean is shrunk towards zero
+    int seen[kBytes][256] = {};
+    for (const Signature& signature : signatures) {
+      if (!centred || !(signature[word][0] | signature[word][1])) continue;
+      ++count;
+      for (int k = 0; k < kBytes; ++k) ++seen[k][byte_of(signature[word], k)];
+    }
+    float along_mean[kBytes][256] = {}, mean_squared = 0;
+    for (int k = 0; centred && k < kBytes; ++k) {
+      for (int bit = 0; bit < 8; ++bit) {
+        int ones = 0;
+        for (int byte = 0; byte < 256; ++byte) ones += seen[k][byte] * (byte >> bit & 1);
+        const float mean = (2 * float(ones) - (count - 3)) / count;
+        mean_squared += mean * mean;
+        for (int byte = 0; byte < 256; ++byte) along_mean[k][byte] += mean * sign_of(byte, bit);
+      }
+    }
+    for (std::size_t photo = 0; photo < signatures.size(); ++photo) {
+      const WordSigns& signs = signatures[photo][word];
+      if (!(signs[0] | signs[1])) continue;
+      float offset = -mean_squared / 2;
+      for (int k = 0; k < kBytes; ++k) offset += along_mean[k][byte_of(signs, k)];
+      frames_[photo][word] = {offset, 1 / std::sqrt(std::max(kDescriptorSize - 2 * offset, 1.0f))};
+    }
+  }
+  for (int i = 0; i < int(signatures.size()); ++i) norms_.push_back(std::sqrt(score(i, i) + 1e-6f));
+}
+
+float WordKernel::score(int a, int b) const {
+  return best_kernels().compare_words(signatures_[a], frames_[a].data(), signatures_[b].data(),
+                                      frames_[b].data());
 }
 
 std::vector<std::array<int, 2>> shortlist(std::span<const Signature> signatures, int count) {

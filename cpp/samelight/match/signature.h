@@ -23,9 +23,22 @@ class Codebook {
   DescriptorSet directions_;  // the centres at one length, so that the nearest has the largest dot
 };
 
-// From 0 to 1, for each pair of indices.
-std::vector<float> similarities(std::span<const Signature> signatures,
-                                std::span<const std::array<int, 2>> pairs);
+// Compares an album's signatures, which must outlive it. If `centred`, what a word's signs are on
+// average in this album is taken away first, so that what all its photos show counts for nothing.
+class WordKernel {
+ public:
+  WordKernel(std::span<const Signature> signatures, bool centred);
+
+  // From 0 to 1.
+  float operator()(int a, int b) const { return score(a, b) / (norms_[a] * norms_[b]); }
+
+ private:
+  float score(int a, int b) const;
+
+  std::span<const Signature> signatures_;
+  std::vector<std::array<WordFrame, 2 * kWords>> frames_;
+  std::vector<float> norms_;
+};
 
 // Up to `count` promising partners for each photo, in time N log N. Within a word, sorting by
 // signs puts like descriptors side by side, and neighbours in that order vote for their photos.

@@ -102,16 +102,16 @@ SAMELIGHT_AVX2 PatchSums warp_patch(const PairedPixels& target, const FixedPoint
   return {halves[0] + halves[4], halves[1] + halves[5], halves[2] + halves[6]};
 }
 
-SAMELIGHT_AVX2 std::int64_t compare_words(std::span<const WordSigns> a,
-                                          std::span<const WordSigns> b) {
-  return compare_words_loop(a, b);
+SAMELIGHT_AVX2 float compare_words(std::span<const WordSigns> a, const WordFrame* frames_a,
+                                   const WordSigns* b, const WordFrame* frames_b) {
+  return compare_words_loop(a, frames_a, b, frames_b);
 }
 
 SAMELIGHT_AVX2 void subtract_product(double* c, const double* a, const double* b) {
   subtract_product_loop(c, a, b);
 }
 
-SAMELIGHT_AVX2 void apply_spline(const SplinePieces& spline, float* values) {
+SAMELIGHT_AVX2 void apply_spline(const SplinePieces& spline, float* __restrict values) {
   const __m256 zero = _mm256_setzero_ps();
   for (int i = 0; i < PixelRun::kLength; i += 8) {
     const __m256 x = _mm256_loadu_ps(values + i);
@@ -135,12 +135,35 @@ SAMELIGHT_AVX2 void apply_table(const float* nodes, int size, PixelRun& run) {
   apply_table_loop(nodes, size, run);
 }
 
+// Eight pixels are 24 bytes: the first four from byte 0 in the low half, the others from byte 8.
 SAMELIGHT_AVX2 void read_rgb8(const std::uint8_t* pixels, PixelRun& run) {
-  read_rgb8_loop(pixels, run);
+  const __m256i red_bytes =
+      _mm256_or_si256(_mm256_setr_epi32(0, 3, 6, 9, 4, 7, 10, 13), all(~0x7F7F7FFF));
+  for (int i = 0; i < PixelRun::kLength; i += 8, pixels += 24) {
+    const __m256i bytes = _mm256_loadu2_m128i(reinterpret_cast<const __m128i*>(pixels + 8),
+                                              reinterpret_cast<const __m128i*>(pixels));
+    for (int c = 0; c < 3; ++c) {
+      const __m256i levels = _mm256_shuffle_epi8(bytes, _mm256_add_epi32(red_bytes, all(c)));
+      _mm256_store_ps(run.channels[c] + i, _mm256_cvtepi32_ps(levels) * (1 / 255.0f));
+    }
+  }
 }
 
 SAMELIGHT_AVX2 void write_rgb8(const PixelRun& run, std::uint8_t* pixels) {
-  write_rgb8_loop(run, pixels);
+  const __m256i drop_fourth = _mm256_broadcastsi128_si256(
+      _mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0));
+  for (int i = 0; i < PixelRun::kLength; i += 8, pixels += 24) {
+    __m256i packed = all(0);
+    for (int c = 2; c >= 0; --c) {
+      const __m256 level =
+          _mm256_max_ps(_mm256_load_ps(run.channels[c] + i) * 255 + 0.5f, _mm256_setzero_ps());
+      packed = _mm256_or_si256(_mm256_slli_epi32(packed, 8),
+                               _mm256_cvttps_epi32(_mm256_min_ps(level, _mm256_set1_ps(255))));
+    }
+    packed = _mm256_permutevar8x32_epi32(_mm256_shuffle_epi8(packed, drop_fourth),
+                                         _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 0, 0));
+    std::memcpy(pixels, &packed, 24);
+  }
 }
 
 }  // namespace

@@ -100,9 +100,9 @@ SAMELIGHT_AVX512 PatchSums warp_patch(const PairedPixels& target, const FixedPoi
           _mm512_reduce_add_epi32(products)};
 }
 
-SAMELIGHT_AVX512 std::int64_t compare_words(std::span<const WordSigns> a,
-                                            std::span<const WordSigns> b) {
-  return compare_words_loop(a, b);
+SAMELIGHT_AVX512 float compare_words(std::span<const WordSigns> a, const WordFrame* frames_a,
+                                     const WordSigns* b, const WordFrame* frames_b) {
+  return compare_words_loop(a, frames_a, b, frames_b);
 }
 
 SAMELIGHT_AVX512 void subtract_product(double* c, const double* a, const double* b) {
@@ -113,7 +113,7 @@ SAMELIGHT_AVX512 __m512 look_up(const float* table, __m512i index) {
   return _mm512_permutex2var_ps(_mm512_loadu_ps(table), index, _mm512_loadu_ps(table + 16));
 }
 
-SAMELIGHT_AVX512 void apply_spline(const SplinePieces& spline, float* values) {
+SAMELIGHT_AVX512 void apply_spline(const SplinePieces& spline, float* __restrict values) {
   const __m512 zero = _mm512_setzero_ps();
   for (int i = 0; i < PixelRun::kLength; i += 16) {
     const __m512 x = _mm512_loadu_ps(values + i);
@@ -136,12 +136,37 @@ SAMELIGHT_AVX512 void apply_table(const float* nodes, int size, PixelRun& run) {
   apply_table_loop(nodes, size, run);
 }
 
+constexpr __mmask64 kSixteenPixels = (1ull << 48) - 1;
+
 SAMELIGHT_AVX512 void read_rgb8(const std::uint8_t* pixels, PixelRun& run) {
-  read_rgb8_loop(pixels, run);
+  const __m512i red_bytes = _mm512_mullo_epi32(lanes(), all(3));
+  for (int i = 0; i < PixelRun::kLength; i += 16, pixels += 48) {
+    const __m512i bytes = _mm512_maskz_loadu_epi8(kSixteenPixels, pixels);
+    for (int c = 0; c < 3; ++c) {
+      const __m512i levels = _mm512_maskz_permutexvar_epi8(
+          0x1111111111111111, _mm512_add_epi32(red_bytes, all(c)), bytes);
+      _mm512_store_ps(run.channels[c] + i, _mm512_cvtepi32_ps(levels) * (1 / 255.0f));
+    }
+  }
 }
 
 SAMELIGHT_AVX512 void write_rgb8(const PixelRun& run, std::uint8_t* pixels) {
-  write_rgb8_loop(run, pixels);
+  static constexpr auto kDropFourth = [] {
+    std::array<std::uint8_t, 64> order{};
+    for (int i = 0; i < 48; ++i) order[i] = std::uint8_t(i + i / 3);
+    return order;
+  }();
+  const __m512i order = _mm512_loadu_si512(kDropFourth.data());
+  for (int i = 0; i < PixelRun::kLength; i += 16, pixels += 48) {
+    __m512i packed = all(0);
+    for (int c = 2; c >= 0; --c) {
+      const __m512 level =
+          _mm512_max_ps(_mm512_load_ps(run.channels[c] + i) * 255 + 0.5f, _mm512_setzero_ps());
+      packed = _mm512_or_si512(_mm512_slli_epi32(packed, 8),
+                               _mm512_cvttps_epi32(_mm512_min_ps(level, _mm512_set1_ps(255))));
+    }
+    _mm512_mask_storeu_epi8(pixels, kSixteenPixels, _mm512_permutexvar_epi8(order, packed));
+  }
 }
 
 SAMELIGHT_AVX512 __m512i look_up_bytes(const std::uint8_t* table, __m512i index) {

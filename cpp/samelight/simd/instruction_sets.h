@@ -15,13 +15,15 @@ Kernels portable_kernels();
 Kernels avx2_kernels();
 Kernels avx512_kernels();
 
-SAMELIGHT_INLINE std::int64_t compare_words_loop(std::span<const WordSigns> a,
-                                                 std::span<const WordSigns> b) {
-  std::int64_t total = 0;
+SAMELIGHT_INLINE float compare_words_loop(std::span<const WordSigns> a, const WordFrame* frames_a,
+                                          const WordSigns* b, const WordFrame* frames_b) {
+  float total = 0;
   for (std::size_t i = 0; i < a.size(); ++i) {
-    const int excess = 64 - std::popcount(a[i][0] ^ b[i][0]) - std::popcount(a[i][1] ^ b[i][1]);
-    const bool counts = ((a[i][0] | a[i][1]) != 0) & ((b[i][0] | b[i][1]) != 0) & (excess > 0);
-    total += counts * excess * excess * excess;
+    const int differing = std::popcount(a[i][0] ^ b[i][0]) + std::popcount(a[i][1] ^ b[i][1]);
+    const float agreement = float(128 - 2 * differing) - (frames_a[i].offset + frames_b[i].offset);
+    const float u =
+        0.5f * (agreement + std::abs(agreement)) * (frames_a[i].scale * frames_b[i].scale);
+    total += u * u * u;
   }
   return total;
 }
@@ -87,20 +89,6 @@ SAMELIGHT_INLINE void apply_table_loop(const float* nodes, int size, PixelRun& r
   }
   for (int i = 0; i < kLength; ++i) {
     for (int c = 0; c < 3; ++c) run.channels[c][i] += colors[i][c];
-  }
-}
-
-SAMELIGHT_INLINE void read_rgb8_loop(const std::uint8_t* __restrict pixels, PixelRun& run) {
-  for (int i = 0; i < PixelRun::kLength; ++i) {
-    for (int c = 0; c < 3; ++c) run.channels[c][i] = float(pixels[3 * i + c]) * (1 / 255.0f);
-  }
-}
-
-SAMELIGHT_INLINE void write_rgb8_loop(const PixelRun& run, std::uint8_t* __restrict pixels) {
-  for (int i = 0; i < PixelRun::kLength; ++i) {
-    for (int c = 0; c < 3; ++c) {
-      pixels[3 * i + c] = std::uint8_t(confine(run.channels[c][i] * 255 + 0.5f, 0.0f, 255.0f));
-    }
   }
 }
 

@@ -74,6 +74,10 @@ struct alignas(64) ByteTables {
 
 using WordSigns = std::array<std::uint64_t, 2>;
 
+struct WordFrame {
+  float offset, scale;
+};
+
 struct Kernels {
   std::string_view name;
 
@@ -81,8 +85,9 @@ struct Kernels {
   void (*find_nearest)(std::span<const DescriptorBlock> a, std::span<const DescriptorBlock> b,
                        RankedIndex* nearest_to_a, RankedIndex* nearest_to_b);
 
-  // Σ max(0, 64 - differing bits)³ over the words that neither has all zero.
-  std::int64_t (*compare_words)(std::span<const WordSigns> a, std::span<const WordSigns> b);
+  // Σ max(0, u)³ over words, with u = (agreement of signs - both offsets) x both scales.
+  float (*compare_words)(std::span<const WordSigns> a, const WordFrame* frames_a,
+                         const WordSigns* b, const WordFrame* frames_b);
 
   // Samples `target` bilinearly, clamping to its edges.
   PatchSums (*warp_patch)(const PairedPixels& target, const FixedPointWarp& warp,

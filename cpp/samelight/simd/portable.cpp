@@ -63,15 +63,16 @@ PatchSums warp_patch(const PairedPixels& target, const FixedPointWarp& warp, con
   return sums;
 }
 
-std::int64_t compare_words(std::span<const WordSigns> a, std::span<const WordSigns> b) {
-  return compare_words_loop(a, b);
+float compare_words(std::span<const WordSigns> a, const WordFrame* frames_a, const WordSigns* b,
+                    const WordFrame* frames_b) {
+  return compare_words_loop(a, frames_a, b, frames_b);
 }
 
 void subtract_product(double* c, const double* a, const double* b) {
   subtract_product_loop(c, a, b);
 }
 
-void apply_spline(const SplinePieces& spline, float* values) {
+void apply_spline(const SplinePieces& spline, float* __restrict values) {
   for (int i = 0; i < PixelRun::kLength; ++i) {
     const float inside = confine(values[i], 0.0f, 1.0f), beyond = values[i] - inside;
     const float position = inside * float(spline.segments);
@@ -88,9 +89,19 @@ void apply_table(const float* nodes, int size, PixelRun& run) {
   apply_table_loop(nodes, size, run);
 }
 
-void read_rgb8(const std::uint8_t* pixels, PixelRun& run) { read_rgb8_loop(pixels, run); }
+void read_rgb8(const std::uint8_t* __restrict pixels, PixelRun& run) {
+  for (int i = 0; i < PixelRun::kLength; ++i) {
+    for (int c = 0; c < 3; ++c) run.channels[c][i] = float(pixels[3 * i + c]) * (1 / 255.0f);
+  }
+}
 
-void write_rgb8(const PixelRun& run, std::uint8_t* pixels) { write_rgb8_loop(run, pixels); }
+void write_rgb8(const PixelRun& run, std::uint8_t* __restrict pixels) {
+  for (int i = 0; i < PixelRun::kLength; ++i) {
+    for (int c = 0; c < 3; ++c) {
+      pixels[3 * i + c] = std::uint8_t(confine(run.channels[c][i] * 255 + 0.5f, 0.0f, 255.0f));
+    }
+  }
+}
 
 }  // namespace
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from samelight.cli import cache, demo, fix, match, matchability
+from samelight.cli import cache, demo, edit, export, fix, match, matchability
 from samelight.cli.console import say
 from samelight.errors import SamelightError
 
@@ -20,6 +20,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(fix.fix)
+app.command()(edit.edit)
+app.command()(export.export)
+app.command()(export.apply)
 app.command()(match.match)
 app.command()(demo.demo)
 app.command()(cache.cache)

@@ -8,8 +8,11 @@ from typer import Option
 from samelight.album import Album
 from samelight.cli import options
 from samelight.cli.cluster import cluster_at
-from samelight.cli.console import progress_bars
+from samelight.cli.console import progress_bars, say
 from samelight.cli.summary import save_quietly, summarise
+from samelight.edits.choices import Settings
+from samelight.edits.file import default_edits_path
+from samelight.errors import SamelightError
 from samelight.graph.scenes import PAUSE_MINUTES
 from samelight.photos.collection import MAX_MEGAPIXELS
 
@@ -21,7 +24,26 @@ def fix(
         list[str] | None,
         Option(metavar="NAME", help="Keep this photo as it is; the others follow. Repeatable."),
     ] = None,
-    strength: Annotated[float, Option(metavar="0..1", help="How far to go.")] = 1.0,
+    edited: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=FILE", help="NAME was retouched into FILE; the others follow. Repeatable."
+        ),
+    ] = None,
+    edits: options.Edits = None,
+    no_edits: Annotated[bool, Option("--no-edits", help="Ignore the editor's file.")] = False,
+    strength: Annotated[
+        float | None, Option(metavar="0..1", help="How far to go.  [default: 1]")
+    ] = None,
+    reach: Annotated[
+        float | None, Option(metavar="0..1", help="How far an edit carries.  [default: 0.5]")
+    ] = None,
+    keep_look: Annotated[
+        float | None, Option(metavar="0..1", help="Stay nearer the originals.  [default: 0]")
+    ] = None,
+    keep_range: Annotated[
+        float | None, Option(metavar="0..1", help="Hold black and white.  [default: 0]")
+    ] = None,
     group_by: options.GroupBy = None,
     pause: options.Pause = PAUSE_MINUTES,
     sequence: Annotated[
@@ -43,12 +65,16 @@ def fix(
         str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
     no_cache: options.NoCache = False,
+    no_report: options.NoReport = False,
     overwrite: options.Overwrite = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Say what would be done; write nothing.")
     ] = False,
 ) -> None:
     """Make the colours of photos consistent, and write corrected copies."""
+    given = {"strength": strength, "reach": reach, "keep_look": keep_look, "keep_range": keep_range}
+    settings = {name: value for name, value in given.items() if value is not None}
+    Settings(**settings)
     with cluster_at(scheduler) as executor, progress_bars() as progress:
         album = Album(
             photos,
@@ -67,9 +93,31 @@ def fix(
             jobs=jobs,
             progress=progress,
         )
+        album.check_output(output)
+        for name in reference or ():
+            album.pin(name)  # an unknown name is refused before anything is matched
+        stored = edits or default_edits_path(photos)
+        if not no_edits and (edits or stored.exists()):
+            album.load_edits(stored)
+            say(f"Using the edits in {stored}.")
         for name in reference or ():
             album.pin(name)
-        album.check_output(output)
-        result = album.solve(strength=strength)
-        saved = save_quietly(result, output, overwrite=overwrite, dry_run=dry_run)
+        for each in edited or ():
+            album.edit_from(*_name_and_file(each))
+        result = album.solve(**settings)
+        saved = save_quietly(
+            result, output, overwrite=overwrite, dry_run=dry_run, report=not no_report
+        )
     summarise(result, saved, output, dry_run=dry_run)
+
+
+def _name_and_file(argument: str) -> tuple[str, Path]:
+    """Either part may itself hold an equals sign."""
+    splits = [
+        (argument[:at], Path(argument[at + 1 :]).expanduser())
+        for at, each in enumerate(argument)
+        if each == "="
+    ]
+    if not splits:
+        raise SamelightError(f"--edited takes NAME=FILE, not {argument}.")
+    return next((split for split in splits if split[1].is_file()), splits[0])

@@ -39,3 +39,7 @@ Preset = Annotated[
 ]
 AllPairs = Annotated[bool, Option("--all-pairs", help="Try every pair, not just the likely ones.")]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")]
+NoReport = Annotated[bool, Option("--no-report", help="Do not write samelight-report.html.")]
+Edits = Annotated[
+    Path | None, Option(metavar="FILE", help="The editor's file.  [default: beside the photos]")
+]

@@ -8,16 +8,16 @@ import typer
 
 from samelight.cli.console import count_of, say
 from samelight.errors import LeftAloneWarning
-from samelight.result import Result
-from samelight.saving import Saved
+from samelight.results.result import LEFT_OUT, Result
+from samelight.results.saving import Saved
 
 _NAMES_SHOWN = 10
 
 
-def save_quietly(result: Result, output: Path, *, overwrite: bool, dry_run: bool = False) -> Saved:
+def save_quietly(result: Result, output: Path, **options: bool) -> Saved:
     """The summary says all that the warning would."""
     with warnings.catch_warnings(action="ignore", category=LeftAloneWarning):
-        return result.save(output, overwrite=overwrite, dry_run=dry_run)
+        return result.save(output, **options)
 
 
 def some_of(names: list[str], shown: int = _NAMES_SHOWN) -> str:
@@ -48,7 +48,9 @@ def summarise(result: Result, saved: Saved, output: Path, *, dry_run: bool = Fal
         say(f"Disagreement on shared content (CIEDE2000): {before:.1f} before, {after:.1f} after.")
     left_alone: dict[str, list[str]] = {}
     for photo in saved.photos:
-        if photo.outcome == "reference":
+        if photo.outcome == "reference" and photo.correction.stages:
+            say(f"{photo.name} was edited{f', but {photo.reason}' if photo.reason else ''}.")
+        elif photo.outcome == "reference":
             left_alone.setdefault(
                 ", but ".join(filter(None, ["reference", photo.reason])), []
             ).append(photo.name)
@@ -56,6 +58,8 @@ def summarise(result: Result, saved: Saved, output: Path, *, dry_run: bool = Fal
             left_alone.setdefault(photo.reason, []).append(photo.name)
     for reason, names in left_alone.items():
         say(f"Left alone ({reason}): {some_of(names)}.")
+    if left_out := [photo.name for photo in saved.photos if photo.reason == LEFT_OUT]:
+        say(f"Left out: {some_of(left_out)}.")
     for problem in saved.problems:
         say(problem)
     written = sum(photo.output is not None for photo in saved.photos)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from samelight._types import Floats
+from samelight._types import Bytes, Floats
 from samelight.correction import Correction
 from samelight.graph.links import Links
 from samelight.photos import vips
@@ -12,13 +12,20 @@ from samelight.photos import vips
 _EVERY = 8  # 64 samples a link settle a median
 
 
+def color_differences(a: Bytes, b: Bytes) -> Floats:
+    """CIEDE2000 between two (H, W, 3) sRGB arrays."""
+    differences = vips.from_array(a).dE00(vips.from_array(b)).numpy()
+    return np.asarray(differences, np.float64).reshape(a.shape[:2])
+
+
 def link_differences(links: Links, corrections: Sequence[Correction] = ()) -> Floats:
     """The median CIEDE2000 of each link, after the photos' corrections if they are given."""
     if not len(links):
         return np.zeros(0)
-    ends = links.samples[:, _EVERY // 2 :: _EVERY].swapaxes(1, 2).copy()  # (links, 2, samples, 3)
-    for index, correction in enumerate(corrections):
-        if (own := links.pairs == index).any():
+    ends = np.concatenate(links.samples[:, _EVERY // 2 :: _EVERY].transpose(2, 0, 1, 3))
+    owners = links.pairs.T.ravel()
+    rows = np.split(np.argsort(owners), np.bincount(owners).cumsum())
+    for own, correction in zip(rows, corrections, strict=False):
+        if len(own):
             ends[own] = correction.render(ends[own])
-    a, b = (vips.from_array(ends[:, side]) for side in (0, 1))
-    return np.asarray(np.median(a.dE00(b).numpy().reshape(len(links), -1), axis=1), np.float64)
+    return np.asarray(np.median(color_differences(*np.split(ends, 2)), axis=1))

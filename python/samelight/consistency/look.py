@@ -8,7 +8,8 @@ from samelight.correction import LUMA
 from samelight.graph.links import degrees, sum_at
 
 _QUANTILES = np.array([0.01, 0.05, *np.linspace(0.1, 0.9, 9), 0.95, 0.99])
-_GENTLENESS = _core.roughness(3, 0.4, 1e-4)
+_ENDS = splines.basis([0, 1])
+_GENTLENESS = _core.roughness(3, 0.4, 1e-4) + 100 * _ENDS.T @ _ENDS
 _DRIFT_SCALE = 0.3
 _DRIFTING_MISFIT = 5 / 255
 
@@ -23,8 +24,7 @@ def restore_look(curves: Floats, saturations: Floats, palettes: Bytes, groups: I
     def mean_quantiles(pixels: Floats) -> Floats:
         tones = np.sort(np.tensordot(LUMA, pixels, 1), axis=1)
         quantiles = tones[:, (_QUANTILES * tones.shape[1]).astype(int)]
-        means = sum_at(groups, quantiles, groups.max() + 1) / np.bincount(groups)[:, None]
-        return np.pad(means, ((0, 0), (1, 1)), constant_values=(0, 1))
+        return sum_at(groups, quantiles, groups.max() + 1) / np.bincount(groups)[:, None]
 
     pixels = palettes[:, ::4].transpose(2, 0, 1) / 255
     gray = np.tensordot(LUMA, pixels, 1)

@@ -1,6 +1,6 @@
 """The weights of the album's energy, and the two presets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,6 +29,15 @@ class Model:
     # Takes the solver's variables to spline parameters. All but the first have slope bounds.
     from_variables: Floats
     unbounded: tuple[int, ...] = ()
+
+    def with_sliders(self, keep_look: float, keep_range: float) -> "Model":
+        """The paper's two sliders, each from 0 to 1, stiffen its two pulls towards no change."""
+        ends = 1000**keep_range - 1
+        return replace(
+            self,
+            keep_look=self.keep_look * 10_000**keep_look,
+            keep_range=self.keep_range + ends * (self.keep_range + self.keep_white),
+        )
 
     def regularisers(self, has_white: Floats) -> Floats:
         """One for each photo."""

@@ -1,51 +1,60 @@
 """A solved album, as arrays."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from samelight import splines
 from samelight._types import Flags, Floats, Indices
-from samelight.correction import Correction, Curves, Saturation, Stage
+from samelight.correction import Correction, Curves, Saturation
 from samelight.graph.links import Links
+
+# One stage of every photo: saturation factors (photos,), or curves (3, photos, parameters).
+Stages = tuple[Floats, ...]
 
 # A change that moves no 8-bit value is not worth a new generation of a lossy file.
 _NEGLIGIBLE = 0.5 / 255
-_PROBES = np.linspace(0, 1, 33)[:, None] * np.ones(3)
 # A factor this close to 1 moves all but the purest colours by less than a level.
 _NEGLIGIBLE_SATURATION = 0.01
 
 
-@dataclass(frozen=True, eq=False)
-class Grades:
-    """Every photo's saturation, then its curves, then a saturation again."""
+def _neutral(stage: Floats) -> Floats:
+    return np.ones(()) if stage.ndim == 1 else splines.identity(stage.shape[2] - 2)
 
-    before: Floats
-    curves: Floats  # (3, photos, parameters)
-    after: Floats
 
-    def stages(self, index: int) -> list[Stage]:
-        return [
-            Saturation(np.array(self.before[index])),
-            Curves(self.curves[:, index].copy()),
-            Saturation(np.array(self.after[index])),
-        ]
+def weakened(stages: Stages, strength: float) -> Stages:
+    return tuple(stage + (1 - strength) * (_neutral(stage) - stage) for stage in stages)
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    grades: Grades
-    pinned: Flags
-    strength: float
+    stages: Stages
+    references: Flags
     links: Links  # those that were believed
     other_light: Links
     groups: Indices
 
+    @cached_property
+    def in_effect(self) -> list[Flags]:
+        """For each stage, the photos that it changes."""
+        return [
+            abs(stage - 1) >= _NEGLIGIBLE_SATURATION
+            if stage.ndim == 1
+            else abs(splines.evaluate(stage, splines.GRID[::2]) - splines.GRID[::2]).max(
+                axis=(0, 2)
+            )
+            >= _NEGLIGIBLE
+            for stage in self.stages
+        ]
+
     def correction(self, index: int) -> Correction:
-        stages = Correction(tuple(self.grades.stages(index))).weakened(self.strength).stages
-        return Correction(tuple(stage for stage in stages if not _is_negligible(stage)))
-
-
-def _is_negligible(stage: Stage) -> bool:
-    if isinstance(stage, Saturation):
-        return bool(abs(stage.values - 1) < _NEGLIGIBLE_SATURATION)
-    return bool(abs(Correction((stage,)).on_colors(_PROBES) - _PROBES).max() < _NEGLIGIBLE)
+        return Correction(
+            tuple(
+                Saturation(np.array(stage[index]))
+                if stage.ndim == 1
+                else Curves(stage[:, index].copy())
+                for stage, in_effect in zip(self.stages, self.in_effect, strict=True)
+                if in_effect[index]
+            )
+        )

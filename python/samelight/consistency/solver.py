@@ -16,7 +16,7 @@ from samelight.consistency.protection import Protection
 from samelight.consistency.references import harmonic_shares
 from samelight.consistency.saturation import solve_saturations
 from samelight.consistency.sequence import keep_slow_changes
-from samelight.consistency.solution import Grades
+from samelight.consistency.solution import Stages
 from samelight.correction import LUMA
 from samelight.graph.links import Links, degrees
 from samelight.workers import Workers
@@ -52,7 +52,7 @@ class Solver:
         self._authority = np.where(problem.is_gray, _GRAY_AUTHORITY, 1.0)
         self._fitter = LinkFitter(problem.is_gray, problem.model.uniform_share, problem.workers)
 
-    def solve(self, pinned: Flags) -> Grades:
+    def solve(self, pinned: Flags) -> Stages:
         raise NotImplementedError
 
     def _link_authority(self, links: Links) -> Floats:
@@ -77,9 +77,9 @@ class PaperSolver(Solver):
             self._fitter.terms(links, ones), self.weights, regularisers, self._model, backend
         )
 
-    def solve(self, pinned: Flags) -> Grades:
+    def solve(self, pinned: Flags) -> Stages:
         curves = self._energy.minimise(self._energy.identity(), pinned=pinned)
-        return Grades(np.ones(self._count), self._neutral(curves), np.ones(self._count))
+        return (self._neutral(curves),)
 
 
 class DefaultSolver(Solver):
@@ -127,14 +127,14 @@ class DefaultSolver(Solver):
         self._automatic = curves
         self._protection = Protection(links.pairs, self.weights, terms.misfit, lights, has_white)
 
-    def solve(self, pinned: Flags) -> Grades:
+    def solve(self, pinned: Flags) -> Stages:
         """Each photo aims at its automatic result under a blend of the references' looks.
 
         A reference's look is what takes its own automatic result back to the original.
         """
         if not pinned.any():
             curves = self._protection.apply(self._automatic)
-            return Grades(self._saturations, self._neutral(curves), np.ones(self._count))
+            return self._saturations, self._neutral(curves)
         shares = harmonic_shares(self.links.pairs, self.weights, self.groups, pinned)
         unchanged = splines.identity(splines.FINE_SEGMENTS)
         own_looks = splines.monotone_through(
@@ -156,7 +156,12 @@ class DefaultSolver(Solver):
             np.where(follows[:, None], curves, self._automatic), looks, follows
         )
         after = np.exp(shares @ -np.log(self._saturations[pinned]))
-        return Grades(self._saturations, self._neutral(curves), after)
+        curves[:, pinned] = unchanged
+        return (
+            np.where(pinned, 1, self._saturations),
+            self._neutral(curves),
+            np.where(pinned, 1, after),
+        )
 
 
 def make_solver(problem: Problem) -> Solver:

@@ -10,7 +10,8 @@ from samelight.consistency.link_fits import LinkTerms, Records
 from samelight.consistency.model import Model
 
 _TYPICAL_OVERLAP = 0.3
-_TYPICAL_MISFIT, _LEAST_MISFIT = 0.03, 0.02
+_TYPICAL_MISFIT = 0.03
+_BIAS = 0.02  # the error of a link that its misfit does not show
 _EXACT_MISFIT = 3 / 255
 _REJECTION_ROUNDS = 3
 
@@ -30,7 +31,8 @@ def importance(overlaps: Floats, misfits: Floats) -> Floats:
 
 def precision(misfits: Floats) -> Floats:
     """The inverse variance of a link's samples about its curves, as 1 for a typical one."""
-    return (_TYPICAL_MISFIT**2 + _LEAST_MISFIT**2) / (misfits**2 + _LEAST_MISFIT**2)
+    bias = _BIAS * (1 - exactness(misfits) / 2)
+    return (_TYPICAL_MISFIT**2 + _BIAS**2) / (misfits**2 + bias**2)
 
 
 def exactness(misfits: Floats) -> Floats:

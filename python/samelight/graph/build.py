@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from samelight._types import Floats, Indices
-from samelight.errors import PhotoError
 from samelight.graph.cache import Cache
 from samelight.graph.candidates import all_pairs, bursts_of, find_candidates, neighbours_in
 from samelight.graph.features import pair_features, word_similarity
@@ -52,11 +51,7 @@ class MatchGraph:
 def build_graph(collection: Collection, pairing: Pairing, workers: Workers) -> MatchGraph:
     with closing(Cache(enabled=pairing.use_cache and collection.has_files)) as cache:
         try:
-            read = read_nodes(collection.photos, cache, workers)
-            errors = {
-                index: str(each) for index, each in enumerate(read) if isinstance(each, PhotoError)
-            }
-            nodes = [each if isinstance(each, Node) else Node.blank() for each in read]
+            nodes, errors = read_nodes(collection, cache, workers)
             captures = [node.facts.capture for node in nodes]
             labels = partition(collection.names, captures, pairing.group_by, pairing.pause_minutes)
             labels[list(errors)] = -1 - np.arange(len(errors))
@@ -112,9 +107,7 @@ def _candidates(
         collection.photos[index].people_in_sidecars() | set(nodes[index].facts.people)
         for index in part
     ]
-    scores = model.score(
-        pair_features(model.descriptors, members, people, pairs, similarity, workers)
-    )
+    scores = model.score(pair_features(model.descriptors, members, people, pairs, workers))
     cameras = np.unique([node.facts.capture.camera for node in nodes], return_inverse=True)[1]
     return Candidates(part[pairs], scores, bursts_of(len(nodes), part[pairs], similarity), cameras)
 
@@ -127,11 +120,10 @@ def labelled_pairs(collection: Collection, descriptors: str, workers: Workers) -
     graph = build_graph(collection, pairing, workers)
     part = np.setdiff1d(np.arange(len(graph.nodes)), list(graph.errors))
     members, pairs = [graph.nodes[index] for index in part], all_pairs(np.arange(len(part)))
-    similarity = word_similarity(np.array([node.signature for node in members]), pairs, workers)
     people = [
         collection.photos[index].people_in_sidecars() | set(graph.nodes[index].facts.people)
         for index in part
     ]
     codes = [len(graph.nodes), 1]
     matched = np.isin(part[pairs] @ codes, graph.links.pairs @ codes)
-    return pair_features(descriptors, members, people, pairs, similarity, workers), matched
+    return pair_features(descriptors, members, people, pairs, workers), matched

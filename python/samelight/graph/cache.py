@@ -36,7 +36,8 @@ class Kind(IntEnum):
     """In the order in which they are evicted. A pair costs far more time for its size."""
 
     PHOTO = 0
-    PAIR = 1
+    PLACE = 1  # where a file was last seen
+    PAIR = 2
 
 
 def cache_file() -> Path:

@@ -14,7 +14,7 @@ from samelight.graph.node import Facts, Node
 from samelight.workers import Workers
 
 FEATURES = {
-    "default": ("words", "words_below_best", "tiny", "time", "place", "faces"),
+    "default": ("words", "words_in_between", "tiny", "time", "place", "faces"),
     "paper": ("dense_words", "tiny", "time", "faces"),
 }
 FROM_METADATA = ("time", "place", "faces")
@@ -22,6 +22,7 @@ FROM_METADATA = ("time", "place", "faces")
 _TIME_SCALE = 60  # seconds
 _PLACE_SCALE = 50  # metres
 _EARTH_RADIUS = 6_371_000
+_CLOSE = 10  # each photo's most similar ones
 _BATCH = 4096
 
 
@@ -30,10 +31,10 @@ def in_batches(kernel: Callable[[Indices], Floats], pairs: Indices, workers: Wor
     return np.concatenate(workers.local.map(None, kernel, batches))
 
 
-def word_similarity(signatures: Signatures, pairs: Indices, workers: Workers) -> Floats:
-    return in_batches(
-        lambda some: _core.similarities(signatures, some).astype(np.float64), pairs, workers
-    )
+def word_similarity(
+    signatures: Signatures, pairs: Indices, workers: Workers, *, centred: bool = False
+) -> Floats:
+    return in_batches(_core.WordKernel(signatures, centred).compare, pairs, workers)
 
 
 def positions_of(facts: Sequence[Facts]) -> Floats:
@@ -53,7 +54,6 @@ def pair_features(
     nodes: Sequence[Node],
     people: Sequence[frozenset[str]],
     pairs: Indices,
-    similarity: Floats,
     workers: Workers,
 ) -> dict[str, Floats]:
     a, b = pairs.T
@@ -72,25 +72,22 @@ def pair_features(
         from samelight.graph.dense_words import dense_word_similarity
 
         return features | {"dense_words": dense_word_similarity(nodes, pairs, workers)}
-    words, positions = np.log(similarity + 1e-4), positions_of(facts)
-    # A plain field resembles all others, and a crowd none. What counts is how a pair stands out.
-    # The third best is the mark, since a photo's best may be its own duplicate.
+    similarity = word_similarity(
+        np.array([node.signature for node in nodes]), pairs, workers, centred=True
+    )
+    # Two photos that both resemble a third are likelier to match than they look.
+    is_close = (
+        (ranks_within(pairs.ravel(), similarity.repeat(2)) < _CLOSE).reshape(-1, 2).any(axis=1)
+    )
+    in_between = _core.Neighbours(len(nodes), pairs[is_close], similarity[is_close]).shared_by(
+        pairs
+    )
+    distances = np.linalg.norm(np.subtract(*positions_of(facts)[pairs.T]), axis=1)
     return features | {
-        "words": words,
-        "words_below_best": np.minimum(
-            0, words - _third_best(len(nodes), pairs, words)[pairs].mean(axis=1)
-        ),
-        "place": np.nan_to_num(
-            np.exp(-np.linalg.norm(positions[a] - positions[b], axis=1) / _PLACE_SCALE)
-        ),
+        "words": np.log(similarity + 1e-5),
+        "words_in_between": np.log(in_between + 2e-3),
+        "place": np.nan_to_num(np.exp(-distances / _PLACE_SCALE)),
     }
-
-
-def _third_best(count: int, pairs: Indices, scores: Floats) -> Floats:
-    best = np.zeros(count)
-    is_high = ranks_within(pairs.ravel(), scores.repeat(2)) < 3
-    np.minimum.at(best, pairs.ravel()[is_high], scores.repeat(2)[is_high])
-    return best
 
 
 def _shared_people(people: Sequence[frozenset[str]], pairs: Indices, workers: Workers) -> Floats:

@@ -1,6 +1,6 @@
 """The match graph's edges, as arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,6 +62,11 @@ class Links:
 
     def __len__(self) -> int:
         return len(self.pairs)
+
+    def without(self, photos: Set[int], cuts: Set[Pair]) -> "Links":
+        is_cut = np.isin(self.pairs @ [1 << 32, 1], [a << 32 | b for a, b in cuts])
+        is_gone = is_cut | np.isin(self.pairs, list(photos)).any(axis=1)
+        return self[~is_gone] if is_gone.any() else self
 
     def __add__(self, other: "Links") -> "Links":
         return Links(

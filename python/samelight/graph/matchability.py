@@ -70,9 +70,15 @@ def fit_matchability(
     )
     scaled = (rows - centre) / spread
     svm = LinearSVC(C=100 / len(albums), dual=False, class_weight={False: 1, True: 1.5})
-    svm.fit(np.concatenate([scaled, scaled * ~is_metadata]), np.tile(labels, 2), np.tile(shares, 2))
-    slopes = np.where(is_metadata, svm.coef_[0].clip(0), svm.coef_[0]) / spread
-    weights = {name: round(float(slope), 5) for name, slope in zip(names, slopes, strict=True)}
+    # Each kernel measures likeness. A negative weight would be an accident of the training albums.
+    is_used = np.ones(len(names), bool)
+    while True:
+        both = np.concatenate([scaled, scaled * ~is_metadata]) * is_used
+        slopes = svm.fit(both, np.tile(labels, 2), np.tile(shares, 2)).coef_[0] * is_used / spread
+        if slopes.min() >= 0:
+            break
+        is_used[slopes.argmin()] = False
+    weights = {name: round(abs(float(slope)), 5) for name, slope in zip(names, slopes, strict=True)}
     if "faces" in names and not rows[:, names.index("faces")].any():
         weights["faces"] = FACES_PRIOR
     return Matchability(kind, weights, round(float(svm.intercept_[0] - slopes @ centre), 5))

@@ -14,6 +14,7 @@ import numpy as np
 from samelight import _core
 from samelight._types import Bytes, Image, Signatures
 from samelight.photos.capture import Capture
+from samelight.photos.identity import Identity, fingerprint_of
 from samelight.photos.thumbnail import PALETTE_SIZE, Thumbnail
 
 CODEBOOK_FILE = Path(__file__).with_name("models") / "codebook.npy"
@@ -30,6 +31,7 @@ class Facts:
     new_suffix: str | None = None
     capture: Capture = field(default_factory=Capture)
     people: tuple[str, ...] = ()
+    fingerprint: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +59,7 @@ class Node:
             thumbnail.new_suffix,
             thumbnail.capture,
             thumbnail.people,
+            fingerprint_of(pixels),
         )
         tiny = (255 * _core.thumbnail(pixels[..., :3], 8, 8)[..., :3]).astype(np.uint8)
         prepared = PREPARED.add(key, thumbnail.prepare())
@@ -67,6 +70,9 @@ class Node:
         """Stands in for a photo that could not be read."""
         palette, tiny = np.zeros((PALETTE_SIZE, 3), np.uint8), np.zeros((8, 8, 3), np.uint8)
         return cls(Facts(), palette, tiny, np.zeros(_SIGNATURE_SHAPE, np.uint64), b"")
+
+    def identity(self, name: str) -> Identity:
+        return Identity(name, self.facts.content_hash, self.facts.fingerprint)
 
     def to_bytes(self) -> bytes:
         arrays = (each.tobytes() for each in (self.palette, self.tiny, self.signature))

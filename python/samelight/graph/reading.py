@@ -1,12 +1,15 @@
 """From photos to nodes, through the cache."""
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from samelight.errors import PhotoError
 from samelight.graph.cache import Cache, Kind, key_of
 from samelight.graph.node import Node
 from samelight.photos.arrays import ArrayPhoto
+from samelight.photos.collection import Collection
 from samelight.workers import Workers
 
 if TYPE_CHECKING:
@@ -14,11 +17,33 @@ if TYPE_CHECKING:
 
 
 def read_nodes(
-    photos: "Sequence[FilePhoto | ArrayPhoto]", cache: Cache, workers: Workers
+    collection: Collection, cache: Cache, workers: Workers
+) -> tuple[list[Node], dict[int, str]]:
+    """A node for each photo, and the reasons why some are blank."""
+    files = [photo for photo in collection.photos if not isinstance(photo, ArrayPhoto)]
+    read = (
+        _read_files(files, cache, workers)
+        if files
+        else workers.local.map("Reading", _read, collection.photos)
+    )
+    errors = {index: str(each) for index, each in enumerate(read) if isinstance(each, PhotoError)}
+    nodes = [each if isinstance(each, Node) else Node.blank() for each in read]
+    places = {
+        key_of("place", node.facts.content_hash): os.fsencode(file.path)
+        for node, file in zip(nodes, files, strict=False)
+    }
+    cache.put(Kind.PLACE, places)
+    return nodes, errors
+
+
+def last_seen_at(cache: Cache, content_hashes: Sequence[str]) -> list[Path]:
+    places = cache.get([key_of("place", each) for each in content_hashes])
+    return [Path(os.fsdecode(place)) for place in places.values()]
+
+
+def _read_files(
+    files: "Sequence[FilePhoto]", cache: Cache, workers: Workers
 ) -> list[Node | PhotoError]:
-    files = [photo for photo in photos if not isinstance(photo, ArrayPhoto)]
-    if not files:
-        return workers.local.map("Reading", _read, photos)
     keys = workers.map("Checking", _key_of, files)
     nodes: dict[int, Node | PhotoError] = {}
     for index, key in enumerate(keys):

@@ -11,7 +11,7 @@ from samelight.graph.pair_matcher import PairMatcher
 
 _FIRST_ROUND = 6  # of the likely tries, before any can be skipped
 _TRIES_PER_BURST = 4
-_WELL_TIED = 4  # shared neighbours, beyond which a link would add little
+_WELL_TIED = 3  # shared neighbours, beyond which a link would add little
 _WELL_LINKED = 8
 
 
@@ -50,21 +50,19 @@ class LinkStrategy:
         is_varied = ranks_within(per_burst, search.scores) < _TRIES_PER_BURST
         search.try_pairs(search.best(is_likely & is_varied, _FIRST_ROUND))
 
-        linked = matcher.linked()
-        ties = _core.Neighbours(search.count, linked, np.ones(len(linked))).shared_by(
-            candidates.pairs
-        )
-        is_useful = search.is_open & is_varied & np.tile(ties < _WELL_TIED, 2)
-        likely = search.best(is_useful & is_likely, self.likely - _FIRST_ROUND)
+        is_useful = is_varied & search.would_tie()
         # Time favours a camera's own photos, so one hopeful try is kept for the other cameras.
-        abroad = search.best(
-            is_useful & ~likely & (candidates.cameras[own] != candidates.cameras[other]), 1
+        abroad = search.best(is_useful & (candidates.cameras[own] != candidates.cameras[other]), 1)
+        is_lonely = (
+            np.bincount(matcher.linked().ravel(), minlength=search.count)[own] < _WELL_LINKED
         )
-        is_lonely = np.bincount(linked.ravel(), minlength=search.count)[own] < _WELL_LINKED
-        left = self.hopeful - np.bincount(own[abroad], minlength=search.count)[own]
+        hopeful = search.best(is_useful & is_lonely, self.hopeful - 1)
         search.try_pairs(
-            likely | abroad | search.best(is_useful & ~likely & ~abroad & is_lonely, left)
+            abroad | hopeful | search.best(is_useful & is_likely, self.likely - _FIRST_ROUND)
         )
+        # A pair that both its photos chose was one try, not two. What that saved is spent now.
+        left = self.likely + self.hopeful - search.pairs_tried() / 2
+        search.try_pairs(search.best(is_varied & is_likely & search.would_tie(), np.floor(left)))
 
         # A large group needs only its best few ways out, not three from every photo.
         bridges = search.best(search.is_open & search.would_bridge(), self.bridging)
@@ -89,8 +87,17 @@ class _Search:
             self.count, candidates.pairs, candidates.scores
         ).local_order()
 
-    def best(self, eligible: Flags, tries: int | Indices) -> Flags:
+    def best(self, eligible: Flags, tries: int | Floats) -> Flags:
         return eligible & (ranks_within(self.own, np.where(eligible, self.scores, -np.inf)) < tries)
+
+    def pairs_tried(self) -> Indices:
+        return np.bincount(self.own[~self.is_open], minlength=self.count).take(self.own)
+
+    def would_tie(self) -> Flags:
+        """The open pairs whose photos are not yet well tied through others."""
+        linked = self._matcher.linked()
+        ties = _core.Neighbours(self.count, linked, np.ones(len(linked))).shared_by(self._pairs)
+        return self.is_open & np.tile(ties < _WELL_TIED, 2)
 
     def try_pairs(self, chosen: Flags) -> None:
         either_way = np.logical_or(*np.split(chosen, 2))

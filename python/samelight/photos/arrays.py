@@ -15,6 +15,7 @@ class ArrayPhoto:
     image: Image
     mask: Flags | None = None
     path: ClassVar[None] = None
+    sidecars: ClassVar[tuple[()]] = ()
 
     def people_in_sidecars(self) -> frozenset[str]:
         return frozenset()

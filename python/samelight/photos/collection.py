@@ -44,6 +44,14 @@ class Collection:
     def _places(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.names)}
 
+    def indices_at(self, path: Path | None) -> set[int]:
+        real = path and path.resolve()
+        return {
+            index
+            for index, photo in enumerate(self.photos)
+            if photo.path and photo.path.resolve() == real
+        }
+
     def index_of(self, key: PhotoKey) -> int:
         if isinstance(key, int | np.integer) and not isinstance(key, bool):
             if not -len(self.photos) <= key < len(self.photos):

@@ -22,7 +22,6 @@ from samelight.photos.metadata import xmp
 from samelight.photos.metadata.people import people_in
 from samelight.photos.thumbnail import Thumbnail, shrink, to_bytes
 
-_C2PA_BOX = b"jumdc2pa"
 _NAMED_AS_DATA = re.compile("depth|disp|thermal", re.IGNORECASE)
 
 
@@ -115,7 +114,7 @@ class FilePhoto:
 
         packet = xmp.without_develop_settings(source.xmp)
         notes = ["its Camera Raw settings were dropped"] if packet != source.xmp else []
-        if _C2PA_BOX in source.data:
+        if source.is_signed:
             notes.append("its content signature (C2PA) no longer holds")
         with _within_memory():
             packet = xmp.set_upright(packet) if source.decodes_upright else packet

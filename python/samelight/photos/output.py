@@ -154,6 +154,13 @@ class OutputFolder:
         except OSError as error:
             raise PhotoError(f"{name} cannot be written ({error.strerror})") from error
 
+    def remove_own(self, name: str) -> None:
+        """Removes a file if it is still as samelight wrote it."""
+        with suppress(OSError):
+            digest = hashlib.sha256((self.path / name).read_bytes()).hexdigest()
+            if (name, digest) in self._written:
+                (self.path / name).unlink()
+
     def refuse_foreign(self, name: str, new_digest: str | None = None) -> None:
         """Raises `PhotoError` if writing under this name would destroy someone's work."""
         path = self.path / name

@@ -1,6 +1,5 @@
 """JPEG, with its gain maps, stereo views and motion-photo trailers."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from samelight._types import Image, Indices
 from samelight.errors import PhotoError
 from samelight.photos import vips
-from samelight.photos.formats.source import Render, VipsSource
+from samelight.photos.formats.source import C2PA_BOX, Render, VipsSource
 from samelight.photos.metadata.jpeg_segments import (
     APP1,
     EXIF_PREFIX,
@@ -16,6 +15,7 @@ from samelight.photos.metadata.jpeg_segments import (
     QUANTISATION,
     XMP_PREFIX,
     JpegFile,
+    Segment,
     join_jpeg,
     split_jpeg,
 )
@@ -45,6 +45,10 @@ class Jpeg(VipsSource):
         if self.parts.find(APP1, b"FLIR\0") or b"InfraredCamera" in self.xmp:
             raise PhotoError("it is a thermal image, whose colours stand for temperatures")
 
+    @property
+    def is_signed(self) -> bool:
+        return any(C2PA_BOX in segment.payload for segment in self.parts.segments)
+
     def decode(self, shrink: int = 1) -> Image:
         shrink = max(factor for factor in (1, 2, 4, 8) if factor <= shrink)
         return vips.to_array(vips.load(self.loader, self.data, shrink=shrink))
@@ -69,14 +73,18 @@ class Jpeg(VipsSource):
             Q=_quality_for(self.parts),
             subsample_mode="on" if _is_subsampled_both_ways(self.parts) else "off",
         )
-        metadata = [
-            replace(each, payload=XMP_PREFIX + xmp)
-            if each.holds(APP1, XMP_PREFIX + self.xmp)
-            else each
-            for each in self.parts.segments
-            if each.is_metadata
-        ]
-        return join_jpeg(metadata, split_jpeg(encoded, is_plain=True))
+        return join_jpeg(self._metadata_with(xmp), split_jpeg(encoded, is_plain=True))
+
+    def with_xmp(self, packet: bytes) -> bytes:
+        primary = join_jpeg(self._metadata_with(packet), self.parts)
+        return append_trailer(self.parts, primary, split_jpeg(primary), lambda view: view)
+
+    def _metadata_with(self, xmp: bytes) -> list[Segment]:
+        segments = [each for each in self.parts.segments if each.is_metadata]
+        packet = Segment(APP1, XMP_PREFIX + xmp)
+        if xmp and not self.xmp:  # its place is after JFIF and EXIF
+            segments.insert(sum(each.marker <= APP1 for each in segments[:2]), packet)
+        return [packet if each.payload == XMP_PREFIX + self.xmp else each for each in segments]
 
 
 def _frame_components(jpeg: JpegFile) -> Indices:

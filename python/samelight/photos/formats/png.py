@@ -29,6 +29,9 @@ class Png(VipsSource):
         elif not self.profile and not first_body(self.chunks, b"sRGB") and self.header.bands > 2:
             self.profile = self._described_profile()
 
+    def with_xmp(self, packet: bytes) -> bytes:
+        return self.rewrite(lambda pixels: pixels, packet)
+
     def rewrite(self, render: Render, xmp: bytes) -> bytes:
         image = vips.from_array(render(self.decode()))
         header, *rest = split_png(vips.save("pngsave", image, compression=3, filter="paeth"))

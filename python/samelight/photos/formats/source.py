@@ -13,6 +13,7 @@ from samelight.photos.metadata.tiff_tags import Directory, Tag
 # Turns decoded pixels into corrected ones, and may overwrite them.
 Render = Callable[[Image], Image]
 
+C2PA_BOX = b"jumdc2pa"
 _INTEROP_INDEX = 1
 
 
@@ -39,10 +40,18 @@ class Source(ABC):
     def rewrite(self, render: Render, xmp: bytes) -> bytes:
         """The file with its pixels rendered, its XMP replaced, and all else kept."""
 
+    def with_xmp(self, packet: bytes) -> bytes | None:
+        """The file with other XMP and the very same pixels, if Lightroom would read it there."""
+        return None
+
     @property
     def orientation(self) -> int:
         stored = self.exif.number(Tag.ORIENTATION, 1)
         return int(stored) if stored in range(1, 9) and not self.decodes_upright else 1
+
+    @property
+    def is_signed(self) -> bool:
+        return C2PA_BOX in self.data
 
     @cached_property
     def effective_profile(self) -> bytes:

@@ -38,6 +38,9 @@ class Tiff(VipsSource):
         super().__init__(data)
         self.has_true_alpha = self.exif.number(Tag.EXTRA_SAMPLES, 2) != _UNSPECIFIED
 
+    def with_xmp(self, packet: bytes) -> bytes:
+        return self.rewrite(lambda pixels: pixels, packet)
+
     def rewrite(self, render: Render, xmp: bytes) -> bytes:
         compression = _COMPRESSIONS.get(int(self.exif.number(Tag.COMPRESSION, 1)), "deflate")
         changed_xmp = xmp if xmp != self.xmp else b""

@@ -16,8 +16,9 @@ from samelight.photos.collection import Collection
 from samelight.photos.files import FilePhoto
 from samelight.photos.metadata import xmp
 from samelight.photos.output import OutputFolder, OutputNames
-from samelight.result import PhotoResult, Result
-from samelight.result_file import RESULT_NAME, encode_result
+from samelight.results.file import RESULT_NAME, encode_result
+from samelight.results.report import REPORT_NAME, encode_report
+from samelight.results.result import LEFT_OUT, PhotoResult, Result, Subject
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,14 @@ class Saved:
     notes: list[str]
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Task:
     photo: FilePhoto | ArrayPhoto
     result: PhotoResult
+    correction: Correction
+    content_hash: str | None
+    suffix: str | None = None  # set if it is written in another format
     sidecars: dict[str, Path] = field(default_factory=dict)
-    is_converted: bool = False
 
     @property
     def outputs(self) -> list[str]:
@@ -42,14 +45,23 @@ class _Task:
 
 
 def check_output(collection: Collection, folder: PathLike, names: Iterable[str]) -> None:
-    OutputFolder(folder).check([*names, RESULT_NAME], collection.originals, collection.folders)
+    OutputFolder(folder).check(
+        [*names, RESULT_NAME, REPORT_NAME], collection.originals, collection.folders
+    )
 
 
-def save(result: Result, path: PathLike, *, overwrite: bool, dry_run: bool) -> Saved:
-    collection, folder = result._collection, OutputFolder(path, overwrite=overwrite)
+def save(
+    result: Result,
+    subject: Subject,
+    path: PathLike,
+    *,
+    overwrite: bool,
+    dry_run: bool,
+    report: bool,
+) -> Saved:
+    collection, folder = subject.collection, OutputFolder(path, overwrite=overwrite)
     check_output(collection, path, ())
-    suffixes = [node.facts.new_suffix for node in result._graph.nodes]
-    tasks = _plan(collection, result.photos, suffixes, OutputNames(folder, probe=not dry_run))
+    tasks = _plan(subject, result.photos, OutputNames(folder, probe=not dry_run))
     outputs = [name for task in tasks for name in task.outputs] + [RESULT_NAME]
     check_output(collection, path, outputs)
     if dry_run:
@@ -57,7 +69,7 @@ def save(result: Result, path: PathLike, *, overwrite: bool, dry_run: bool) -> S
     else:
         folder.open(outputs)
         try:
-            done = result._workers.map("Writing", partial(_write, folder=folder), tasks)
+            done = subject.workers.map("Writing", partial(_write, folder=folder), tasks)
         except KeyboardInterrupt:
             folder.abandon(outputs)
             raise
@@ -65,49 +77,58 @@ def save(result: Result, path: PathLike, *, overwrite: bool, dry_run: bool) -> S
     problems = [f"{name}: {reason}. Skipped." for name, reason in collection.unreadable.items()]
     problems += [problem for each in done for problem in each.problems]
     if not dry_run:
-        try:
-            folder.write(RESULT_NAME, encode_result(photos, result.links, result.pairs_tried))
-        except PhotoError as error:
-            problems.append(f"{error}.")
+        documents = {
+            RESULT_NAME: encode_result(result, subject, photos, folder.path),
+            # An earlier report would show other photos, or other colours.
+            REPORT_NAME: encode_report(result, subject, photos) if report else None,
+        }
+        for name, data in documents.items():
+            try:
+                if data:
+                    folder.write(name, data)
+                else:
+                    folder.remove_own(name)
+            except PhotoError as error:
+                problems.append(f"{error}.")
     return Saved(
         photos, problems, collection.notes + [note for each in done for note in each.notes]
     )
 
 
-def _plan(
-    collection: Collection,
-    results: Sequence[PhotoResult],
-    new_suffixes: Sequence[str | None],
-    names: OutputNames,
-) -> list[_Task]:
+def _plan(subject: Subject, results: Sequence[PhotoResult], names: OutputNames) -> list[_Task]:
     """Gives each file a name of its own. Photos that keep their format have the first choice."""
-    tasks = [_Task(*each) for each in zip(collection.photos, results, strict=True)]
-    converted = [
-        bool(each.correction.stages and suffix)
-        for each, suffix in zip(results, new_suffixes, strict=True)
-    ]
-    names.claim(RESULT_NAME)
+    tasks = []
+    for index, (photo, node, result) in enumerate(
+        zip(subject.collection.photos, subject.nodes, results, strict=True)
+    ):
+        task = _Task(photo, result, result.correction, node.facts.content_hash)
+        if index in subject.retouched:
+            task = _Task(subject.retouched[index], result, Correction(), None)
+        if isinstance(task.photo, ArrayPhoto):
+            task.suffix = ".tif" if task.photo.image.dtype.kind == "f" else ".png"
+        elif task.correction.stages:
+            task.suffix = node.facts.new_suffix
+        elif photo.path and task.photo.path.suffix.lower() != photo.path.suffix.lower():
+            task.suffix = task.photo.path.suffix
+        tasks.append(task)
     planned_sidecars: set[tuple[str, Path]] = set()
-    for index in np.argsort(converted, kind="stable"):
-        photo, result = tasks[index].photo, results[index]
-        if result.outcome == "skipped":
+    for task in sorted(tasks, key=lambda task: bool(task.suffix)):
+        name = task.result.name
+        if task.result.outcome == "skipped":
             continue
-        if isinstance(photo, ArrayPhoto):
-            output = photo.name + (".tif" if photo.image.dtype.kind == "f" else ".png")
-            tasks[index] = _Task(photo, replace(result, output=output))
-            continue
-        choices = [photo.name]
-        if converted[index] and (suffix := new_suffixes[index]):
-            choices = [str(PurePosixPath(photo.name).with_suffix(suffix)), photo.name + suffix]
+        choices = (
+            [str(PurePosixPath(name).with_suffix(task.suffix)), name + task.suffix]
+            if task.suffix
+            else [name]
+        )
         output = names.claim(*choices)
-        sidecars = {}
-        for sidecar in photo.sidecars:
-            has_whole_name = sidecar.stem.casefold() == photo.path.name.casefold()
+        task.result = replace(task.result, output=output)
+        for sidecar in task.photo.sidecars:
+            has_whole_name = sidecar.stem.casefold() == PurePosixPath(name).name.casefold()
             base = output if has_whole_name else str(PurePosixPath(output).with_suffix(""))
             if (base, sidecar) not in planned_sidecars:
                 planned_sidecars.add((base, sidecar))
-                sidecars[names.claim(base + sidecar.suffix)] = sidecar
-        tasks[index] = _Task(photo, replace(result, output=output), sidecars, converted[index])
+                task.sidecars[names.claim(base + sidecar.suffix)] = sidecar
     return tasks
 
 
@@ -115,7 +136,9 @@ def _skipped(result: PhotoResult, reason: object) -> Saved:
     skipped = replace(
         result, outcome="skipped", reason=str(reason), correction=Correction(), output=None
     )
-    return Saved([skipped], [f"{result.name}: {reason}. Skipped."], [])
+    return Saved(
+        [skipped], [] if reason == LEFT_OUT else [f"{result.name}: {reason}. Skipped."], []
+    )
 
 
 def _rehearse(task: _Task, folder: OutputFolder) -> Saved:
@@ -135,11 +158,11 @@ def _write(task: _Task, folder: OutputFolder) -> Saved:
     notes: list[str] = []
     try:
         if isinstance(photo, ArrayPhoto):
-            data = _encode_array(photo, result.correction)
-        elif result.correction.stages:
-            data, notes = photo.render(result.correction, result.content_hash)
+            data = _encode_array(photo, task.correction)
+        elif task.correction.stages:
+            data, notes = photo.render(task.correction, task.content_hash)
         else:
-            data = photo.read(result.content_hash)
+            data = photo.read(task.content_hash)
         folder.write(result.output, data, like=photo.path)
     except PhotoError as error:
         return _skipped(result, error)
@@ -147,14 +170,10 @@ def _write(task: _Task, folder: OutputFolder) -> Saved:
     for name, sidecar in task.sidecars.items():
         try:
             original = FilePhoto(name, sidecar).read()
-            packet = (
-                xmp.without_develop_settings(original) if result.correction.stages else original
-            )
+            packet = xmp.without_develop_settings(original) if task.correction.stages else original
             if packet != original:
                 notes.append("the Camera Raw settings in its sidecar were dropped")
-            folder.write(
-                name, xmp.set_upright(packet) if task.is_converted else packet, like=sidecar
-            )
+            folder.write(name, xmp.set_upright(packet) if task.suffix else packet, like=sidecar)
         except PhotoError as error:
             problems.append(f"{name}: {error}. Skipped.")
     if result.output != result.name and photo.path:

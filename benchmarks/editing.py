@@ -1,0 +1,170 @@
+"""How edits spread, how fast, and how well other programs reproduce a correction."""
+
+import itertools
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pyvips
+
+import samelight as sl
+from benchmarks import problems
+from benchmarks.albums import KNOWN
+from benchmarks.data import PHOTOS, files_of, load, tool
+from benchmarks.kernels import album_matrices
+from benchmarks.measure import race, seconds, table
+from benchmarks.scenes import difference, relight, retouch, view
+from samelight.consistency.backends import Osqp
+from samelight.export import export
+
+
+def reach():
+    strip = np.hstack(
+        [
+            load(path)[:420]
+            for path in files_of("sacre_coeur")[:1] + files_of("lund")[::6] + files_of("davis")[::8]
+            if len(load(path)) >= 420
+        ]
+    )
+    stops = np.random.default_rng(0).uniform(-0.7, 0, (50, 3))
+    chain = [relight(view(strip, (0.07 + 0.0172 * k, 0.5), 1)[0], stops[k]) for k in range(50)]
+    scenes = [relight(load(path), -0.3) for path in files_of("sceaux")[:6] + files_of("lund")[:6]]
+    scenes[6] = scenes[6].copy()
+    scenes[6][-130:, :160] = scenes[5][170:300, 240:400]  # a poster of the other scene
+    rows = []
+    for name, images, followers in (
+        ("the end of a chain of 50", chain, [49]),
+        ("a scene behind one weak link", scenes, range(6, 12)),
+    ):
+        album, shares = sl.Album(images), []
+        assert len(album.solve().groups) == 1
+        for setting in (0, 0.5, 1):
+            album.release(0)
+            album.choices.settings = type(album.choices.settings)(reach=setting)
+            shares.append(f"{problems.share_of_edit(album, 0, list(followers)):.0%}")
+        rows.append([name, *shares])
+    return table(["Share of an edit that arrives at", "Reach 0", "0.5 (default)", "1"], rows)
+
+
+def retouched():
+    rows = []
+    for seed, photo in enumerate(KNOWN[:5]):
+        with tempfile.TemporaryDirectory() as scratch:
+            folder = Path(scratch)
+            tool("make_album").make_album(folder, [PHOTOS / photo], 12, seed, False)
+            truths, inputs = (
+                [cv2.imread(str(path))[..., ::-1] for path in sorted((folder / each).iterdir())]
+                for each in ("truth", "input")
+            )
+            cv2.imwrite(str(folder / "edited.jpg"), retouch(inputs[0])[30:-20, 50:, ::-1])
+            album = sl.Album(folder / "input", cache=False)
+            album.edit_from(0, folder / "edited.jpg")
+            saved = album.solve().save(folder / "out").photos
+            ours = [cv2.imread(str(folder / "out" / each.output))[..., ::-1] for each in saved]
+        wanted = list(map(retouch, truths[1:]))
+        errors = (
+            np.mean(list(map(difference, wanted, each[1:])))
+            for each in (ours, list(map(retouch, inputs)))
+        )
+        rows.append([photo, *(f"{error:.2f}" for error in errors)])
+    return table(
+        ["ΔE from the truth under the edit", "`--edited`", "The edit copied to every photo"], rows
+    )
+
+
+def speed():
+    rng = np.random.default_rng(0)
+    links, palettes, _ = problems.simulated_links(rng, problems.album_graph(rng, 865, 3482))
+    album, steps = (
+        problems.simulated_album(links, palettes),
+        itertools.cycle(np.linspace(0.1, 1, 10)),
+    )
+
+    def edit_and_solve():
+        album.edit(400, exposure=next(steps))
+        album.solve()
+
+    pairs, channels = album_matrices()
+    solvers = [Osqp(pairs, *matrix, 1e-6) for matrix, _ in channels]
+
+    def with_osqp():
+        # The regulariser's targets, and so the linear term, scale with the exposure.
+        gain = 2 ** (next(steps) / 2.2)
+        for solver, (_, (linear, lower, upper)) in zip(solvers, channels, strict=True):
+            solver.solve(gain * linear, lower, upper)
+
+    edit_and_solve()
+    with_osqp()
+    row = race("`edit`, then `solve`", seconds(edit_and_solve, 9), seconds(with_osqp, 9))
+    return table(["865 photos, 3,482 links", "samelight", "OSQP, warm-started", "Ratio"], [row])
+
+
+def in_srgb(path, like=None):
+    """A file's colours, read through its own profile or that of another file."""
+    image = pyvips.Image.new_from_buffer(Path(path).read_bytes(), "")[:3]
+    tagged = pyvips.Image.new_from_buffer(Path(like or path).read_bytes(), "")
+    if tagged.get_typeof("icc-profile-data"):
+        image = image.copy()
+        image.set_type(pyvips.GValue.blob_type, "icc-profile-data", tagged.get("icc-profile-data"))
+        return image.icc_transform("srgb", embedded=True, intent="relative", depth=8).numpy()
+    return image.colourspace("srgb").numpy()
+
+
+def through_consumer(format, photo, exported, scratch):
+    """A photo as ffmpeg renders it with a .cube, or RawTherapee with a .pp3."""
+    out = scratch / "rendered.png"
+    if format == "cube":
+        command = ["ffmpeg", "-y", "-i", photo, "-vf", f"format=rgb48le,lut3d={exported}", out]
+    else:
+        command = ["rawtherapee-cli", "-Y", "-n", "-b16", "-o", out, "-p", exported, "-c", photo]
+    subprocess.run(
+        command, check=True, capture_output=True, env={"HOME": scratch, "PATH": os.environ["PATH"]}
+    )
+    return in_srgb(out, photo if format == "cube" else None)
+
+
+def export_errors(scratch, picture, profile, formats):
+    """For each format: the consumer's ΔE from `fix`, and the error that the export reports."""
+    folder = scratch / "in"
+    folder.mkdir()
+    for name, image in (
+        ("a.tif", picture),
+        ("b.tif", relight(picture[:, 30:], [-0.9, -0.6, -0.2])),
+    ):
+        pyvips.Image.new_from_array(image, interpretation="srgb").icc_transform(
+            profile, input_profile="srgb"
+        ).write_to_file(folder / name)
+    album = sl.Album(folder, cache=False)
+    album.pin("a.tif")
+    album.solve().save(scratch / "out")
+    errors = []
+    for format in formats:
+        reported = export(scratch / "out", format, scratch / format).errors["b.tif"]
+        rendered = through_consumer(
+            format, folder / "b.tif", scratch / format / f"b.tif.{format}", scratch
+        )
+        errors.append((difference(rendered, in_srgb(scratch / "out/b.tif")), reported))
+    return errors
+
+
+def exports():
+    rows = []
+    for profile in ("srgb", "p3"):
+        errors = []
+        for album in ("sceaux", "park_objects", "davis"):
+            with tempfile.TemporaryDirectory() as scratch:
+                errors.append(
+                    export_errors(Path(scratch), load(files_of(album)[2]), profile, ("cube", "pp3"))
+                )
+        rows.append([profile, *(f"{error:.2f}" for error in np.max(errors, axis=0)[:, 0])])
+    return table(
+        [
+            "ΔE from `fix`, worst of three photos",
+            ".cube through ffmpeg",
+            ".pp3 through RawTherapee",
+        ],
+        rows,
+    )

@@ -1,0 +1,82 @@
+"""`samelight export` and `samelight apply`: the two uses of a saved result."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from samelight.cli import options
+from samelight.cli.console import count_of, progress_bars, say
+from samelight.cli.summary import save_quietly, summarise
+from samelight.photos.collection import MAX_MEGAPIXELS
+from samelight.results import renditions
+
+_VISIBLE = 1.0  # CIEDE2000
+
+ResultFile = Annotated[
+    Path, Argument(metavar="RESULT", help="samelight-result.json, or its folder.")
+]
+
+
+def export(
+    result: ResultFile,
+    format: Annotated[
+        str, Option(metavar="cube|pp3|xmp", help="3D tables, RawTherapee or Lightroom.")
+    ],
+    output: options.Output,
+    photos: Annotated[
+        list[Path] | None, Option(metavar="FOLDER", help="Where the originals are, if they moved.")
+    ] = None,
+    jobs: options.Jobs = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Write each photo's correction in a form that another program reads."""
+    from samelight.export import export as export_result
+
+    with progress_bars() as progress:
+        report = export_result(
+            result,
+            format,
+            output,
+            photos=photos or (),
+            overwrite=overwrite,
+            jobs=jobs,
+            progress=progress,
+        )
+    for name, error in report.errors.items():
+        if error >= _VISIBLE:
+            say(f"{name}: {format} cannot hold its whole correction. The error is {error:.1f} ΔE.")
+    for problem in report.problems:
+        say(problem)
+    worst = max(report.errors.values(), default=0)
+    exported = count_of(len(report.errors), "photo")
+    say(f"Exported {exported} to {output}. The largest mean error is {worst:.2f} ΔE.")
+    if report.problems:
+        raise Exit(1 if report.errors else 2)
+
+
+def apply(
+    result: ResultFile,
+    photos: options.Photos,
+    output: options.Output,
+    no_check: Annotated[
+        bool, Option("--no-check", help="Go by name, whatever the picture shows.")
+    ] = False,
+    exclude: options.Exclude = None,
+    max_megapixels: options.MaxMegapixels = MAX_MEGAPIXELS,
+    jobs: options.Jobs = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Put the corrections of a result on other renditions of the same photos."""
+    with progress_bars() as progress:
+        applied = renditions.apply(
+            result,
+            photos,
+            check=not no_check,
+            exclude=exclude or (),
+            max_megapixels=max_megapixels,
+            jobs=jobs,
+            progress=progress,
+        )
+        saved = save_quietly(applied, output, overwrite=overwrite, report=False)
+    summarise(applied, saved, output)

@@ -1,0 +1,1 @@
+"""The editor: a local server, and the page in `static`."""

@@ -1,0 +1,128 @@
+"""The editor's HTTP side. It listens on loopback, and everything lies under a secret path."""
+
+import json
+import secrets
+import socket
+import threading
+import webbrowser
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
+from starlette.middleware.base import BaseHTTPMiddleware
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from samelight._types import Image
+from samelight.editor.session import Session
+from samelight.errors import SamelightError
+from samelight.photos import vips
+
+_MAX_REQUEST_BYTES = 100_000
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+def make_app(session: Session, token: str, port: int) -> Starlette:
+    hosts = {f"{name}:{port}" for name in ("127.0.0.1", "localhost")}
+
+    async def guard(
+        request: Request, proceed: Callable[[Request], Awaitable[Response]]
+    ) -> Response:
+        host, given = request.headers.get("host"), request.scope["path"].split("/")[1:2]
+        is_own_page = host in hosts and request.headers.get("origin") in (None, f"http://{host}")
+        if not is_own_page or not secrets.compare_digest(
+            "".join(given).encode(errors="replace"), token.encode()
+        ):
+            return PlainTextResponse("Use the address that samelight printed.", 403)
+        response = await proceed(request)
+        response.headers.update(_HEADERS)
+        return response
+
+    def corrections(is_stale: bool = False) -> Response:
+        kinds, values = session.corrections()
+        revision = "" if is_stale else session.status()["revision"] or ""
+        return Response(values, headers={"X-Stages": ",".join(kinds), "X-Revision": revision})
+
+    async def change(request: Request) -> Response:
+        body = await _json_of(request)
+        return await run_in_threadpool(lambda: corrections(session.change(body)))
+
+    async def export(request: Request) -> Response:
+        await run_in_threadpool(session.export, (await _json_of(request))["folder"])
+        return _json(session.status())
+
+    def picture(
+        draw: Callable[..., Image], kind: str, **options: object
+    ) -> Callable[[Request], Response]:
+        def respond(request: Request) -> Response:
+            image = vips.from_array(draw(*request.path_params.values()))
+            return Response(vips.save(f"{kind}save", image, **options), media_type=f"image/{kind}")
+
+        return respond
+
+    routes = [
+        Route("/api/status", lambda _: _json(session.status())),
+        Route("/api/album", lambda _: _json(session.describe())),
+        Route("/api/corrections", lambda _: corrections()),
+        Route("/api/change", change, methods=["POST"]),
+        Route("/api/export", export, methods=["POST"]),
+        Route("/api/thumbnail/{index:int}", picture(session.thumbnail, "jpeg", Q=92)),
+        Route("/api/preview/{index:int}", picture(session.preview, "png", compression=0)),
+        Route("/api/unshared/{index:int}/{other:int}", picture(session.unshared, "png")),
+        Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
+    ]
+    return Starlette(
+        routes=[Mount(f"/{token}", routes=routes)],
+        middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)],
+        exception_handlers=dict.fromkeys(
+            (ValueError, TypeError, KeyError, AttributeError, RecursionError), _refuse
+        ),
+    )
+
+
+def serve(
+    session: Session, port: int, announce: Callable[[str], None], *, open_browser: bool
+) -> None:
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise SamelightError(f"Port {port} cannot be used. Choose another with --port.") from error
+    port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
+    # Accepted sockets inherit this. Without it, each small reply waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    address = f"http://127.0.0.1:{port}/{token}/"
+    session.start()
+    announce(address)
+    if open_browser:
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    config = uvicorn.Config(
+        make_app(session, token, port), log_level="error", timeout_graceful_shutdown=1
+    )
+    uvicorn.Server(config).run([listener])
+
+
+async def _json_of(request: Request) -> Any:
+    if int(request.headers.get("content-length", _MAX_REQUEST_BYTES)) >= _MAX_REQUEST_BYTES:
+        raise SamelightError("The request is too large.")
+    return await request.json()
+
+
+def _json(content: object) -> Response:
+    """With ASCII escapes, which can hold the names of files that are not UTF-8."""
+    return Response(json.dumps(content), media_type="application/json")
+
+
+def _refuse(_: Request, error: Exception) -> Response:
+    message = str(error) if isinstance(error, SamelightError) else "The request makes no sense."
+    return PlainTextResponse(message.encode(errors="replace"), 400)

@@ -1,0 +1,199 @@
+"""An album that is being edited. The edits file is the truth: other editors may change it."""
+
+import os
+import threading
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from samelight import _core, splines
+from samelight._types import Bytes, Image
+from samelight.album import Album
+from samelight.edits.choices import Choices
+from samelight.edits.edit import Edit
+from samelight.edits.file import StoredEdits, changing
+from samelight.errors import LeftAloneWarning, PhotoError, SamelightError
+from samelight.graph.node import unpack_thumbnail
+from samelight.photos.files import FilePhoto
+from samelight.photos.thumbnail import Thumbnail, to_bytes
+from samelight.results.solved import SolvedResult
+
+_PREVIEW_SIDE = 2048
+
+
+class Session:
+    def __init__(self, photos: Sequence[Path], edits: Path, output: Path, **options: Any) -> None:
+        self._album = Album(photos, progress=self._report, **options)
+        if not os.access(edits.resolve().parent, os.W_OK):
+            raise SamelightError(f"{edits} cannot be written. Choose another place with --edits.")
+        if edits.exists():
+            StoredEdits.read(edits)
+        self._edits, self._output = edits, output
+        self._lock = threading.RLock()
+        self._loaded: object = None  # the revision of the file that the album holds
+        self._status: dict[str, Any] = {"ready": False, "busy": False}
+
+    def start(self) -> None:
+        self._in_background(self._open)
+
+    def status(self) -> dict[str, Any]:
+        return self._status | {"revision": self._revision()}
+
+    def describe(self) -> dict[str, Any]:
+        """All that the page shows, but for pixels and curves."""
+        with self._lock:
+            result, choices, graph = self._solve(), self._album.choices, self._album.graph
+            photos = [
+                {
+                    "name": photo.name,
+                    "outcome": photo.outcome,
+                    "reason": photo.reason,
+                    "group": photo.group,
+                    "readable": index not in graph.errors,
+                    "pinned": index in choices.pinned,
+                    "left_out": index in choices.left_out,
+                    "edit": asdict(choices.edits.get(index, Edit())),
+                }
+                for index, photo in enumerate(result.photos)
+            ]
+            return {
+                "photos": photos,
+                "links": {
+                    "pairs": graph.links.pairs.tolist(),
+                    "weights": graph.links.weights.round(3).tolist(),
+                },
+                "used": result.solution.links.pairs.tolist(),
+                "cuts": sorted(choices.cuts),
+                "settings": asdict(choices.settings),
+                "output": str(self._output),
+                "revision": self._loaded,
+            }
+
+    def corrections(self) -> tuple[list[str], bytes]:
+        """The kinds of the stages, and their values as float32: for each photo, stage by stage."""
+        with self._lock:
+            solution = self._solve().solution
+        kinds, columns = [], []
+        for stage, in_effect in zip(solution.stages, solution.in_effect, strict=True):
+            kinds.append("saturation" if stage.ndim == 1 else "curves")
+            rows = stage[:, None] if stage.ndim == 1 else np.hstack(list(stage))
+            neutral = 1 if stage.ndim == 1 else np.tile(splines.identity(splines.FINE_SEGMENTS), 3)
+            columns.append(np.where(in_effect[:, None], rows, neutral))
+        return kinds, np.hstack(columns).astype("<f4").tobytes()
+
+    def change(self, request: dict[str, Any]) -> bool:
+        """Stores one change. Returns whether another editor had changed the file before it."""
+        with self._lock:
+            is_stale = self._revision() != self._loaded
+            with changing(self._edits, self._album.identities) as choices:
+                self._apply(request, choices)
+            self._album.choices, self._loaded = choices, self._revision()
+        return is_stale
+
+    def export(self, folder: str) -> None:
+        with self._lock:
+            if self._status["busy"] or not folder.strip():
+                raise SamelightError("Name a folder, and wait for any earlier export to end.")
+            output, result = Path(folder).expanduser(), self._solve()
+            self._album.check_output(output)
+            self._output = output
+
+            def save() -> str:
+                with warnings.catch_warnings(action="ignore", category=LeftAloneWarning):
+                    saved = result.save(output)
+                written = sum(photo.output is not None for photo in saved.photos)
+                return "\n".join(
+                    [f"Wrote {written} of {len(saved.photos)} photos to {output}.", *saved.problems]
+                )
+
+            self._in_background(save)
+
+    def thumbnail(self, index: int) -> Bytes:
+        return unpack_thumbnail(self._album.graph.nodes[self._readable(index)].packed)[..., :3]
+
+    def preview(self, index: int) -> Image:
+        photo = self._album.photos[self._readable(index)]
+        assert isinstance(photo, FilePhoto)
+        return to_bytes(photo.preview(_PREVIEW_SIDE))[..., :3]
+
+    def unshared(self, index: int, other: int) -> Bytes:
+        """Black, and opaque where the photo has no match in the other."""
+        nodes = (self._album.graph.nodes[self._readable(each)] for each in (index, other))
+        a, b = (unpack_thumbnail(node.packed) for node in nodes)
+        found = _core.match(*(Thumbnail(each, (1, 1)).prepare() for each in (a, b)))
+        is_shared = found.flow(a.shape[:2], b.shape[:2])[1] > 0
+        return np.dstack([np.zeros(a.shape[:2]), np.where(is_shared, 0, 200)]).astype(np.uint8)
+
+    def _apply(self, request: dict[str, Any], choices: Choices) -> None:
+        def toggle(members: set[Any], member: object, is_in: object) -> None:
+            (members.add if is_in else members.discard)(member)
+
+        if "settings" in request:
+            choices.settings = replace(choices.settings, **request["settings"])
+        elif "link" in request:
+            a, b = sorted(map(self._readable, request["link"]))
+            toggle(choices.cuts, (a, b), request["cut"])
+        else:
+            index = self._readable(request["photo"])
+            if "edit" in request:
+                choices.set_edit(index, Edit.checked(**request["edit"]))
+            for key, members in (("pinned", choices.pinned), ("left_out", choices.left_out)):
+                if key in request:
+                    toggle(members, index, request[key])
+
+    def _readable(self, index: object) -> int:
+        is_photo = (
+            self._status["ready"]
+            and isinstance(index, int)
+            and 0 <= index < len(self._album.photos)
+        )
+        if not is_photo or not isinstance(index, int) or index in self._album.graph.errors:
+            raise PhotoError("There is no such photo.")
+        return index
+
+    def _solve(self) -> SolvedResult:
+        if not self._status["ready"]:
+            raise SamelightError("The album is still being matched.")
+        self._load()
+        return self._album.solve()
+
+    def _load(self) -> None:
+        if (revision := self._revision()) != self._loaded:
+            if revision:
+                self._album.load_edits(self._edits)
+            else:
+                self._album.choices = Choices()
+            self._loaded = revision
+
+    def _open(self) -> str:
+        self._load()
+        self._album.solve()
+        self._status["ready"] = True
+        return ""
+
+    def _revision(self) -> str | None:
+        try:
+            status = self._edits.stat()
+        except OSError:
+            return None
+        return f"{status.st_ino}-{status.st_mtime_ns}-{status.st_size}"
+
+    def _report(self, stage: str, done: int, total: int) -> None:
+        self._status.update(stage=stage, done=done, total=total)
+
+    def _in_background(self, work: Callable[[], str]) -> None:
+        def run() -> None:
+            message = "Something went wrong. The terminal has the details."
+            try:
+                message = work()
+            except SamelightError as error:
+                message = str(error)
+            finally:
+                self._status.update(busy=False, message=message)
+
+        self._status.update(busy=True, stage="Starting", done=0, total=1, message="")
+        threading.Thread(target=run, daemon=True).start()

@@ -1,0 +1,87 @@
+"""An edit of one photo, as sliders or as learnt from a retouched copy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from samelight import splines
+from samelight._types import Floats
+from samelight.errors import SamelightError
+from samelight.photos.icc import from_linear, to_linear
+
+SLIDERS = {"exposure": 5.0, "temperature": 1.0, "tint": 1.0, "contrast": 1.0, "saturation": 1.0}
+CHANNELS = ("rgb", "red", "green", "blue")
+# Stops of red, green and blue at the end of each slider. Both keep the brightness of grey.
+_WARM, _MAGENTA = np.array([0.62, -0.08, -1.0]), np.array([0.42, -0.17, 0.42])
+_MAX_POINTS = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """What any edit comes down to: fine curves, and then a saturation factor."""
+
+    curves: Floats  # (3, splines.FINE_SEGMENTS + 2)
+    saturation: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Edit:
+    """Zero changes nothing. `Album.edit` explains each field."""
+
+    exposure: float = 0.0
+    temperature: float = 0.0
+    tint: float = 0.0
+    contrast: float = 0.0
+    saturation: float = 0.0
+    curves: dict[str, list[list[float]]] = field(default_factory=dict)
+
+    @classmethod
+    def checked(cls, *, curves: Any = None, **sliders: Any) -> "Edit":
+        for name, value in sliders.items():
+            if name not in SLIDERS:
+                raise TypeError(f"An edit has no {name!r}. It has {', '.join(SLIDERS)} and curves.")
+            if not isinstance(value, Real) or not abs(float(value)) <= SLIDERS[name]:
+                raise SamelightError(
+                    f"{name} must be a number within ±{SLIDERS[name]:g}, not {value!r}."
+                )
+        by_channel = (
+            curves if isinstance(curves, Mapping) else {} if curves is None else {"rgb": curves}
+        )
+        points = {name: _checked_points(name, each) for name, each in by_channel.items()}
+        bent = {name: each for name, each in points.items() if each != [[0, 0], [1, 1]]}
+        return cls(curves=bent, **{name: float(value) for name, value in sliders.items()})
+
+    def look(self) -> Look:
+        stops = self.exposure + self.temperature * _WARM + self.tint * _MAGENTA
+        tones = from_linear(to_linear(splines.CONTROL_POINTS) * np.exp2(stops)[:, None])
+        tones -= 0.7 * self.contrast * np.sin(2 * np.pi * tones.clip(0, 1)) / (2 * np.pi)
+        for name, rows in zip(CHANNELS, ([0, 1, 2], [0], [1], [2]), strict=True):
+            if name in self.curves:
+                tones[rows] = _through_points(self.curves[name], tones[rows])
+        return Look(splines.monotone_through(tones), 1 + self.saturation)
+
+
+def _checked_points(name: str, points: Any) -> list[list[float]]:
+    if name not in CHANNELS:
+        raise SamelightError(f"A curve is for {', '.join(CHANNELS)}, not {name!r}.")
+    array = np.asarray(points, np.float64)
+    if (
+        array.shape[1:] != (2,)
+        or not 2 <= len(array) <= _MAX_POINTS
+        or not ((array >= 0) & (array <= 1)).all()
+    ):
+        raise SamelightError(f"A curve is 2 to {_MAX_POINTS} points (x, y), each from 0 to 1.")
+    if (np.diff(array[:, 0]) < 1e-6).any() or (np.diff(array[:, 1]) < 0).any():
+        raise SamelightError("A curve's points must go from left to right, and never down.")
+    return [[x, y] for x, y in array.tolist()]
+
+
+def _through_points(points: list[list[float]], tones: Floats) -> Floats:
+    """Level beyond the first and last point, as in any editor. Values above white stay above."""
+    from scipy.interpolate import PchipInterpolator
+
+    x, y = np.transpose(points)
+    return np.asarray(PchipInterpolator(x, y)(tones.clip(x[0], x[-1])) + np.maximum(tones - 1, 0))

@@ -1,0 +1,82 @@
+"""`samelight-result.json`, as docs/files.md describes it."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any, get_args
+
+from samelight._types import PathLike
+from samelight.correction import Correction
+from samelight.documents import encode_document, reading_document
+from samelight.photos.identity import Identity
+from samelight.results.result import Outcome, PhotoResult, Result, Subject
+
+RESULT_NAME = "samelight-result.json"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class StoredPhoto:
+    identity: Identity
+    result: PhotoResult
+    source: Path | None  # where the original was, if that was close by
+    output: Path | None
+
+
+def encode_result(
+    result: Result, subject: Subject, photos: Sequence[PhotoResult], folder: Path
+) -> bytes:
+    records = []
+    for photo, source, node in zip(photos, subject.collection.photos, subject.nodes, strict=True):
+        record: dict[str, Any] = vars(photo) | {"correction": photo.correction.to_json()}
+        if photo.outcome != "skipped":
+            record |= asdict(node.identity(photo.name)) | {
+                "source": _if_close_by(source.path, photo.name, folder)
+            }
+        records.append({key: value for key, value in record.items() if value is not None})
+    links = [vars(link) for link in result.links]
+    return encode_document(
+        FORMAT_VERSION, {"pairs_tried": result.pairs_tried, "photos": records, "links": links}
+    )
+
+
+def _if_close_by(original: Path | None, name: str, folder: Path) -> str | None:
+    """A relative path, unless it would tell a client more than the name of one folder."""
+    if original is None or original.drive != folder.drive:
+        return None
+    parts = Path(os.path.relpath(original.parent.resolve() / original.name, folder)).parts
+    return "/".join(parts) if len(parts) - parts.count("..") <= name.count("/") + 2 else None
+
+
+def read_result(path: PathLike) -> list[StoredPhoto]:
+    """From the file, or the folder that holds it."""
+    file = Path(path, RESULT_NAME) if Path(path).is_dir() else Path(path)
+    with reading_document(file, "a result file", FORMAT_VERSION) as document:
+        return [_stored_photo(record, file.parent) for record in document["photos"]]
+
+
+def _stored_photo(record: dict[str, Any], folder: Path) -> StoredPhoto:
+    identity = Identity.from_json(record)
+    # Exports are written under these names, and the file may come from anyone.
+    name = PurePosixPath(identity.name)
+    if (
+        name.is_absolute()
+        or ".." in Path(name).parts
+        or Path(name).drive
+        or "\0" in identity.name
+        or not name.name
+    ):
+        raise ValueError(f"the name {identity.name!r} leads out of the folder")
+    if record["outcome"] not in get_args(Outcome):
+        raise ValueError(f"the outcome of {identity.name} is unknown")
+    result = PhotoResult(
+        identity.name,
+        record["outcome"],
+        Correction.from_json(record["correction"]),
+        record.get("reason"),
+    )
+    source, output = (
+        folder / record[key] if key in record else None for key in ("source", "output")
+    )
+    return StoredPhoto(identity, result, source, output)

@@ -1,0 +1,88 @@
+"""Puts a saved result on other renditions of its photos: larger, smaller or in another format."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from samelight._types import PathLike
+from samelight.errors import SamelightError
+from samelight.graph.cache import Cache
+from samelight.graph.reading import read_nodes
+from samelight.photos.collection import MAX_MEGAPIXELS, Photos, collect
+from samelight.photos.identity import Identity
+from samelight.photos.names import composed
+from samelight.results.file import RESULT_NAME, StoredPhoto, read_result
+from samelight.results.result import PhotoResult, Result, Subject
+from samelight.workers import Progress, Workers
+
+
+def _without_suffix(photo: Identity) -> PurePosixPath:
+    return PurePosixPath(composed(photo.name).casefold()).with_suffix("")
+
+
+# From the surest way to pair a rendition with a stored photo to the least.
+_KEYS: list[Callable[[Identity], object]] = [
+    lambda photo: (photo.content_hash, photo.name),
+    lambda photo: photo.content_hash,
+    lambda photo: composed(photo.name),
+    _without_suffix,
+    lambda photo: _without_suffix(photo).name,
+]
+
+
+def apply(
+    result: PathLike,
+    photos: Photos,
+    *,
+    check: bool = True,
+    exclude: Sequence[str] = (),
+    max_megapixels: float = MAX_MEGAPIXELS,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """The corrections of a saved result, for other renditions of the same photos.
+
+    Renditions are paired with the result's photos by name, whatever their suffix. With `check`, one
+    that shows another picture is skipped. The other arguments are as for `Album`.
+    """
+    stored = [photo for photo in read_result(result) if photo.result.outcome != "skipped"]
+    workers, collection = (
+        Workers(jobs, progress),
+        collect(photos, exclude=exclude, max_megapixels=max_megapixels),
+    )
+    collection.originals.extend([Path(result), Path(result, RESULT_NAME)])
+    with closing(Cache(enabled=False)) as cache:
+        nodes, errors = read_nodes(collection, cache, workers)
+    indexes: list[dict[object, list[StoredPhoto]]] = [defaultdict(list) for _ in _KEYS]
+    for key_of, index in zip(_KEYS, indexes, strict=True):
+        for photo in stored:
+            if key_of(photo.identity):
+                index[key_of(photo.identity)].append(photo)
+
+    def outcome_of(rendition: Identity) -> PhotoResult:
+        found = (index.get(key_of(rendition)) for key_of, index in zip(_KEYS, indexes, strict=True))
+        named = next(filter(None, found), [])
+        same = [each for each in named if not check or each.identity.shows_same_picture(rendition)]
+        if len({each.identity.content_hash for each in same}) == 1:
+            return replace(same[0].result, name=rendition.name)
+        if same:
+            reason = "several photos in the result have its name"
+        elif named:
+            reason = f"it shows another picture than {named[0].identity.name} (see --no-check)"
+        else:
+            reason = "no photo in the result has its name"
+        return PhotoResult(rendition.name, "skipped", reason=reason)
+
+    outcomes = [
+        PhotoResult(name, "skipped", reason=errors[index])
+        if index in errors
+        else outcome_of(nodes[index].identity(name))
+        for index, name in enumerate(collection.names)
+    ]
+    if all(each.outcome == "skipped" for each in outcomes):
+        raise SamelightError(
+            f"The result fits none of the photos. {outcomes[0].name}: {outcomes[0].reason}."
+        )
+    return Result(Subject(collection, nodes, workers), outcomes)

@@ -1,0 +1,62 @@
+"""The result of solving an album. Its parts are built when asked for, so a solve stays quick."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from samelight.consistency.solution import Solution
+from samelight.graph.build import MatchGraph
+from samelight.results.result import Link, PhotoResult, Result, Subject
+
+NOTHING_SHARED = "it shares nothing with any other photo"
+OTHER_LIGHT = "it differs from the photos like it by its light, or as part of a bracket"
+
+
+class SolvedResult(Result):
+    def __init__(
+        self, subject: Subject, graph: MatchGraph, solution: Solution, skipped: Mapping[int, str]
+    ) -> None:
+        super().__init__(subject)
+        self.pairs_tried, self.pairs_matched = graph.pairs_tried, graph.pairs_matched
+        self.solution, self._skipped = solution, skipped
+
+    @cached_property
+    def groups(self) -> list[list[str]]:
+        members = defaultdict(list)
+        for name, label in zip(self._subject.collection.names, self.solution.groups, strict=True):
+            members[label].append(name)
+        return sorted(
+            (names for names in members.values() if len(names) > 1), key=len, reverse=True
+        )
+
+    @cached_property
+    def photos(self) -> list[PhotoResult]:
+        group_of = {name: number for number, names in enumerate(self.groups) for name in names}
+        names = self._subject.collection.names
+        return [self._photo(index, name, group_of.get(name)) for index, name in enumerate(names)]
+
+    @cached_property
+    def links(self) -> list[Link]:
+        from samelight.consistency.disagreement import link_differences
+
+        links = self.solution.links + self.solution.other_light
+        names = np.array(self._subject.collection.names, object)[links.pairs.T]
+        after = link_differences(links, [photo.correction for photo in self.photos])
+        is_used = np.arange(len(links)) < len(self.solution.links)
+        columns = (*names, links.weights, link_differences(links), after, is_used)
+        return list(map(Link, *(column.tolist() for column in columns)))
+
+    def _photo(self, index: int, name: str, group: int | None) -> PhotoResult:
+        if index in self._skipped:
+            return PhotoResult(name, "skipped", reason=self._skipped[index])
+        correction, alone = self.solution.correction(index), None
+        if group is None:
+            alone = OTHER_LIGHT if index in self.solution.other_light.pairs else NOTHING_SHARED
+        if self.solution.references[index]:
+            return PhotoResult(name, "reference", correction, alone, group)
+        if alone:
+            return PhotoResult(name, "unlinked", reason=alone)
+        reason = None if correction.stages else "it needs no change"
+        return PhotoResult(name, "corrected", correction, reason, group)
