@@ -3,8 +3,10 @@
 Stages act in the working space: sRGB primaries and transfer curve, white at 1, not clamped.
 """
 
+import base64
+import zlib
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -18,25 +20,60 @@ LUMA = np.array([0.299, 0.587, 0.114])
 @dataclass(frozen=True, eq=False)
 class Stage:
     kind: ClassVar[str]
+    rank: ClassVar[int]
     values: Floats
+
+    def to_json(self) -> dict[str, Any]:
+        return {"kind": self.kind, "values": self.values.tolist()}
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> Self:
+        values = np.array(record["values"], np.float64)
+        if values.ndim != cls.rank:
+            raise ValueError(f"a stage of the kind {cls.kind} has a wrong shape")
+        return cls(values)
 
 
 class Curves(Stage):
     """A spline for each of red, green and blue: (3, segments + 2), with up to 32 segments."""
 
-    kind = "curves"
+    kind, rank = "curves", 2
 
 
 class Saturation(Stage):
     """One factor on each colour's distance from the grey of its luma."""
 
-    kind = "saturation"
+    kind, rank = "saturation", 0
 
 
 class Table(Stage):
     """Colours on an even grid over 0..1, indexed [blue, green, red]: (size, size, size, 3)."""
 
     kind = "table"
+
+    @classmethod
+    def rounded(cls, nodes: Floats) -> "Table":
+        """To 16 bits, as it is stored, so that a saved result repeats exactly."""
+        return cls(np.rint(nodes.clip(0, 1) * 65535) / 65535)
+
+    def to_json(self) -> dict[str, Any]:
+        packed = zlib.compress(np.rint(self.values.clip(0, 1) * 65535).astype("<u2").tobytes())
+        return {
+            "kind": self.kind,
+            "size": len(self.values),
+            "values": base64.b64encode(packed).decode(),
+        }
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any]) -> Self:
+        size = record["size"]
+        if size not in range(2, 130):
+            raise ValueError("a table has 2 to 129 nodes a side")
+        try:
+            data = zlib.decompressobj().decompress(base64.b64decode(record["values"]), 6 * size**3)
+        except zlib.error as error:
+            raise ValueError("a table cannot be unpacked") from error
+        return cls(np.frombuffer(data, "<u2").reshape(size, size, size, 3) / 65535)
 
 
 def color_grid(levels: Floats) -> Floats:
@@ -72,18 +109,10 @@ class Correction:
     @classmethod
     def from_json(cls, records: list[dict[str, Any]]) -> "Correction":
         """Raises ValueError, TypeError or KeyError if the records are no correction."""
-        kinds = {
-            stage.kind: (stage, rank) for stage, rank in ((Saturation, 0), (Curves, 2), (Table, 4))
-        }
-        stages = []
-        for record in records:
-            (stage, rank), values = kinds[record["kind"]], np.array(record["values"], np.float64)
-            if values.ndim != rank:
-                raise ValueError(f"a stage of the kind {stage.kind} has a wrong shape")
-            stages.append(stage(values))
-        correction = cls(tuple(stages))
+        kinds = {stage.kind: stage for stage in (Saturation, Curves, Table)}
+        correction = cls(tuple(kinds[record["kind"]].from_json(record) for record in records))
         correction.on_colors(np.zeros(3))  # the core checks the rest
         return correction
 
     def to_json(self) -> list[dict[str, Any]]:
-        return [{"kind": stage.kind, "values": stage.values.tolist()} for stage in self.stages]
+        return [stage.to_json() for stage in self.stages]

@@ -2,16 +2,18 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from samelight._types import Image
+from samelight._types import Image, PathLike
 from samelight.album import Album, PointMatches
 from samelight.errors import LeftAloneWarning, NothingSharedError
-from samelight.photos.arrays import check_image
-from samelight.results.result import PhotoResult
-from samelight.results.solved import NOTHING_SHARED
+from samelight.photos.arrays import array_photo, check_image
+from samelight.results.result import NO_REGIONS, NOTHING_SHARED, PhotoResult
+
+if TYPE_CHECKING:
+    from samelight.constancy import FlowModel
 
 
 def harmonize(
@@ -74,13 +76,20 @@ def transfer(
     source: Image,
     reference: Image,
     *,
+    model: "FlowModel | PathLike" = "curves",
     masks: tuple[Image | None, Image | None] | None = None,
     strength: float = 1.0,
     jobs: int | None = None,
 ) -> Image:
     """`source` in the colours of `reference`, judged by the content that the two share.
 
-    The arguments are as for `harmonize`.
+    Parameters
+    ----------
+    model : name, FlowModel or path
+        "curves" matches tone and colour. "eigenflow", or a trained model, corrects the light's
+        colour and keeps brightness. "gray-world", "diagonal" and "affine" are its baselines.
+    masks, strength, jobs
+        As for `harmonize`.
 
     Raises
     ------
@@ -93,10 +102,18 @@ def transfer(
         If they are in different light, such as day and night. The source comes back unchanged.
     """
     pair = [check_image(source, "the source"), check_image(reference, "the reference")]
-    album = Album(pair, masks=masks, jobs=jobs)
-    album.pin(1)
-    result = album.solve(strength=strength)[0]
-    if result.reason == NOTHING_SHARED:
+    if model == "curves":
+        album = Album(pair, masks=masks, jobs=jobs)
+        album.pin(1)
+        result = album.solve(strength=strength)[0]
+    else:
+        from samelight.constancy import correct
+        from samelight.constancy.references import picture_of
+
+        own, other = masks or (None, None)
+        known = [picture_of(array_photo("1", reference, other))]
+        result = correct(pair[:1], known, model=model, strength=strength, masks=[own], jobs=jobs)[0]
+    if result.reason in (NOTHING_SHARED, NO_REGIONS):
         raise NothingSharedError("The source and the reference share no content.")
     _warn_of_those_left_alone([result])
     return result.correction.apply(source)
@@ -106,7 +123,7 @@ def _warn_of_those_left_alone(photos: Sequence[PhotoResult]) -> None:
     lines = [
         f"Image {photo.name} is unchanged: {photo.reason}."
         for photo in photos
-        if photo.group is None
+        if photo.group is None and photo.outcome != "corrected"
     ]
     if lines:
         warnings.warn("\n".join(lines), LeftAloneWarning, stacklevel=3)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from samelight.cli import cache, demo, edit, export, fix, match, matchability
+from samelight.cli import cache, constancy, demo, edit, export, fix, match, matchability
 from samelight.cli.console import say
 from samelight.errors import SamelightError
 
@@ -26,6 +26,7 @@ app.command()(export.apply)
 app.command()(match.match)
 app.command()(demo.demo)
 app.command()(cache.cache)
+app.add_typer(constancy.app, name="constancy")
 app.add_typer(matchability.app, name="matchability")
 
 

@@ -91,7 +91,8 @@ class _Search:
         return eligible & (ranks_within(self.own, np.where(eligible, self.scores, -np.inf)) < tries)
 
     def pairs_tried(self) -> Indices:
-        return np.bincount(self.own[~self.is_open], minlength=self.count).take(self.own)
+        counts: Indices = np.bincount(self.own[~self.is_open], minlength=self.count)
+        return np.asarray(counts[self.own])
 
     def would_tie(self) -> Flags:
         """The open pairs whose photos are not yet well tied through others."""

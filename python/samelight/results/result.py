@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 Outcome = Literal["corrected", "reference", "unlinked", "skipped"]
 
 LEFT_OUT = "left out"
+NOTHING_SHARED = "it shares nothing with any other photo"
+OTHER_LIGHT = "it differs from the photos like it by its light, or as part of a bracket"
+NO_REGIONS = "no region of a reference was found in it"
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,7 @@ import numpy as np
 
 from samelight.consistency.solution import Solution
 from samelight.graph.build import MatchGraph
-from samelight.results.result import Link, PhotoResult, Result, Subject
-
-NOTHING_SHARED = "it shares nothing with any other photo"
-OTHER_LIGHT = "it differs from the photos like it by its light, or as part of a bracket"
+from samelight.results.result import NOTHING_SHARED, OTHER_LIGHT, Link, PhotoResult, Result, Subject
 
 
 class SolvedResult(Result):

@@ -24,3 +24,5 @@ export function oncePerFrame(work) {
     });
   };
 }
+
+export const baseName = ({ name }) => name.split("/").at(-1);

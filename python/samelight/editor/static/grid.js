@@ -1,6 +1,6 @@
 // The thumbnails, by group. Only those on or near the screen hold a texture or are drawn.
 import { fetchPicture } from "./api.js";
-import { byId, element, isPressed, oncePerFrame } from "./dom.js";
+import { baseName, byId, element, isPressed, oncePerFrame } from "./dom.js";
 import { renderer } from "./renderer.js";
 import { store } from "./store.js";
 
@@ -62,7 +62,7 @@ function makeTile(photo, index) {
     "div",
     attributes,
     element("canvas", { width: 1, height: 1 }),
-    element("span", {}, photo.name),
+    element("span", {}, baseName(photo)),
   );
   tile.title = photo.readable ? photo.name : `${photo.name}: ${photo.reason}`;
   tile.onclick = () => store.select(index);

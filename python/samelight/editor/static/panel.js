@@ -1,5 +1,5 @@
 // The side panel: the selected photo's sliders and links, and the album's settings.
-import { byId, element } from "./dom.js";
+import { baseName, byId, element } from "./dom.js";
 import { isEdited } from "./grid.js";
 import { store } from "./store.js";
 import { showSharedWith } from "./viewer.js";
@@ -19,7 +19,15 @@ const NO_EDIT = {
 
 // Double-click puts a slider back to `start`.
 function addSlider(parent, { id, label, min, max, start, event, read, write }) {
-  const input = element("input", { id, type: "range", min, max, step: 0.01, "aria-label": label });
+  const input = element("input", {
+    id,
+    type: "range",
+    min,
+    max,
+    step: 0.01,
+    value: start,
+    "aria-label": label,
+  });
   const output = element("output");
   byId(parent).append(element("div", { class: "slider" }, label, output, input));
   input.addEventListener(event, () => write(input.valueAsNumber));
@@ -93,7 +101,7 @@ function neighbourRow(link, weight, isUsed) {
     "li",
     isUsed ? {} : { class: "unused", title: "Not used" },
     picture,
-    element("span", {}, name),
+    element("span", { title: name }, baseName({ name })),
     share,
     button,
   );

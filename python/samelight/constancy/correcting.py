@@ -1,0 +1,104 @@
+"""Corrects photos' light from what they share with references."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from samelight._types import Image, PathLike
+from samelight.constancy.disc import have_reliable_hue
+from samelight.constancy.estimation import BASELINES, baseline, eigenflow
+from samelight.constancy.model import FlowModel
+from samelight.constancy.references import CORRESPONDENCES, Reference, picture_of, shared_colors
+from samelight.constancy.training import read_references
+from samelight.edits.choices import Settings
+from samelight.errors import PhotoError, SamelightError
+from samelight.graph.cache import Cache
+from samelight.graph.reading import read_nodes
+from samelight.photos.collection import MAX_MEGAPIXELS, Photos, collect
+from samelight.results.result import NO_REGIONS, PhotoResult, Result, Subject
+from samelight.workers import Progress, Workers
+
+_MIN_COLORS = 24
+
+
+def correct(
+    photos: Photos,
+    references: Photos | None = None,
+    *,
+    model: FlowModel | PathLike = "eigenflow",
+    correspondences: str = "auto",
+    strength: float = 1.0,
+    masks: Iterable[Image | None] | None = None,
+    exclude: Sequence[str] = (),
+    max_megapixels: float = MAX_MEGAPIXELS,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Gives each photo the light of the references, judged by the objects that it shares with them.
+
+    Parameters
+    ----------
+    photos, references : paths or arrays
+        References add to any that the model holds.
+    model : FlowModel, path or name
+        "eigenflow" is the shipped model. "gray-world", "diagonal" and "affine" are the baselines.
+    correspondences : {"auto", "dense", "sift"}
+        "auto" is the dense matcher, and then the paper's SIFT regions where that finds nothing.
+
+    The others are as for `Album`.
+    """
+    Settings(strength=strength)
+    if correspondences not in CORRESPONDENCES:
+        raise SamelightError(
+            f"correspondences must be auto, dense or sift, not {correspondences!r}."
+        )
+    workers = Workers(jobs, progress)
+    collection = collect(photos, masks=masks, exclude=exclude, max_megapixels=max_megapixels)
+    if isinstance(model, FlowModel):
+        flows = model
+    elif model == "eigenflow" or model in BASELINES:
+        flows = FlowModel.default()
+    else:
+        flows = FlowModel.load(model)
+        collection.originals.append(Path(model))
+    reference_files = [] if references is None else collect(references).originals
+    known = flows.references + read_references(references)
+    if not known:
+        raise SamelightError(
+            "There is no reference. Give one, or a model that was trained with one."
+        )
+    collection.originals.extend(reference_files)
+    own = set().union(*map(collection.indices_at, reference_files))
+    with closing(Cache(enabled=False)) as cache:
+        nodes, errors = read_nodes(collection, cache, workers)
+
+    def outcome_of(index: int) -> PhotoResult:
+        photo = collection.photos[index]
+        if index in errors or index in own:
+            return PhotoResult(
+                photo.name, "skipped" if index in errors else "reference", reason=errors.get(index)
+            )
+        if nodes[index].facts.is_gray:
+            return PhotoResult(photo.name, "unlinked", reason="it is black and white")
+        try:
+            before, after = shared_colors(Reference(picture_of(photo)), known, correspondences)
+        except PhotoError as error:
+            return PhotoResult(photo.name, "skipped", reason=str(error))
+        usable = have_reliable_hue(before, after)
+        if usable.sum() < _MIN_COLORS:
+            reason = (
+                "what it shares with a reference is too dark or clipped"
+                if len(usable)
+                else NO_REGIONS
+            )
+            return PhotoResult(photo.name, "unlinked", reason=reason)
+        pairs = before[usable], after[usable], strength
+        correction = (
+            baseline(str(model), *pairs) if model in BASELINES else eigenflow(flows, *pairs)
+        )
+        return PhotoResult(photo.name, "corrected", correction)
+
+    outcomes = workers.map("Correcting", outcome_of, range(len(nodes)))
+    if all(each.outcome == "skipped" for each in outcomes):
+        raise SamelightError(f"No photo can be used. {outcomes[0].name}: {outcomes[0].reason}.")
+    return Result(Subject(collection, nodes, workers), outcomes)

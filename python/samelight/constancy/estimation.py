@@ -1,0 +1,80 @@
+"""Fits a change of light to pairs of colours: by eigenflows, or by the paper's baselines."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from samelight._types import Floats
+from samelight.constancy.disc import from_disc, to_disc
+from samelight.constancy.model import FlowModel
+from samelight.correction import Correction, Curves, Table, color_grid
+
+_ITERATIONS, _ITERATIONS_WITH_NEW_SCALE = 20, 3
+_CAUCHY = 2.385  # times the deviation, for 95% efficiency
+_MEDIAN_LENGTH = 1.177  # of a two-dimensional normal error of unit deviation
+_TABLE_SIZE = 33
+
+
+def m_estimate(
+    design: Floats, wanted: Floats, *, has_prior: bool = False, robust: bool = True
+) -> Floats:
+    """The x with design @ x ≈ wanted, for (N, D, parameters) and (N, D), despite outliers.
+
+    It starts from least squares, and takes its scale from the median residual in the first three
+    iterations. The prior on x grows with that scale, so a few colours cannot lead it far astray.
+    """
+    count, _, size = design.shape
+    rows, values = design.reshape(-1, size), wanted.ravel()
+    weights, prior = np.ones(count), 1e-5 if has_prior else 1e-9
+    for iteration in range(_ITERATIONS if robust else 1):
+        weighted = rows.T * (weights / weights.sum()).repeat(design.shape[1])
+        x = np.linalg.solve(weighted @ rows + prior * np.eye(size), weighted @ values)
+        lengths = np.linalg.norm(design @ x - wanted, axis=1)
+        if iteration < _ITERATIONS_WITH_NEW_SCALE:
+            deviation = max(float(np.median(lengths)) / _MEDIAN_LENGTH, 1e-4)
+            prior = max(deviation**2 / 30, 3e-6, 1e-3 / count) if has_prior else prior
+        weights = 1 / (1 + (lengths / (_CAUCHY * deviation)) ** 2)
+    return np.asarray(x, np.float64)
+
+
+def flow_coefficients(
+    model: FlowModel, before: Floats, after: Floats, *, robust: bool = True
+) -> Floats:
+    return m_estimate(
+        model.at(before), to_disc(after) - to_disc(before), has_prior=True, robust=robust
+    )
+
+
+def eigenflow(model: FlowModel, before: Floats, after: Floats, strength: float = 1.0) -> Correction:
+    """Moves hue and saturation, and leaves each colour's brightness (HSV's V) as it is."""
+    colors = color_grid(np.linspace(0, 1, _TABLE_SIZE)).reshape(-1, 3)
+    shifts = model.at(colors, strength * flow_coefficients(model, before, after))[..., 0]
+    nodes = from_disc(to_disc(colors) + shifts, colors.max(axis=1))
+    return Correction((Table.rounded(nodes.reshape(*[_TABLE_SIZE] * 3, 3)),))
+
+
+def _gray_world(before: Floats, after: Floats) -> tuple[Floats, Floats]:
+    return after.mean(axis=0) / np.maximum(before.mean(axis=0), 1e-3), np.zeros(3)
+
+
+def _diagonal(before: Floats, after: Floats) -> tuple[Floats, Floats]:
+    return m_estimate(before[..., None] * np.eye(3), after), np.zeros(3)
+
+
+def _affine(before: Floats, after: Floats) -> tuple[Floats, Floats]:
+    gains = before[..., None] * np.eye(3)
+    x = m_estimate(np.concatenate([gains, np.broadcast_to(np.eye(3), gains.shape)], axis=2), after)
+    return x[:3], x[3:]
+
+
+BASELINES: dict[str, Callable[[Floats, Floats], tuple[Floats, Floats]]] = {
+    "gray-world": _gray_world,
+    "diagonal": _diagonal,
+    "affine": _affine,
+}
+
+
+def baseline(name: str, before: Floats, after: Floats, strength: float = 1.0) -> Correction:
+    gains, offsets = BASELINES[name](before, after)
+    slopes = 1 + strength * (gains - 1)
+    return Correction((Curves(np.stack([strength * offsets, slopes, slopes], axis=1)),))

@@ -1,0 +1,98 @@
+"""Eigenflows: the main ways in which a change of light moves colours."""
+
+import io
+import zipfile
+import zlib
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from samelight._types import Floats, PathLike
+from samelight.constancy.references import Reference
+from samelight.errors import SamelightError
+from samelight.photos.output import write_atomically
+
+BINS = 16
+FORMAT_VERSION = 1
+DEFAULT_FILE = Path(__file__).with_name("default.npz")
+_MAX_BYTES = 1 << 30
+
+
+@dataclass(frozen=True, eq=False)
+class FlowModel:
+    # (blue, green, red, 2, components): displacements in the colour disc, on an even grid over
+    # 0..1, scaled so that the lights of the training set have coefficients of unit variance.
+    eigenflows: Floats
+    references: tuple[Reference, ...] = ()
+
+    @staticmethod
+    @cache
+    def default() -> "FlowModel":
+        return FlowModel.load(DEFAULT_FILE)
+
+    @classmethod
+    def load(cls, path: PathLike) -> "FlowModel":
+        try:
+            with np.load(io.BytesIO(Path(path).read_bytes())) as file:
+                if sum(entry.file_size for entry in file.zip.infolist()) > _MAX_BYTES:
+                    raise ValueError
+                version = int(file["format_version"])
+                arrays = dict(file) if version <= FORMAT_VERSION else {}
+            if arrays:
+                return cls._from_arrays(arrays)
+        except OSError as error:
+            raise SamelightError(f"{path} cannot be read ({error.strerror}).") from error
+        except (
+            ValueError,
+            TypeError,
+            KeyError,
+            EOFError,
+            RuntimeError,
+            MemoryError,
+            zipfile.BadZipFile,
+            zlib.error,
+        ) as error:
+            raise SamelightError(f"{path} is damaged, or not a model of samelight's.") from error
+        raise SamelightError(f"{path} was written by a newer samelight. Upgrade to read it.")
+
+    @classmethod
+    def _from_arrays(cls, arrays: dict[str, Floats]) -> "FlowModel":
+        flows = arrays["eigenflows"].astype(np.float64)
+        if (
+            flows.shape[:-1] != (BINS, BINS, BINS, 2)
+            or not flows.size
+            or not (abs(flows) < 100).all()
+        ):
+            raise ValueError
+        count = sum(name.endswith("_picture") for name in arrays)
+        return cls(
+            flows, tuple(Reference.from_arrays(arrays, f"reference{k}_") for k in range(count))
+        )
+
+    def encode(self) -> bytes:
+        arrays = {
+            "format_version": np.array(FORMAT_VERSION),
+            "eigenflows": self.eigenflows.astype(np.float32),
+        }
+        for index, reference in enumerate(self.references):
+            arrays |= reference.to_arrays(f"reference{index}_")
+        file = io.BytesIO()
+        np.savez_compressed(file, allow_pickle=False, **arrays)
+        return file.getvalue()
+
+    def save(self, path: PathLike) -> None:
+        write_atomically(Path(path), self.encode())
+
+    def at(self, colors: Floats, coefficients: Floats | None = None) -> Floats:
+        """The eigenflows at (N, 3) colours, (N, 2, components), or their sum, (N, 2, 1)."""
+        flows = self.eigenflows if coefficients is None else self.eigenflows @ coefficients[:, None]
+        places = colors[:, ::-1].clip(0, 1) * (BINS - 1)
+        cells = np.minimum(places.astype(np.intp), BINS - 2)
+        total = np.zeros((len(colors), *flows.shape[3:]))
+        for corner in product((0, 1), repeat=3):
+            nodes = cells + corner
+            total += (1 - abs(places - nodes)).prod(axis=1)[:, None, None] * flows[*nodes.T]
+        return total

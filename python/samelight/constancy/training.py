@@ -1,0 +1,138 @@
+"""Learns eigenflows from scenes of aligned photos under different lights."""
+
+from collections.abc import Iterable, Sequence
+from itertools import permutations
+
+import numpy as np
+
+from samelight import _core
+from samelight._types import Bytes, Floats
+from samelight.constancy.disc import have_reliable_hue, to_disc
+from samelight.constancy.model import BINS, FlowModel
+from samelight.constancy.references import Reference, picture_of
+from samelight.errors import PhotoError, SamelightError
+from samelight.photos.collection import Photos, collect
+from samelight.photos.thumbnail import Thumbnail
+from samelight.workers import Workers
+
+COMPONENTS = 12
+_MAX_PAIRS_PER_SCENE, _PIXELS = 400, 4000
+_MAX_SHIFT = 2.5  # pixels of a thumbnail
+_MIN_EDGE_AGREEMENT = 0.35
+
+
+def color_flow(before: Floats, after: Floats) -> Floats:
+    """The Gaussian-weighted mean displacement at each node of the grid, from (N, 3) colours."""
+    blue, green, red = np.exp(-0.5 * (before.T[::-1, :, None] * (BINS - 1) - np.arange(BINS)) ** 2)
+    values = np.column_stack([to_disc(after) - to_disc(before), np.ones(len(before))])
+    planes = (blue[:, :, None] * green[:, None]).reshape(len(before), -1)
+    sums = (planes.T @ (red[:, :, None] * values[:, None]).reshape(len(before), -1)).reshape(
+        BINS, BINS, BINS, 3
+    )
+    return np.asarray(sums[..., :2] / sums[..., 2:])
+
+
+def principal_flows(flows: Sequence[Floats], components: int) -> Floats:
+    """No mean is taken out, so that zero coefficients change nothing."""
+    rows = np.reshape(flows, (len(flows), -1))
+    _, sizes, directions = np.linalg.svd(rows, full_matrices=False)
+    scaled = directions[:components].T * sizes[:components] / np.sqrt(len(rows))
+    return np.asarray(scaled.reshape(BINS, BINS, BINS, 2, components))
+
+
+def train(
+    scenes: Iterable[Photos],
+    *,
+    components: int | None = None,
+    references: Photos | None = None,
+    jobs: int | None = None,
+) -> FlowModel:
+    """Learns how light changes colours.
+
+    Parameters
+    ----------
+    scenes : folders, or lists of files or arrays
+        Each holds aligned photos of one size, under different lights.
+    components : int, optional
+        The number of eigenflows. By default 12, or as many as the lights allow.
+    references : photos, optional
+        Known objects under the wanted light, to be kept in the model.
+    """
+    workers, flows, lights = Workers(jobs), [], 0
+    for scene in scenes:
+        pixels = _aligned_pixels(scene, workers)
+        lights += len(pixels) - 1
+        pairs = np.random.default_rng(0).permutation(list(permutations(range(len(pixels)), 2)))
+        for before, after in pixels[pairs[:_MAX_PAIRS_PER_SCENE]]:
+            if (usable := have_reliable_hue(before, after)).any():
+                flows.append(color_flow(before[usable], after[usable]))
+    if not flows or abs(np.array(flows)).max() < 1e-3:
+        raise SamelightError(
+            "The photos show no change of colour, or are too dark or clipped to tell."
+        )
+    available = min(lights, len(flows))
+    components = min(COMPONENTS, available) if components is None else components
+    if not 1 <= components <= available:
+        raise SamelightError(
+            f"These lights allow 1 to {available} components, not {components}. Add more lights."
+        )
+    return FlowModel(principal_flows(flows, components), read_references(references))
+
+
+def read_references(photos: Photos | None) -> tuple[Reference, ...]:
+    references = []
+    for photo in () if photos is None else collect(photos).photos:
+        try:
+            references.append(Reference(picture_of(photo)))
+        except PhotoError as error:
+            raise SamelightError(f"{photo.name} cannot be the reference: {error}.") from error
+    return tuple(references)
+
+
+def _aligned_pixels(scene: Photos, workers: Workers) -> Floats:
+    """(photos, pixels, 3): the same places in every photo."""
+    collection = collect(scene)
+    names = [str(photo.path or f"image {photo.name}") for photo in collection.photos]
+    if len(names) < 2:
+        raise SamelightError(f"{names[0]} is alone in its scene, which needs two lights or more.")
+
+    def read(index: int) -> Thumbnail:
+        try:
+            return collection.photos[index].thumbnail()
+        except PhotoError as error:
+            raise SamelightError(f"{names[index]}: {error}.") from error
+
+    first, *others = thumbnails = workers.map(None, read, range(len(names)))
+    for name, other in zip(names[1:], others, strict=True):
+        if other.shape != first.shape:
+            raise SamelightError(f"{name} differs in size from {names[0]}.")
+        if not _are_aligned(first, other):
+            raise SamelightError(
+                f"{name} is not aligned with {names[0]}. Use a tripod, or align them first."
+            )
+    pixels = np.array([each.pixels for each in thumbnails]).reshape(len(names), -1, 4)
+    pixels = pixels[:, pixels[..., 3].min(axis=0) > 127, :3]
+    return np.asarray(
+        pixels[:, np.random.default_rng(0).permutation(pixels.shape[1])[:_PIXELS]] / 255
+    )
+
+
+def _are_aligned(a: Thumbnail, b: Thumbnail) -> bool:
+    """Their edges lie in the same places, and the matcher finds no shift between them."""
+    first, second = _edges(a.pixels), _edges(b.pixels)
+    if np.vdot(first, second) < _MIN_EDGE_AGREEMENT * np.linalg.norm(first) * np.linalg.norm(
+        second
+    ):
+        return False
+    shape = a.pixels.shape[:2]
+    flow, confidence = _core.match(a.prepare(), b.prepare()).flow(shape, shape)
+    shifts = np.linalg.norm(flow[confidence > 0.5], axis=1)
+    # A chart's tiles also match their neighbours, so a quarter in place is enough.
+    return len(shifts) < 0.2 * confidence.size or bool(np.quantile(shifts, 0.25) < _MAX_SHIFT)
+
+
+def _edges(thumbnail: Bytes) -> Floats:
+    colors = thumbnail[..., :3].astype(np.float64)
+    strength = abs(np.diff(colors, axis=0))[:, 1:] + abs(np.diff(colors, axis=1))[1:]
+    edges = np.sqrt(strength.sum(axis=2))
+    return np.asarray(edges - edges.sum() / max(edges.size, 1))
