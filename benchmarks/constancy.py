@@ -11,7 +11,6 @@ from scipy.interpolate import RegularGridInterpolator
 
 from benchmarks.data import PHOTOS, files_of, load
 from benchmarks.measure import race, seconds, table
-from samelight import _core, splines
 from samelight.constancy.disc import have_reliable_hue, to_disc
 from samelight.constancy.estimation import (
     BASELINES,
@@ -23,6 +22,8 @@ from samelight.constancy.estimation import (
 from samelight.constancy.model import FlowModel
 from samelight.constancy.references import Reference, shared_colors
 from samelight.constancy.regions import match_regions
+from samelight.correction import Correction, Curves
+from samelight.kernels import fit_curve
 from samelight.photos.icc import from_linear, to_linear
 from samelight.photos.thumbnail import to_bytes
 
@@ -47,21 +48,7 @@ def fitted(name, before, after):
     if name in BASELINES:
         return baseline(name, before, after).on_colors
     if name == "curves":
-        middles = np.linspace(-1, 2, 200)
-        halves = (
-            splines.evaluate(
-                [
-                    _core.fit_difference(np.stack([before[:, c], after[:, c]], axis=1))
-                    for c in range(3)
-                ],
-                middles,
-            )
-            / 2
-        )
-        return lambda colors: np.stack(
-            [np.interp(colors[:, c], middles - halves[c], middles + halves[c]) for c in range(3)],
-            axis=1,
-        )
+        return Correction((Curves(fit_curve(before, after)),)).on_colors
     design = np.einsum("oi,nc->noic", np.eye(3), to_linear(before)).reshape(-1, 3, 9)
     matrix = m_estimate(design, to_linear(after)).reshape(3, 3)
     return lambda colors: from_linear(to_linear(colors) @ matrix.T)
@@ -116,8 +103,11 @@ def mls_pairs():
         )
         for path in paths
     ]
-    plainest = min(tiles, key=lambda tile: np.ptp(tile, axis=2).mean())
-    return [(tile, plainest) for tile in tiles if tile is not plainest]
+    # The set has no neutral light, so each LED at its weakest serves as the reference in turn.
+    references = [
+        tile for tile, path in zip(tiles, paths, strict=True) if path.stem.endswith("025")
+    ]
+    return [(tile, each) for each in references for tile in tiles if tile is not each]
 
 
 def opaque(picture):
@@ -275,16 +265,22 @@ def displaced(source, target, rng):
     return results
 
 
+def under_known_flow(source, target):
+    """The source, and the source under the flow that comes closest to the target."""
+    before, after = pixels(source), pixels(target)
+    usable = have_reliable_hue(before, after)
+    return source, eigenflow(FlowModel.default(), before[usable], after[usable]).apply(source)
+
+
 def robustness():
-    rng = np.random.default_rng(0)
-    robust, plain = np.mean([displaced(*pair, rng) for pair in rendered_pairs()], axis=0)
-    row = [
-        "80% of pixels displaced by 2-6 px",
-        f"{robust:.2f}",
-        f"{plain:.2f}",
-        f"{robust / plain:.2f}",
-    ]
-    return table(["Error of the recovered flow", "M-estimator", "Least squares", "Ratio"], [row])
+    rng, relit, rows = np.random.default_rng(0), list(rendered_pairs()), []
+    for name, pairs in (
+        ("a known flow", [under_known_flow(*pair) for pair in relit]),
+        ("a rendered change of light, which no flow fits exactly", relit),
+    ):
+        robust, plain = np.mean([displaced(*pair, rng) for pair in pairs], axis=0)
+        rows.append([name, *(f"{each:.2f}" for each in (robust, plain, robust / plain))])
+    return table(["Error in recovering", "M-estimator", "Least squares", "Ratio"], rows)
 
 
 def speed():

@@ -6,10 +6,11 @@ import numpy as np
 
 from samelight._types import Bytes, Floats32, Indices
 from samelight.extras import import_extra
+from samelight.photos.thumbnail import to_bytes
 
 PATCH_SIDE = 12
 _KEYPOINTS = 2000
-_PATCH_RADIUS = 1.2  # keypoint sizes
+_PATCH_RADIUS = 2.5  # keypoint sizes
 _RATIO_BINS = 8
 _MIN_REGIONS, _MAX_REGIONS = 7, 200
 _KEPT_BY_RATIOS = 2 / 3
@@ -26,8 +27,11 @@ def find_regions(picture: Bytes) -> Regions:
     """`picture` is RGBA."""
     cv2 = import_extra("cv2", "opencv", "match SIFT regions")
     colors = np.ascontiguousarray(picture[..., :3])
-    # The brightest channel, stretched, is what a coloured light changes least.
-    gray = cv2.equalizeHist(colors.max(axis=2))
+    # Stretched, since a coloured light may leave little contrast. Equalising would instead spend
+    # the keypoints on the noise of a plain background.
+    tones = colors.mean(axis=2)
+    low, high = np.percentile(tones, [0.5, 99.5])
+    gray = to_bytes((tones - low) / (high - low + 1))
     sift = cv2.SIFT_create(_KEYPOINTS, contrastThreshold=0.02)
     keypoints, descriptors = sift.detectAndCompute(gray, (picture[..., 3] > 127).astype(np.uint8))
     if not keypoints:
@@ -69,7 +73,9 @@ def match_regions(a: Regions, b: Regions) -> Indices:
     likeness = np.minimum(
         _ratio_histograms(a.patches[pairs[:, 0]]), _ratio_histograms(b.patches[pairs[:, 1]])
     ).sum(axis=1)
-    pairs = pairs[np.argsort(-likeness, kind="stable")[: max(int(_KEPT_BY_RATIOS * len(pairs)), _MIN_REGIONS)]]
+    pairs = pairs[
+        np.argsort(-likeness, kind="stable")[: max(int(_KEPT_BY_RATIOS * len(pairs)), _MIN_REGIONS)]
+    ]
     if len(pairs) < _MIN_REGIONS:
         return none
     # Some false matches always pass, and alone they would recolour an unrelated photo.
@@ -107,6 +113,4 @@ def _ratio_histograms(patches: Bytes) -> Indices:
     joint = (bins[:, 0] * _RATIO_BINS + bins[:, 1]) * 3 + np.arange(3)
     size = 3 * _RATIO_BINS**2
     rows = joint.reshape(len(patches), -1) + size * np.arange(len(patches))[:, None]
-    return (
-        np.bincount(rows.ravel(), minlength=size * len(patches)).reshape(-1, size)
-    )
+    return np.bincount(rows.ravel(), minlength=size * len(patches)).reshape(-1, size)
