@@ -4,9 +4,10 @@ import numpy as np
 
 from benchmarks import problems
 from benchmarks.measure import duration, race, seconds, table, times
-from benchmarks.twins import goldfarb_idnani, patch_field
+from benchmarks.scenes import sample, view
+from benchmarks.twins import goldfarb_idnani, patch_field, plain_field
 from benchmarks.twins import splines as twin
-from samelight import _core, splines
+from samelight import _core, kernels, splines
 from samelight.consistency.backends import Osqp, backend_named
 from samelight.consistency.energy import Energy
 from samelight.consistency.link_fits import LinkFitter
@@ -22,13 +23,18 @@ def twins():
     curves, x = problems.random_spline(rng, shape=(3,)), rng.random(1_000_000)
     pairs = np.stack([x[:512], x[:512] ** 1.3 + rng.normal(0, 0.01, 512)], axis=1)
     image = rng.integers(256, size=(2000, 3000, 3), dtype=np.uint8)
+    views = [view(sample("china"), zoom=zoom, size=(320, 240))[0] for zoom in (1, 1.2)]
     contests = {
         "PatchMatch over affine warps, 160 × 120": (
             lambda: _core.search_field(a, b, seeds, 3),
             lambda: patch_field.PatchField(a, b).search(seeds, 3),
         ),
+        "plain PatchMatch, 320 × 240": (
+            lambda: kernels.patchmatch(*views),
+            lambda: plain_field.nearest_patches(*views),
+        ),
         "dense QP, 100 variables and 200 constraints": (
-            lambda: _core.solve_dense_qp(*qp),
+            lambda: _core.solve_qp(*qp),
             lambda: goldfarb_idnani.solve_qp(*qp),
         ),
         "a spline at a million points": (
@@ -45,7 +51,7 @@ def twins():
         ),
     }
     rows = [
-        race(name, seconds(ours, 20), seconds(theirs, 5))
+        race(name, seconds(ours, 20), seconds(theirs, 3))
         for name, (ours, theirs) in contests.items()
     ]
     return table(["One thread", "Core", "Twin", "Ratio"], rows)

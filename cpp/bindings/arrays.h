@@ -12,6 +12,7 @@
 
 #include "samelight/image/plane.h"
 #include "samelight/qp/block_matrix.h"
+#include "samelight/qp/dense_qp.h"
 #include "samelight/simd/kernels.h"
 
 namespace samelight::bindings {
@@ -26,8 +27,8 @@ using Array =
 
 constexpr py::ssize_t kAny = -1;
 
-inline void require(bool condition, const std::string& message) {
-  if (!condition) throw py::value_error(message);
+inline void require(bool condition, std::string_view message) {
+  if (!condition) throw py::value_error(std::string(message));
 }
 
 inline void require_shape(const py::array& array, const std::string& name,
@@ -49,11 +50,15 @@ std::span<const T> elements(const Array<T>& array) {
   return {array.data(), std::size_t(array.size())};
 }
 
+// Anything finite times zero is zero, and a sum vectorises where a search does not.
+inline bool is_finite(const Array<double>& array) {
+  return (Vector::Map(array.data(), array.size()) * 0).sum() == 0;
+}
+
 inline void require_finite(const Array<double>& array, const std::string& name,
                            std::initializer_list<py::ssize_t> shape) {
   require_shape(array, name, shape);
-  require(std::ranges::all_of(elements(array), [](double value) { return std::isfinite(value); }),
-          name + " must be finite");
+  require(is_finite(array), name + " must be finite");
 }
 
 template <class Sample>
@@ -76,8 +81,6 @@ py::array with_samples(const py::array& image, Action action) {
   throw py::type_error("an image must be uint8, uint16 or float");
 }
 
-using RowMajorMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-
 inline auto as_vector(const Array<double>& array) {
   return Vector::Map(array.data(), array.size());
 }
@@ -87,7 +90,9 @@ inline auto as_matrix(const Array<double>& array) {
 }
 
 inline Array<double> to_array(const Vector& vector) {
-  return Array<double>(vector.size(), vector.data());
+  Array<double> array(vector.size());
+  std::ranges::copy(vector, array.mutable_data());
+  return array;
 }
 
 inline Array<double> to_matrix_array(const RowMajorMatrix& matrix) {
@@ -129,6 +134,7 @@ void bind_match(py::module_& module);
 void bind_color(py::module_& module);
 void bind_links(py::module_& module);
 void bind_qp(py::module_& module);
+void bind_dense_qp(py::module_& module);
 void bind_graph(py::module_& module);
 void bind_signatures(py::module_& module);
 

@@ -3,6 +3,7 @@
 #include "bindings/arrays.h"
 #include "samelight/match/color_samples.h"
 #include "samelight/match/dense_flow.h"
+#include "samelight/match/plain_field.h"
 
 namespace samelight::bindings {
 namespace {
@@ -80,6 +81,21 @@ Array<float> search_field(const PreparedPhoto& source, const PreparedPhoto& targ
                       reinterpret_cast<const float*>(warps.row(0)));
 }
 
+Array<int> plain_field(const Array<std::uint8_t>& a, const Array<std::uint8_t>& b, int patch_size,
+                       int sweeps, std::uint32_t seed) {
+  const auto first = view_of(a), second = view_of(b);
+  require(first.channels == second.channels, "the images must have the same channels");
+  require(std::max(a.size(), b.size()) < 1 << 30, "an image is too large");
+  require(patch_size >= 1 && patch_size <= 64, "patch_size must be from 1 to 64");
+  require(patch_size <= std::min({first.width, first.height, second.width, second.height}),
+          "an image is smaller than a patch");
+  require(sweeps >= 0 && sweeps <= 1000, "sweeps must be from 0 to 1000");
+  Array<int> field({a.shape(0) - patch_size + 1, a.shape(1) - patch_size + 1, py::ssize_t{3}});
+  auto* out = reinterpret_cast<Neighbour*>(field.mutable_data());
+  without_gil([&] { find_plain_field(first, second, {patch_size, sweeps, seed}, out); });
+  return field;
+}
+
 }  // namespace
 
 void bind_match(py::module_& module) {
@@ -95,6 +111,8 @@ void bind_match(py::module_& module) {
       .def(py::init(&prepare), "thumbnail"_a)
       .def("patch_image", patch_image, "level"_a);
   module.def("search_field", search_field, "source"_a, "target"_a, "seeds"_a, "sweeps"_a);
+
+  module.def("plain_field", plain_field, "a"_a, "b"_a, "patch_size"_a, "sweeps"_a, "seed"_a);
 
   py::classh<MatchedPair>(module, "MatchedPair")
       .def_property_readonly("linked", [](const MatchedPair& pair) { return pair.match.linked; })

@@ -13,6 +13,7 @@ PYBIND11_MODULE(_core, module) {
   bind_color(module);
   bind_links(module);
   bind_qp(module);
+  bind_dense_qp(module);
   bind_graph(module);
   bind_signatures(module);
 }

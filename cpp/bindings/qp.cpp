@@ -2,30 +2,9 @@
 
 #include "bindings/arrays.h"
 #include "samelight/qp/box_qp.h"
-#include "samelight/qp/dense_qp.h"
 
 namespace samelight::bindings {
 namespace {
-
-py::tuple solve_dense(const Array<double>& g, const Array<double>& a, const Array<double>& c,
-                      const Array<double>& b, int equalities) {
-  require(a.size() > 0, "there must be a variable");
-  require_finite(a, "a", {kAny});
-  require_finite(b, "b", {kAny});
-  require_finite(g, "G", {a.size(), a.size()});
-  require_finite(c, "C", {a.size(), b.size()});
-  require(equalities >= 0 && equalities <= b.size(), "the number of equalities is out of range");
-  const DenseQpSolution solution = without_gil([&] {
-    return solve_dense_qp(as_matrix(g).transpose(), as_vector(a), as_matrix(c), as_vector(b),
-                          equalities);
-  });
-  require(solution.status != QpStatus::kNotPositiveDefinite, "matrix G is not positive definite");
-  require(solution.status != QpStatus::kInfeasible, "constraints are inconsistent, no solution");
-  require(solution.status == QpStatus::kSolved, "the problem is too ill-conditioned to solve");
-  return py::make_tuple(to_array(solution.x), solution.objective, to_array(solution.unconstrained),
-                        std::pair(solution.added, solution.dropped), to_array(solution.multipliers),
-                        solution.active);
-}
 
 struct Graph {
   int nodes;
@@ -97,8 +76,6 @@ class PaddedBoxQp {
 }  // namespace
 
 void bind_qp(py::module_& module) {
-  module.def("solve_dense_qp", solve_dense, "g"_a, "a"_a, "c"_a, "b"_a, "equalities"_a = 0);
-
   py::classh<Graph>(module, "Graph")
       .def(py::init(&make_graph), "nodes"_a, "edges"_a, "max_block_products"_a = 1e7)
       .def_property_readonly("fills_in", [](const Graph& graph) { return !graph.plan; });

@@ -1,12 +1,17 @@
 """Makes the colours of a photo collection consistent."""
 
-from samelight.album import Album
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from samelight.correction import Correction
 from samelight.errors import LeftAloneWarning, NothingSharedError, PhotoError, SamelightError
-from samelight.functions import harmonize, transfer
-from samelight.matching import Match, match
-from samelight.results.renditions import apply
-from samelight.results.result import Link, PhotoResult, Result
+from samelight.matching import Match, Prepared, match, prepare
+
+if TYPE_CHECKING:
+    from samelight.album import Album
+    from samelight.functions import harmonize, transfer
+    from samelight.results.renditions import apply
+    from samelight.results.result import Link, PhotoResult, Result
 
 __all__ = [
     "Album",
@@ -17,10 +22,35 @@ __all__ = [
     "NothingSharedError",
     "PhotoError",
     "PhotoResult",
+    "Prepared",
     "Result",
     "SamelightError",
     "apply",
     "harmonize",
     "match",
+    "prepare",
     "transfer",
 ]
+
+# These load when first used, so that a worker that needs only a kernel starts quickly.
+_HOMES = {
+    "Album": "album",
+    "harmonize": "functions",
+    "transfer": "functions",
+    "apply": "results.renditions",
+    "Link": "results.result",
+    "PhotoResult": "results.result",
+    "Result": "results.result",
+}
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})
+
+
+if not TYPE_CHECKING:  # a type checker would otherwise accept any name
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'samelight' has no attribute {name!r}")
+        return getattr(import_module(f"samelight.{_HOMES[name]}"), name)

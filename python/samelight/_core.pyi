@@ -1,6 +1,9 @@
 from collections.abc import Sequence
 from typing import TypedDict, final
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from samelight._types import Bytes, Flags, Floats, Floats32, Image, Indices, Signatures
 
 def instruction_sets() -> list[str]:
@@ -24,6 +27,9 @@ def search_field(
 
     A seed is its source point and then its warp, on level 0.
     """
+
+def plain_field(a: Bytes, b: Bytes, patch_size: int, sweeps: int, seed: int) -> NDArray[np.int32]:
+    """For each patch of `a`: the x and y of a like one in `b`, and their distance."""
 
 @final
 class MatchedPair:
@@ -70,13 +76,21 @@ def measure_lights(samples: Bytes) -> Floats:
 def apply_correction(
     stages: Sequence[Floats], image: Image, *, in_place: bool = False, kernels: str | None = None
 ) -> Image: ...
-def solve_dense_qp(
-    g: Floats, a: Floats, c: Floats, b: Floats, equalities: int = 0
-) -> tuple[Floats, float, Floats, tuple[int, int], Floats, list[int]]:
-    """Minimises x'Gx/2 - a'x subject to C'x >= b.
+def solve_qp(
+    G: ArrayLike,
+    a: ArrayLike,
+    C: ArrayLike | None = None,
+    b: ArrayLike | None = None,
+    meq: int = 0,
+    factorized: bool = False,
+    *,
+    kernels: str | None = None,
+) -> tuple[Floats, float, Floats, NDArray[np.int32], Floats, NDArray[np.int32]]:
+    """Minimises x'Gx/2 - a'x subject to C'x >= b, of which the first `meq` are equalities.
 
-    Returns x, the objective, the unconstrained x, the numbers of constraints added and dropped,
-    the multipliers and the active constraints.
+    With `factorized`, G is the inverse of the upper triangular R in G = R'R. Returns x, the
+    objective, the unconstrained x, the iterations and the constraints dropped, the multipliers,
+    and the active constraints, counted from 1.
     """
 
 @final

@@ -1,13 +1,13 @@
 """What two photos share, pixel by pixel."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
 from samelight import _core
 from samelight._types import Floats32, Image
 from samelight.photos.arrays import array_photo
+from samelight.photos.thumbnail import Thumbnail
 
 
-@dataclass(frozen=True, eq=False)
 class Match:
     """`a[y, x]` shows what `b` shows at `(x, y) + flow[y, x]`.
 
@@ -23,25 +23,69 @@ class Match:
         NaN where nothing matched.
     """
 
-    linked: bool
-    coverage: float
-    confidence: Floats32
-    flow: Floats32
+    def __init__(self, found: _core.MatchedPair, shapes: list[tuple[int, int]]) -> None:
+        self.linked = found.linked
+        self._found, self._shapes = found, shapes
+
+    @property
+    def flow(self) -> Floats32:
+        return self._maps[0]
+
+    @property
+    def confidence(self) -> Floats32:
+        return self._maps[1]
+
+    @property
+    def coverage(self) -> float:
+        return float((self.confidence > 0).mean())
+
+    @cached_property
+    def _maps(self) -> tuple[Floats32, Floats32]:
+        """Drawn when first asked for: at full size, they cost more than the matching."""
+        return self._found.flow(self._shapes[0], self._shapes[1])
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"linked": self.linked, "_maps": self._maps}
 
 
-def match(a: Image, b: Image, *, masks: tuple[Image | None, Image | None] = (None, None)) -> Match:
+class Prepared:
+    """A photo in the matcher's form. Pickled, it is only its thumbnail, and is prepared again."""
+
+    def __init__(self, thumbnail: Thumbnail) -> None:
+        self._thumbnail, self._photo = thumbnail, thumbnail.prepare()
+
+    def __reduce__(self) -> tuple[type["Prepared"], tuple[Thumbnail]]:
+        return Prepared, (self._thumbnail,)
+
+
+def prepare(image: Image, *, mask: Image | None = None) -> Prepared:
+    """Does once the part of `match` that concerns one photo, for use in any number of pairs."""
+    return Prepared(array_photo("to match", image, mask).thumbnail())
+
+
+def match(
+    a: Image | Prepared,
+    b: Image | Prepared,
+    *,
+    masks: tuple[Image | None, Image | None] = (None, None),
+) -> Match:
     """Finds the content of `a` in `b`, though it has turned, grown, bent or changed colour.
 
     Parameters
     ----------
-    a, b : arrays
+    a, b : arrays, or the results of `prepare`
         (H, W), (H, W, 3) or (H, W, 4), of any two sizes; uint8, uint16, or float with white at 1.
     masks : two (H, W) arrays or None
         Zero marks pixels to ignore, as transparency does.
     """
-    first, second = (
-        array_photo(*each).thumbnail() for each in zip("ab", (a, b), masks, strict=True)
-    )
-    found = _core.match(first.prepare(), second.prepare())
-    flow, confidence = found.flow(first.shape, second.shape)
-    return Match(found.linked, float((confidence > 0).mean()), confidence, flow)
+    first, second = (_prepared(*each) for each in zip("ab", (a, b), masks, strict=True))
+    found = _core.match(first._photo, second._photo)
+    return Match(found, [first._thumbnail.shape, second._thumbnail.shape])
+
+
+def _prepared(name: str, image: Image | Prepared, mask: Image | None) -> Prepared:
+    if not isinstance(image, Prepared):
+        return Prepared(array_photo(name, image, mask).thumbnail())
+    if mask is not None:
+        raise ValueError(f"{name} is prepared already. Give its mask to prepare().")
+    return image

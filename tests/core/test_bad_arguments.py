@@ -21,7 +21,8 @@ ANYTHING = (
 ARITIES = {
     "thumbnail": 4, "working_size": 2, "PreparedPhoto": 1, "match": 2, "search_field": 4,
     "evaluate_splines": 2, "invert_splines": 2, "fit_difference": 1, "link_terms": 4,
-    "fit_saturations": 2, "measure_lights": 1, "apply_correction": 2, "solve_dense_qp": 5,
+    "fit_saturations": 2, "measure_lights": 1, "apply_correction": 2, "solve_qp": 6,
+    "plain_field": 5,
     "Graph": 2, "BoxQp": 3, "solve_laplacian": 4, "connected_parts": 2, "spanning_edges": 2,
 }  # fmt: skip
 

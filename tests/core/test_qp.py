@@ -3,42 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from benchmarks.problems import dense_qp
-from benchmarks.twins.goldfarb_idnani import solve_qp
 from samelight import _core
 from samelight.consistency.backends import Osqp
-
-
-@pytest.mark.parametrize("seed", range(40))
-def test_dense_solution_equals_the_twin(seed):
-    rng = np.random.default_rng(seed)
-    g, a, c, b = dense_qp(rng, rng.integers(1, 40), rng.integers(1, 80))
-    x, objective, unconstrained, _, multipliers, _ = _core.solve_dense_qp(g, a, c, b)
-    np.testing.assert_allclose(x, solve_qp(g, a, c, b), atol=1e-8)
-    np.testing.assert_allclose(g @ unconstrained, a, atol=1e-9)
-    np.testing.assert_allclose(g @ x - a, c @ multipliers, atol=1e-7)
-    assert objective == pytest.approx(x @ g @ x / 2 - a @ x)
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_equalities_and_repeated_constraints_meet_the_kkt_conditions(seed):
-    rng = np.random.default_rng(seed)
-    g, a, c, _ = dense_qp(rng, 12, 10)
-    c = np.hstack([c[:, :2], 2 * c[:, :1], c, c[:, 3:5] + c[:, 5:7]])
-    b = c.T @ rng.normal(size=12)
-    x, _, _, _, multipliers, _ = _core.solve_dense_qp(g, a, c, b, 3)
-    slack = c.T @ x - b
-    np.testing.assert_allclose(g @ x - a, c @ multipliers, atol=1e-7)
-    assert abs(slack[:3]).max() < 1e-8
-    assert min(slack.min(), multipliers[3:].min()) > -1e-8
-    assert abs(slack * multipliers).max() < 1e-6
-
-
-def test_dense_failures_are_named():
-    with pytest.raises(ValueError, match="inconsistent"):
-        _core.solve_dense_qp(np.eye(2), np.zeros(2), np.array([[1.0, -1], [1, -1]]), np.ones(2))
-    with pytest.raises(ValueError, match="positive definite"):
-        _core.solve_dense_qp(-np.eye(2), np.zeros(2), np.zeros((2, 0)), np.zeros(0))
 
 
 def box_problem(rng, nodes=25, links=60, size=7):

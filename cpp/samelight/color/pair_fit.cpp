@@ -30,13 +30,14 @@ class BinnedFit {
       moment += bin.y / total_ * basis;
     }
     constexpr int kSlopes = kCurveParameters - 1;
-    Eigen::MatrixXd normals = Eigen::MatrixXd::Zero(kCurveParameters, 2 * kSlopes);
+    Eigen::Matrix<double, kCurveParameters, 2 * kSlopes, Eigen::RowMajor> normals;
+    normals.setZero();
     normals.bottomLeftCorner(kSlopes, kSlopes).diagonal().setConstant(1);
     normals.bottomRightCorner(kSlopes, kSlopes).diagonal().setConstant(-1);
     Eigen::VectorXd limits(2 * kSlopes);
     limits << Eigen::VectorXd::Constant(kSlopes, min_slope),
         Eigen::VectorXd::Constant(kSlopes, -max_slope);
-    return solve_dense_qp(normal, moment, normals, limits).x;
+    return solve_dense_qp({normal, moment, normals, limits}).x;
   }
 
  private:

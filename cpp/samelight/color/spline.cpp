@@ -48,8 +48,32 @@ double Spline::inverse(double y) const {
   return double(k) / segments_ + 2 * rise / (slopes_[k] + slope_at_y);
 }
 
+// The lines outside 0..1 are two more quadratics, so that every point takes the same few steps.
 void Spline::evaluate(std::span<const double> x, double* y) const {
-  for (double value : x) *y++ = (*this)(value);
+  const double segments = segments_, step = 1 / segments;
+  std::vector<std::array<double, 3>> pieces(segments_ + 2);
+  pieces.front() = {values_.front() - slopes_.front() * step, slopes_.front() * step, 0};
+  for (int k = 0; k < segments_; ++k) {
+    pieces[k + 1] = {values_[k], slopes_[k] * step, (slopes_[k + 1] - slopes_[k]) * step / 2};
+  }
+  pieces.back() = {values_.back(), slopes_.back() * step, 0};
+
+  // Finding the pieces vectorises only in a loop of its own.
+  constexpr std::size_t kBatch = 128;
+  for (std::size_t start = 0; start < x.size(); start += kBatch) {
+    const int count = int(std::min(kBatch, x.size() - start));
+    int piece[kBatch];
+    double t[kBatch];
+    for (int i = 0; i < count; ++i) {
+      const double position = x[start + i] * segments + 1;
+      piece[i] = int(confine(position, 0.0, segments + 1));
+      t[i] = position - piece[i];
+    }
+    for (int i = 0; i < count; ++i) {
+      const auto& [c0, c1, c2] = pieces[piece[i]];
+      y[start + i] = c0 + t[i] * (c1 + t[i] * c2);
+    }
+  }
 }
 
 void Spline::invert(std::span<const double> y, double* x) const {

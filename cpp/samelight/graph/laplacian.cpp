@@ -28,8 +28,8 @@ class Parts {
 
 }  // namespace
 
-Eigen::MatrixXd solve_laplacian(std::span<const Edge> edges, const VectorRef& weights,
-                                const VectorRef& anchors, const MatrixRef& b) {
+Eigen::MatrixXd solve_laplacian(std::span<const Edge> edges, const Vector& weights,
+                                const Vector& anchors, const Eigen::MatrixXd& b) {
   std::vector<Eigen::Triplet<double>> entries;
   for (int node = 0; node < anchors.size(); ++node) entries.emplace_back(node, node, anchors[node]);
   for (int i = 0; i < weights.size(); ++i) {

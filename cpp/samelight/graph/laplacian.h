@@ -4,13 +4,12 @@
 
 #include <span>
 
-#include "samelight/qp/dense_qp.h"
 #include "samelight/qp/free_system.h"
 
 namespace samelight {
 
-Eigen::MatrixXd solve_laplacian(std::span<const Edge> edges, const VectorRef& weights,
-                                const VectorRef& anchors, const MatrixRef& b);
+Eigen::MatrixXd solve_laplacian(std::span<const Edge> edges, const Vector& weights,
+                                const Vector& anchors, const Eigen::MatrixXd& b);
 
 // Numbers the connected parts in the order of their first nodes.
 std::vector<int> connected_parts(int nodes, std::span<const Edge> edges);

@@ -6,6 +6,8 @@
 #include <Eigen/Core>
 #include <vector>
 
+#include "samelight/simd/kernels.h"
+
 namespace samelight {
 
 enum class QpStatus { kSolved, kInfeasible, kNotPositiveDefinite, kStalled };
@@ -21,11 +23,18 @@ struct DenseQpSolution {
   int dropped = 0;
 };
 
-using MatrixRef = Eigen::Ref<const Eigen::MatrixXd>;
-using VectorRef = Eigen::Ref<const Eigen::VectorXd>;
+using RowMajorMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using RowsRef = Eigen::Ref<const RowMajorMatrix>;
 
-// Only the lower triangle of G is read.
-DenseQpSolution solve_dense_qp(const MatrixRef& g, const VectorRef& a, const MatrixRef& c,
-                               const VectorRef& b, int equalities = 0);
+struct DenseQp {
+  RowsRef g;  // only its upper triangle is read
+  Eigen::Ref<const Eigen::VectorXd> a;
+  RowsRef c;
+  Eigen::Ref<const Eigen::VectorXd> b;
+  int equalities = 0;
+  bool factorized = false;  // g holds the inverse of the upper triangular U, with G = U'U
+};
+
+DenseQpSolution solve_dense_qp(const DenseQp& problem, const Kernels& kernels = best_kernels());
 
 }  // namespace samelight

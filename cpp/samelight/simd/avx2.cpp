@@ -111,6 +111,27 @@ SAMELIGHT_AVX2 void subtract_product(double* c, const double* a, const double* b
   subtract_product_loop(c, a, b);
 }
 
+SAMELIGHT_AVX2 void dot_columns(const Columns& a, const double* x, double* dots) {
+  dot_columns_loop(a, x, dots);
+}
+
+SAMELIGHT_AVX2 void add_columns(const Columns& a, const double* weights, double* y) {
+  add_columns_loop(a, weights, y);
+}
+
+SAMELIGHT_AVX2 void add_outer(const Columns& a, const double* x, const double* weights) {
+  add_outer_loop(a, x, weights);
+}
+
+SAMELIGHT_AVX2 void rotate_columns(const Columns& a, double cosine, double sine) {
+  rotate_columns_loop(a, cosine, sine);
+}
+
+SAMELIGHT_AVX2 void multiply_panel(std::span<const PanelRow> rows, const float* weights,
+                                   float* sums) {
+  multiply_panel_loop(rows, weights, sums);
+}
+
 SAMELIGHT_AVX2 void apply_spline(const SplinePieces& spline, float* __restrict values) {
   const __m256 zero = _mm256_setzero_ps();
   for (int i = 0; i < PixelRun::kLength; i += 8) {
@@ -169,8 +190,23 @@ SAMELIGHT_AVX2 void write_rgb8(const PixelRun& run, std::uint8_t* pixels) {
 }  // namespace
 
 Kernels avx2_kernels() {
-  return {"avx2",   find_nearest, compare_words, warp_patch, subtract_product, apply_spline,
-          saturate, apply_table,  read_rgb8,     write_rgb8, look_up_rgb8_loop};
+  Kernels kernels = portable_kernels();
+  kernels.name = "avx2";
+  kernels.find_nearest = find_nearest;
+  kernels.compare_words = compare_words;
+  kernels.warp_patch = warp_patch;
+  kernels.subtract_product = subtract_product;
+  kernels.apply_spline = apply_spline;
+  kernels.saturate = saturate;
+  kernels.apply_table = apply_table;
+  kernels.read_rgb8 = read_rgb8;
+  kernels.write_rgb8 = write_rgb8;
+  kernels.dot_columns = dot_columns;
+  kernels.add_columns = add_columns;
+  kernels.add_outer = add_outer;
+  kernels.rotate_columns = rotate_columns;
+  kernels.multiply_panel = multiply_panel;
+  return kernels;
 }
 
 }  // namespace samelight

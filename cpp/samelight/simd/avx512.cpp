@@ -198,8 +198,19 @@ SAMELIGHT_AVX512 void look_up_rgb8(const ByteTables& tables, const std::uint8_t*
 }  // namespace
 
 Kernels avx512_kernels() {
-  return {"avx512", find_nearest, compare_words, warp_patch, subtract_product, apply_spline,
-          saturate, apply_table,  read_rgb8,     write_rgb8, look_up_rgb8};
+  Kernels kernels = avx2_kernels();
+  kernels.name = "avx512";
+  kernels.find_nearest = find_nearest;
+  kernels.compare_words = compare_words;
+  kernels.warp_patch = warp_patch;
+  kernels.subtract_product = subtract_product;
+  kernels.apply_spline = apply_spline;
+  kernels.saturate = saturate;
+  kernels.apply_table = apply_table;
+  kernels.read_rgb8 = read_rgb8;
+  kernels.write_rgb8 = write_rgb8;
+  kernels.look_up_rgb8 = look_up_rgb8;
+  return kernels;
 }
 
 }  // namespace samelight

@@ -1,10 +1,26 @@
 // Everything that is particular to one compiler. Others build the portable kernels alone.
 #pragma once
 
+#include <Eigen/Core>
+
+// Four doubles and eight floats, in the widest registers of the function that uses them.
 #if defined(__GNUC__)
 #define SAMELIGHT_INLINE [[gnu::always_inline]] inline
+namespace samelight {
+typedef double Quad __attribute__((vector_size(32), may_alias));
+typedef float Octet __attribute__((vector_size(32), may_alias));
+}  // namespace samelight
 #else
 #define SAMELIGHT_INLINE inline
+namespace samelight {
+using Quad = Eigen::Array4d;
+using Octet = Eigen::Array<float, 8, 1>;
+}  // namespace samelight
+#endif
+
+#if defined(__GNUC__) && defined(__aarch64__)
+#define SAMELIGHT_NEON_KERNELS
+#include <arm_neon.h>
 #endif
 
 #if defined(__GNUC__) && defined(__x86_64__)

@@ -11,6 +11,9 @@ std::span<const Kernels> available_kernels() {
     if (cpu_has_avx2()) sets.push_back(avx2_kernels());
     if (cpu_has_avx512()) sets.push_back(avx512_kernels());
 #endif
+#ifdef SAMELIGHT_NEON_KERNELS
+    sets.push_back(neon_kernels());
+#endif
     return sets;
   }();
   return available;

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "samelight/image/plane.h"
+#include "samelight/simd/column_loops.h"
 #include "samelight/simd/compiler.h"
 #include "samelight/simd/kernels.h"
 
@@ -14,6 +15,7 @@ namespace samelight {
 Kernels portable_kernels();
 Kernels avx2_kernels();
 Kernels avx512_kernels();
+Kernels neon_kernels();
 
 SAMELIGHT_INLINE float compare_words_loop(std::span<const WordSigns> a, const WordFrame* frames_a,
                                           const WordSigns* b, const WordFrame* frames_b) {

@@ -63,15 +63,6 @@ PatchSums warp_patch(const PairedPixels& target, const FixedPointWarp& warp, con
   return sums;
 }
 
-float compare_words(std::span<const WordSigns> a, const WordFrame* frames_a, const WordSigns* b,
-                    const WordFrame* frames_b) {
-  return compare_words_loop(a, frames_a, b, frames_b);
-}
-
-void subtract_product(double* c, const double* a, const double* b) {
-  subtract_product_loop(c, a, b);
-}
-
 void apply_spline(const SplinePieces& spline, float* __restrict values) {
   for (int i = 0; i < PixelRun::kLength; ++i) {
     const float inside = confine(values[i], 0.0f, 1.0f), beyond = values[i] - inside;
@@ -81,12 +72,6 @@ void apply_spline(const SplinePieces& spline, float* __restrict values) {
     const float slope = beyond < 0 ? spline.first_slope : spline.last_slope;
     values[i] = spline.c0[k] + t * (spline.c1[k] + t * spline.c2[k]) + beyond * slope;
   }
-}
-
-void saturate(PixelRun& run, float factor) { saturate_loop(run, factor); }
-
-void apply_table(const float* nodes, int size, PixelRun& run) {
-  apply_table_loop(nodes, size, run);
 }
 
 void read_rgb8(const std::uint8_t* __restrict pixels, PixelRun& run) {
@@ -106,8 +91,22 @@ void write_rgb8(const PixelRun& run, std::uint8_t* __restrict pixels) {
 }  // namespace
 
 Kernels portable_kernels() {
-  return {"portable", find_nearest, compare_words, warp_patch, subtract_product, apply_spline,
-          saturate,   apply_table,  read_rgb8,     write_rgb8, look_up_rgb8_loop};
+  return {.name = "portable",
+          .find_nearest = find_nearest,
+          .compare_words = compare_words_loop,
+          .warp_patch = warp_patch,
+          .subtract_product = subtract_product_loop,
+          .dot_columns = dot_columns_loop,
+          .add_columns = add_columns_loop,
+          .add_outer = add_outer_loop,
+          .rotate_columns = rotate_columns_loop,
+          .multiply_panel = multiply_panel_loop,
+          .apply_spline = apply_spline,
+          .saturate = saturate_loop,
+          .apply_table = apply_table_loop,
+          .read_rgb8 = read_rgb8,
+          .write_rgb8 = write_rgb8,
+          .look_up_rgb8 = look_up_rgb8_loop};
 }
 
 }  // namespace samelight

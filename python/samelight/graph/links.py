@@ -20,6 +20,12 @@ class Overlap:
     coverage: tuple[float, float]  # of each photo, weighted by confidence
     samples: Bytes  # (SAMPLES, 2, 3): the same content in the first photo and in the second
 
+    @classmethod
+    def drawn_from(cls, coverage: tuple[float, float], colors: Bytes) -> "Overlap":
+        """From any number of colour pairs, evenly over their brightness."""
+        order = np.argsort(colors.sum(axis=(1, 2)), kind="stable")
+        return cls(coverage, colors[order[np.arange(SAMPLES) * len(colors) // SAMPLES]])
+
     def to_bytes(self) -> bytes:
         return np.array(self.coverage, "<f8").tobytes() + self.samples.tobytes()
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from samelight._types import Floats
-from samelight.graph.links import SAMPLES, Overlap
+from samelight.graph.links import Overlap
 from samelight.graph.node import Node, unpack_thumbnail
 
 _MIN_POINTS = 8
@@ -35,8 +35,5 @@ def overlap_at(nodes: tuple[Node, Node], points: Floats) -> Overlap | None:
     if usable.sum() < _MIN_POINTS:
         return None
     samples = np.rint(np.stack(colors, axis=1)[usable]).astype(np.uint8)
-    by_brightness = np.argsort(samples.sum(axis=(1, 2)), kind="stable")
     first, second = (len(np.unique(each[usable])) / _CELLS**2 for each in cells)
-    return Overlap(
-        (first, second), samples[by_brightness[np.arange(SAMPLES) * len(samples) // SAMPLES]]
-    )
+    return Overlap.drawn_from((first, second), samples)

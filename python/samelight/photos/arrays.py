@@ -38,6 +38,12 @@ def check_image(image: object, name: str = "the image") -> Image:
     return array
 
 
+def white_of(values: Image) -> int:
+    if values.dtype.kind != "f" and values.dtype.str[1:] not in ("u1", "u2"):
+        raise TypeError(f"Values must be uint8, uint16 or float, not {values.dtype}.")
+    return 1 if values.dtype.kind == "f" else int(np.iinfo(values.dtype).max)
+
+
 def array_photo(name: str, image: object, mask: object = None) -> ArrayPhoto:
     array = check_image(image, f"image {name}")
     if mask is None:

@@ -1,0 +1,77 @@
+"""A smooth gain across each image, for the vignetting and glare that no tone curve explains.
+
+    v -> v + v (1 - v⁸) g(y, x)
+
+g is a quadratic, and the same for all channels. The factor in between keeps white where it is.
+"""
+
+from collections.abc import Mapping, Set
+
+import numpy as np
+
+from samelight._types import Floats, Image
+from samelight.compat.seams import Seam
+from samelight.consistency.backends import backend_named
+from samelight.graph.links import Pair, sum_at
+from samelight.photos.arrays import white_of
+
+_TERMS = 6
+_STIFFNESS = 2e-3  # on the mean of g², against each seam's mean squared difference
+_LIMIT = 0.2  # on each coefficient
+_OUTLIER_SCALES = 0.05, 0.02
+_NEGLIGIBLE = 0.005
+_ROWS_AT_ONCE = 64
+
+
+def fit_shading(seams: Mapping[Pair, Seam], count: int, pinned: Set[int]) -> Floats:
+    """Each image's coefficients, from seams whose colours have been through the curves."""
+    shading = np.zeros((count, _TERMS))
+    if not seams:
+        return shading
+    pairs, limits = np.array(list(seams)), np.full_like(shading, _LIMIT)
+    limits[list(pinned)] = 0
+    backend = backend_named("goldfarb-idnani")(count, pairs)
+    everywhere = _terms(*(np.mgrid[:16, :16].reshape(2, -1) + 0.5) / 16)
+    stiffness = _STIFFNESS * everywhere.T @ everywhere / len(everywhere)
+    for scale in _OUTLIER_SCALES:
+        forms = np.array([_form(seam, shading[list(pair)], scale) for pair, seam in seams.items()])
+        blocks = forms[:, :-1, :-1].reshape(-1, 2, _TERMS, 2, _TERMS).swapaxes(2, 3)
+        diagonal = stiffness + sum_at(pairs, blocks[:, [0, 1], [0, 1]], count)
+        linear = -sum_at(pairs, forms[:, -1, :-1].reshape(-1, 2, _TERMS), count)
+        shading = backend(diagonal, blocks[:, 0, 1]).solve(linear, -limits, limits)
+    return shading
+
+
+def apply_shading(coefficients: Floats, image: Image) -> None:
+    """In place."""
+    if abs(coefficients).sum() < _NEGLIGIBLE:
+        return
+    colors, white = np.atleast_3d(image)[..., :3], white_of(image)
+    y, x = ((np.arange(size, dtype=np.float32) + 0.5) / size for size in image.shape[:2])
+    for top in range(0, len(y), _ROWS_AT_ONCE):
+        rows = np.s_[top : top + _ROWS_AT_ONCE]
+        gain = _terms(y[rows, None], x) @ coefficients.astype(np.float32)
+        values = colors[rows].astype(np.float32)
+        values += _response(values / white) * (white * gain[..., None])
+        colors[rows] = values if image.dtype.kind == "f" else np.rint(values).clip(0, white)
+
+
+def _form(seam: Seam, shading: Floats, scale: float) -> Floats:
+    """The seam's squared difference, as a quadratic form on both images' coefficients and 1."""
+    slopes = _response(seam.colors).mean(axis=2)[..., None] * _terms(
+        *seam.places.transpose(2, 0, 1)
+    )
+    tones = seam.colors.mean(axis=2)
+    rows = np.column_stack([slopes[:, 0], -slopes[:, 1], tones[:, 0] - tones[:, 1]])
+    weights = 1 / (1 + (rows @ np.append(shading, 1) / scale) ** 2)
+    return np.asarray(rows.T * weights @ rows / len(rows))
+
+
+def _terms(y: Image, x: Image) -> Image:
+    y, x = np.broadcast_arrays(2 * y - 1, 2 * x - 1)
+    return np.stack([np.ones_like(x), y, x, y * y - 1 / 3, y * x, x * x - 1 / 3], axis=-1)
+
+
+def _response(values: Image) -> Image:
+    inside = values.clip(0, 1)
+    return np.asarray(inside * (1 - np.square(np.square(np.square(inside)))))

@@ -1,0 +1,107 @@
+import pickle
+
+import cv2
+import numpy as np
+import pytest
+
+from benchmarks.panoramas import COMPENSATORS, compensated, seam_error, tiles_of, vignetted
+from benchmarks.scenes import difference, relight, sample
+from samelight.compat import ExposureCompensator
+
+PHOTO = sample("china")[..., ::-1]
+
+
+def other_settings(tile, rng):
+    return 255 * (
+        relight(tile, rng.uniform(-1, -0.2) + rng.uniform(-0.2, 0.2, 3)) / 255
+    ) ** rng.uniform(0.85, 1.2)
+
+
+@pytest.fixture(scope="module")
+def tiles():
+    return tiles_of(PHOTO, other_settings, np.random.default_rng(0))
+
+
+def arguments_for(tiles):
+    masks = [np.full(tile.image.shape[:2], 255, np.uint8) for tile in tiles]
+    return [tile.told for tile in tiles], [tile.image.copy() for tile in tiles], masks
+
+
+@pytest.mark.parametrize("lens", [np.asarray, vignetted])
+def test_seams_are_under_half_of_opencvs(lens):
+    tiles = tiles_of(
+        PHOTO, lambda tile, rng: other_settings(lens(tile), rng), np.random.default_rng(0), 1
+    )
+    *theirs, ours = (
+        seam_error(tiles, compensated(make(), tiles)) for make in COMPENSATORS.values()
+    )
+    assert ours < min(theirs) / 2
+
+
+def test_a_reference_keeps_its_colours_and_the_others_return_to_the_truth(tiles):
+    truths = tiles_of(PHOTO, lambda tile, _: tile, np.random.default_rng(0))
+    fixed = compensated(ExposureCompensator(reference=1), [tiles[0], truths[1], *tiles[2:]])
+    np.testing.assert_array_equal(fixed[1], truths[1].image)
+    assert np.mean([difference(a, b.image) for a, b in zip(fixed, truths, strict=True)]) < 1.2
+
+
+@pytest.mark.parametrize("kind", [np.copy, cv2.UMat])
+def test_images_are_corrected_in_place_also_after_pickling(tiles, kind):
+    corners, images, masks = arguments_for(tiles)
+    compensator, image = ExposureCompensator(), kind(images[2])
+    compensator.feed(corners, list(map(kind, images)), list(map(kind, masks)))
+    returned = pickle.loads(pickle.dumps(compensator)).apply(2, corners[2], image, kind(masks[2]))
+    for each in (image, returned):
+        assert type(each) is type(image)
+        np.testing.assert_array_equal(
+            cv2.UMat(each).get(), compensated(ExposureCompensator(), tiles)[2]
+        )
+
+
+def test_masked_pixels_take_no_part_and_black_borders_stay_black(tiles):
+    corners, images, masks = arguments_for(tiles)
+    results = []
+    for filling in (200, 0):
+        for image, mask in zip(images, masks, strict=True):
+            image[:, -40:], mask[:, -40:] = filling, 0
+        compensator = ExposureCompensator()
+        compensator.feed(corners, images, masks)
+        results.append(
+            [compensator.apply(k, corners[k], images[k].copy(), masks[k]) for k in range(6)]
+        )
+    first, second = np.array(results)
+    np.testing.assert_array_equal(first[:, :, :-40], second[:, :, :-40])
+    assert not second[:, :, -40:].any()
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda image: image[..., 1],
+        lambda image: image / np.float32(255),
+        lambda image: image * np.uint16(257),
+        lambda image: cv2.cvtColor(image, cv2.COLOR_BGR2BGRA),
+    ],
+)
+def test_other_kinds_of_image(tiles, convert):
+    converted = [tile._replace(image=convert(tile.image)) for tile in tiles[:2]]
+    before, after = (
+        [tile.image for tile in converted],
+        compensated(ExposureCompensator(), converted),
+    )
+    shift = tiles[1].corner[0]
+    gaps = [abs(a[:, shift:].astype(float) - b[:, :-shift]).mean() for a, b in (before, after)]
+    assert gaps[1] < gaps[0] / 4
+    assert after[0].dtype == before[0].dtype
+
+
+def test_images_that_overlap_nothing_are_unchanged_and_misuse_is_named(tiles):
+    apart = [tiles[0], tiles[2]]
+    for some in (apart, apart[:1]):
+        np.testing.assert_array_equal(
+            compensated(ExposureCompensator(), some), [tile.image for tile in some]
+        )
+    with pytest.raises(ValueError, match="were fed"):
+        ExposureCompensator().apply(0, (0, 0), tiles[0].image, None)
+    with pytest.raises(ValueError, match="corner and a mask"):
+        ExposureCompensator().feed([(0, 0)], [], [])
