@@ -31,6 +31,27 @@ def fix(folder, out, reference=None, **options):
     return Path(out)
 
 
+def known_album(seed):
+    """The true views of one of the photos in `KNOWN`, and the spoiled ones."""
+    with tempfile.TemporaryDirectory() as scratch:
+        tool("make_album").make_album(Path(scratch), [PHOTOS / KNOWN[seed]], 12, seed, False)
+        return [
+            [
+                cv2.imread(str(path))[..., ::-1].copy()
+                for path in sorted(Path(scratch, each).iterdir())
+            ]
+            for each in ("truth", "input")
+        ]
+
+
+def unit(images):
+    return [image / np.float32(255) for image in images]
+
+
+def recovered(truths, images):
+    return tool("score").recovery(unit(truths), unit(images))["mean"]
+
+
 def agreement():
     rows = []
     for name in ("sacre_coeur", "sceaux", "lund", "ettlingen", "park_objects"):

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+import samelight as sl
 from benchmarks import problems
+from benchmarks.albums import known_album, recovered
 from benchmarks.measure import duration, race, seconds, table, times
 from benchmarks.scenes import sample, view
-from benchmarks.twins import goldfarb_idnani, patch_field, plain_field
+from benchmarks.twins import album, goldfarb_idnani, patch_field, plain_field
 from benchmarks.twins import splines as twin
 from samelight import _core, kernels, splines
 from samelight.consistency.backends import Osqp, backend_named
@@ -55,6 +57,20 @@ def twins():
         for name, (ours, theirs) in contests.items()
     ]
     return table(["One thread", "Core", "Twin", "Ratio"], rows)
+
+
+def end_to_end():
+    truths, spoiled = known_album(3)
+    rows = []
+    for name, method in (
+        ("samelight", lambda: sl.harmonize(spoiled, 0, jobs=1)),
+        ("the twins", lambda: album.harmonize(spoiled)),
+    ):
+        rows.append([name, seconds(method, 2), f"{recovered(truths, method()):.2f}"])
+    rows = [[name, duration(spent), times(spent, rows[0][1]), error] for name, spent, error in rows]
+    return table(
+        ["12 views, arrays to arrays, one thread", "Time", "Ratio", "ΔE from the truth"], rows
+    )
 
 
 def album_matrices(photos=865, link_count=3482):
