@@ -14,6 +14,27 @@ def test_a_consistent_album_is_left_as_it_is(views):
     assert max(map(difference, views[0], sl.harmonize(views[0]))) < 0.2
 
 
+def test_a_change_smaller_than_a_new_jpeg_is_not_made(views):
+    rng = np.random.default_rng(0)
+    noisy = [
+        (view + rng.normal(0, 2, view.shape)).round().clip(0, 255).astype("u1") for view in views[0]
+    ]
+    assert {photo.reason for photo in sl.Album(noisy).solve().photos} == {"it needs no change"}
+
+
+@pytest.mark.usefixtures("shared")
+def test_a_reference_does_not_bring_drift_back():
+    album, casts = sl.Album(PHOTOS / "lund"), []
+    for _ in range(2):
+        grays = np.array(
+            [photo.correction.on_colors(np.full(3, 0.5)) for photo in album.solve().photos]
+        )
+        yellow = 255 * (grays[:, 0] - grays[:, 2])
+        casts.append(yellow[-5:].mean() - yellow[14])
+        album.pin(14)
+    assert casts[1] < casts[0] + 3
+
+
 def test_without_a_reference_the_album_keeps_its_look(views):
     before, after = np.array(views[1]), np.array(sl.harmonize(views[1]))
     assert after.mean() == pytest.approx(before.mean(), rel=0.03)

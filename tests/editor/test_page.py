@@ -33,6 +33,11 @@ def page(start_editor, tmp_path, views):
         )
         page.goto(address)
         expect(page.locator("#corrected")).to_have_attribute("data-shows", "preview 0")
+        page.locator("#neighbours img").last.scroll_into_view_if_needed()
+        expect(page.locator(".tile canvas[width='1']")).to_have_count(0)
+        for picture in page.locator("#neighbours img").all():
+            expect(picture).to_have_js_property("complete", True)
+        page.locator("#name").scroll_into_view_if_needed()
         yield page
         assert not faults
 
@@ -56,7 +61,9 @@ def test_thumbnails_follow_a_slider_and_it_can_be_undone(page):
     page.mouse.move(box["x"] + box["width"] / 3, box["y"] + 8, steps=5)
     assert pixels_of(page, other).mean() < before.mean() - 20
     page.mouse.up()
-    assert all(url.endswith((".js", "change", "status", "album", "corrections")) for url in fetched)
+    page.evaluate("async () => (await import('./store.js')).store.load()")
+    asked = {url.rpartition("/")[2] for url in fetched}
+    assert asked <= {"store.js", "change", "status", "album", "corrections"}
     page.keyboard.press("Control+z")
     np.testing.assert_array_equal(pixels_of(page, other), before)
     page.keyboard.press("Control+Shift+z")

@@ -11,7 +11,7 @@ namespace {
 struct Weighting {
   float halving_spread;  // the mean of a contrasty cell does not lie on the curve of its pixels
   float flat_area;
-  bool favours_rare_tones;
+  bool is_strict;  // contrast counts twice against a cell, and rare tones for it
 };
 
 // A cell that was matched by its colour may be other content that looks alike, such as another sky.
@@ -19,11 +19,11 @@ struct Weighting {
 constexpr float kColorAlone = 0.02f;
 constexpr Weighting kInChangedLight{30, kColorAlone, false};
 // Where only the camera differed, every cell can be believed, and the aim is to cover all tones.
-constexpr Weighting kInTheSameLight{10, 0.5f, true};
+constexpr Weighting kInTheSameLight{6, 0.5f, true};
 
 const Weighting& weighting_for(const PairMatch& match) {
   const auto is_exact = [](const Correspondence& each) {
-    return each.colors && each.colors->tolerance() < 6.5f;
+    return each.colors && each.colors->tolerance() < 5;
   };
   return is_exact(match.b_from_a) || is_exact(match.a_from_b) ? kInTheSameLight : kInChangedLight;
 }
@@ -44,7 +44,8 @@ float weight_of(const CellPair& match, const Weighting& weighting) {
                          : match.confidence == kFlatConfidence ? weighting.flat_area
                                                                : kColorAlone;
   const float spread = (match.source.spread + match.target.spread) / (2 * weighting.halving_spread);
-  return (evidence + 1e-4f) / (1 + spread * spread);
+  return (evidence + 1e-4f) / (1 + spread * spread) /
+         (weighting.is_strict ? 1 + spread * spread : 1);
 }
 
 void favour_rare_tones(std::span<Candidate> candidates) {
@@ -96,7 +97,7 @@ bool draw_color_samples(const PreparedPhoto& a, const PreparedPhoto& b, const Pa
   }
   if (candidates.empty()) return false;
   std::ranges::stable_sort(candidates, {}, &Candidate::order);
-  if (weighting.favours_rare_tones) favour_rare_tones(candidates);
+  if (weighting.is_strict) favour_rare_tones(candidates);
 
   double total = 0;
   for (const Candidate& candidate : candidates) total += candidate.weight;

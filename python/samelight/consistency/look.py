@@ -4,6 +4,7 @@ import numpy as np
 
 from samelight import _core, splines
 from samelight._types import Bytes, Floats, Indices
+from samelight.consistency.solution import saturated
 from samelight.correction import LUMA
 from samelight.graph.links import degrees, sum_at
 
@@ -27,11 +28,8 @@ def restore_look(curves: Floats, saturations: Floats, palettes: Bytes, groups: I
         return sum_at(groups, quantiles, groups.max() + 1) / np.bincount(groups)[:, None]
 
     pixels = palettes[:, ::4].transpose(2, 0, 1) / 255
-    gray = np.tensordot(LUMA, pixels, 1)
     before = mean_quantiles(pixels)
-    after = mean_quantiles(
-        splines.evaluate(curves, gray + saturations[:, None] * (pixels - gray)).clip(0, 1)
-    )
+    after = mean_quantiles(splines.evaluate(curves, saturated(pixels, saturations)).clip(0, 1))
     basis = splines.basis(after.ravel()).reshape(*after.shape, -1)
     change = np.linalg.solve(basis.mT @ basis + _GENTLENESS, basis.mT @ (before - after)[..., None])
     shared = splines.identity() + change[groups, :, 0]

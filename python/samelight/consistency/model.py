@@ -50,7 +50,7 @@ def _default() -> Model:
         keep_look=_core.roughness(6e-3, 4e-4, 2e-5),
         keep_range=0.015 * _at_points([0]),
         keep_white=0.012 * _at_points([1]),
-        uniform_share=0.2,
+        uniform_share=0.1,
         min_slope=0.35,
         black_lift=0.05,
         from_variables=np.eye(splines.PARAMETERS),

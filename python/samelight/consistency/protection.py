@@ -18,7 +18,7 @@ from samelight.splines import CONTROL_POINTS as X
 # The shares of the distance that are always kept, next to black and next to white.
 _TOE, _SHOULDER = 0.66, 0.44
 _KNEE = 0.15
-_SAMPLED = 0.008  # the share of samples near a tone that counts as knowing it
+_SAMPLED = 0.004  # the share of samples near a tone that counts as knowing it
 _WHITE_RAMP = np.clip(1 - 8 * (1 - X), 0, 1) ** 2
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from samelight import _core
 from samelight._types import Floats
 from samelight.consistency.link_fits import LinkFitter
-from samelight.consistency.trust import exactness
-from samelight.graph.links import Links, degrees, sum_at
+from samelight.consistency.trust import exact_share
+from samelight.graph.links import Links, sum_at
 
 _PRIOR = 3e-6  # as much evidence as half a level of chroma that no curve explains
 _OUTLIER_SCALE = 0.15
@@ -23,9 +23,8 @@ def solve_saturations(
 ) -> Floats:
     a, b = links.pairs.T
     count = len(stiffness)
-    exact = degrees(links.pairs, weights * exactness(misfits), count)
-    share_exact = exact / (degrees(links.pairs, weights, count) + 1e-12)
-    limits = np.interp(share_exact, [0, 0.5], [_MAX_LOG_FACTOR, _MAX_EXACT_LOG_FACTOR])
+    exact = exact_share(links.pairs, weights, misfits, count)
+    limits = np.interp(exact, [0, 1], [_MAX_LOG_FACTOR, _MAX_EXACT_LOG_FACTOR])
     logs = np.zeros(count)
     for _ in range(2):  # each fit is linear about the factors so far
         remaining, evidence = fitter.saturations(links, np.exp(logs))

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from samelight import splines
-from samelight._types import Flags, Floats, Indices
-from samelight.correction import Correction, Curves, Saturation
+from samelight._types import Bytes, Flags, Floats, Indices
+from samelight.correction import LUMA, Correction, Curves, Saturation
 from samelight.graph.links import Links
 
 # One stage of every photo: saturation factors (photos,), or curves (3, photos, parameters).
@@ -25,6 +25,25 @@ def _neutral(stage: Floats) -> Floats:
 
 def weakened(stages: Stages, strength: float) -> Stages:
     return tuple(stage + (1 - strength) * (_neutral(stage) - stage) for stage in stages)
+
+
+def without_trifles(stages: Stages, palettes: Bytes) -> Stages:
+    """Leaves alone each photo whose own pixels would change by less than saving it again does."""
+    before = after = palettes[:, ::8].transpose(2, 0, 1) / 255
+    for stage in stages:
+        after = saturated(after, stage) if stage.ndim == 1 else splines.evaluate(stage, after)
+    change = abs(after - before)
+    matters = (change.mean(axis=(0, 2)) > _NEGLIGIBLE) | (change.max(axis=(0, 2)) > 5 * _NEGLIGIBLE)
+    return tuple(
+        np.where(matters if stage.ndim == 1 else matters[:, None], stage, _neutral(stage))
+        for stage in stages
+    )
+
+
+def saturated(pixels: Floats, factors: Floats) -> Floats:
+    """For pixels of shape (3, photos, samples)."""
+    gray = np.tensordot(LUMA, pixels, 1)
+    return np.asarray(gray + factors[:, None] * (pixels - gray))
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from samelight.consistency.protection import Protection
 from samelight.consistency.references import harmonic_shares
 from samelight.consistency.saturation import solve_saturations
 from samelight.consistency.sequence import keep_slow_changes
-from samelight.consistency.solution import Stages
+from samelight.consistency.solution import Stages, without_trifles
 from samelight.correction import LUMA
 from samelight.graph.links import Links, degrees
 from samelight.workers import Workers
@@ -117,7 +117,7 @@ class DefaultSolver(Solver):
         self._energy = Energy(terms, self.weights, regularisers, model, backend)
         curves = self._neutral(self._energy.minimise(energy.identity(), errors=self._errors))
 
-        self._is_sequence = problem.is_sequence
+        self._is_sequence, self._palettes = problem.is_sequence, problem.palettes
         if problem.is_sequence:
             curves, self._saturations = keep_slow_changes(curves, self._saturations, self.groups)
         else:
@@ -128,13 +128,17 @@ class DefaultSolver(Solver):
         self._protection = Protection(links.pairs, self.weights, terms.misfit, lights, has_white)
 
     def solve(self, pinned: Flags) -> Stages:
+        if pinned.any():
+            stages = self._following(pinned)
+        else:
+            stages = self._saturations, self._neutral(self._protection.apply(self._automatic))
+        return stages if self._is_sequence else without_trifles(stages, self._palettes)
+
+    def _following(self, pinned: Flags) -> Stages:
         """Each photo aims at its automatic result under a blend of the references' looks.
 
         A reference's look is what takes its own automatic result back to the original.
         """
-        if not pinned.any():
-            curves = self._protection.apply(self._automatic)
-            return self._saturations, self._neutral(curves)
         shares = harmonic_shares(self.links.pairs, self.weights, self.groups, pinned)
         unchanged = splines.identity(splines.FINE_SEGMENTS)
         own_looks = splines.monotone_through(
@@ -147,11 +151,7 @@ class DefaultSolver(Solver):
         targets[:, pinned] = splines.identity()
         follows = np.isin(self.groups, self.groups[pinned])
         # In a sequence, solving again would level the slow changes after all.
-        curves = (
-            targets
-            if self._is_sequence
-            else self._energy.minimise(targets, pinned=pinned, errors=self._errors)
-        )
+        curves = targets if self._is_sequence else self._meet(targets, pinned, shares)
         curves = self._protection.apply(
             np.where(follows[:, None], curves, self._automatic), looks, follows
         )
@@ -162,6 +162,19 @@ class DefaultSolver(Solver):
             self._neutral(curves),
             np.where(pinned, 1, after),
         )
+
+    def _meet(self, targets: Floats, pinned: Flags, shares: Floats) -> Floats:
+        """Solving again sharpens the result near a reference, and along exact links.
+
+        Elsewhere it would only bring back the drift that the targets were rid of.
+        """
+        pairs, misfits = self.links.pairs, self._energy.terms.misfit
+        near = harmonic_shares(pairs, self.weights, self.groups, pinned, leak=0.05).sum(axis=1)
+        exact = trust.exact_share(pairs, self.weights, misfits, self._count)
+        change = self._energy.minimise(targets, pinned=pinned, errors=self._errors) - targets
+        change = remove_drift(change, pairs, self.weights, misfits)
+        change -= shares @ change[:, pinned]
+        return np.asarray(targets + np.maximum(near, exact)[:, None] * change)
 
 
 def make_solver(problem: Problem) -> Solver:

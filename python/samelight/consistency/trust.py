@@ -3,11 +3,12 @@
 import numpy as np
 
 from samelight import _core
-from samelight._types import Flags, Floats
+from samelight._types import Flags, Floats, Indices
 from samelight.consistency.backends import Backend
 from samelight.consistency.energy import Energy
 from samelight.consistency.link_fits import LinkTerms, Records
 from samelight.consistency.model import Model
+from samelight.graph.links import degrees
 
 _TYPICAL_OVERLAP = 0.3
 _TYPICAL_MISFIT = 0.03
@@ -38,6 +39,12 @@ def precision(misfits: Floats) -> Floats:
 def exactness(misfits: Floats) -> Floats:
     """1 where curves explain a link down to the noise, as when only the camera changed; else 0."""
     return 1 / (1 + (misfits / _EXACT_MISFIT) ** 4)
+
+
+def exact_share(pairs: Indices, weights: Floats, misfits: Floats, count: int) -> Floats:
+    """How far each photo rests on exact links. Half of its weight counts as wholly."""
+    exact = degrees(pairs, weights * exactness(misfits), count)
+    return np.minimum(1, 2 * exact / (degrees(pairs, weights, count) + 1e-12))
 
 
 def agreement(errors: Floats, least_scale: float) -> Floats:

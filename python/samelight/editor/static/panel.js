@@ -84,6 +84,18 @@ function showPhoto() {
   byId("reset").disabled = !isEdited(photo);
 }
 
+// Kept, since the rows are made again after every change to the album.
+const thumbnails = new Map();
+
+function thumbnailOf(index) {
+  if (!thumbnails.has(index)) {
+    const picture = element("img", { src: `api/thumbnail/${index}`, alt: "", loading: "lazy" });
+    picture.onclick = () => store.select(index);
+    thumbnails.set(index, picture);
+  }
+  return thumbnails.get(index);
+}
+
 function neighbourRow(link, weight, isUsed) {
   const other = link.find((end) => end !== store.selected);
   const { name } = store.album.photos[other];
@@ -94,8 +106,7 @@ function neighbourRow(link, weight, isUsed) {
     isCut ? "Restore" : "Cut",
   );
   button.onclick = () => store.change({ link, cut: !isCut });
-  const picture = element("img", { src: `api/thumbnail/${other}`, alt: "", loading: "lazy" });
-  picture.onclick = () => store.select(other);
+  const picture = thumbnailOf(other);
   const share = element("small", {}, `${Math.round(100 * weight)}%`);
   const row = element(
     "li",
