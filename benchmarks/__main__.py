@@ -4,6 +4,7 @@ import argparse
 import importlib
 import os
 import re
+import time
 from pathlib import Path
 
 # Peers get the one thread that samelight's kernels get. This must precede their import.
@@ -30,8 +31,9 @@ def main():
         module, function = name.split(".")
         if options.names and {name, module}.isdisjoint(options.names):
             continue
+        start = time.perf_counter()
         text = getattr(importlib.import_module(f"benchmarks.{module}"), function)()
-        print(f"{name}\n\n{text}\n", flush=True)
+        print(f"{name} ({time.perf_counter() - start:.0f} s)\n\n{text}\n", flush=True)
         if options.write:
             page = PAGE.read_text()
             gap = re.search(GAP.format(re.escape(name)), page, re.DOTALL)

@@ -193,7 +193,11 @@ def hdr_png(path):
         ("a.jpg", lambda path: PIL.Image.fromarray(PICTURE).convert("CMYK").save(path), "CMYK"),
         ("a.tif", lambda path: PIL.Image.fromarray(PICTURE).convert("CMYK").save(path), "CMYK"),
         ("a.tif", lambda path: tifffile.imwrite(path, PICTURE, photometric="cielab"), "Lab"),
-        ("a.tif", lambda path: tifffile.imwrite(path, PICTURE / np.float32(255)), "floating"),
+        (
+            "a.tif",
+            lambda path: tifffile.imwrite(path, PICTURE / np.float32(255), photometric="rgb"),
+            "floating",
+        ),
         (
             "a.tif",
             lambda path: tifffile.imwrite(path, PICTURE, extratags=[(37724, 7, 8, b"8BIMLayr")]),
