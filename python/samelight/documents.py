@@ -22,6 +22,8 @@ def reading_document(path: PathLike, kind: str, version: int) -> Iterator[dict[s
     """Yields the parsed file. Whatever goes wrong in making sense of it is put down to the file."""
     try:
         document = json.loads(Path(path).read_bytes())
+        if not isinstance(document["format_version"], int | float):
+            raise TypeError("its format_version is not a number")
         if document["format_version"] > version:
             raise _Newer
         yield document

@@ -1,6 +1,5 @@
 // The two kinds of image in the core: planes that it owns, and views of its callers' pixels.
-// Continuous coordinates start at the top left corner, so pixel (x, y) is centred on (x + ½, y +
-// ½).
+// Continuous coordinates start at the top left corner, so the first pixel is centred on (½, ½).
 #pragma once
 
 #include <array>

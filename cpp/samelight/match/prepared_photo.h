@@ -10,8 +10,7 @@ constexpr int kCoarseLevel = 2;  // 160 x 120: unrelated pairs end here
 constexpr int kFineLevel = 1;    // 226 x 169: finer levels give no better curves
 constexpr int kMaxThumbnailSide = 1280;
 
-// The size of level 0: kWorkingArea pixels in the photo's shape, so that panoramas keep some
-// height.
+// The size of level 0: kWorkingArea pixels in the photo's shape, so panoramas keep some height.
 std::array<int, 2> working_size(std::ptrdiff_t width, std::ptrdiff_t height);
 
 class PreparedPhoto {

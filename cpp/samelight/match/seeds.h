@@ -1,6 +1,5 @@
 // Where PatchMatch starts: every pair of descriptors that are each other's nearest neighbour.
-// There is no ratio test. Wrong seeds die in the patch field, and a moving subject has few right
-// ones.
+// There is no ratio test: wrong seeds die in the patch field, and right ones may be few.
 #pragma once
 
 #include "samelight/match/descriptors.h"

@@ -12,7 +12,7 @@ from samelight import _core
 from samelight._types import Bytes, Floats, Image
 from samelight.constancy.regions import PATCH_SIDE, Regions, find_regions, match_regions
 from samelight.photos.arrays import ArrayPhoto
-from samelight.photos.thumbnail import Thumbnail, shrink, to_bytes
+from samelight.photos.thumbnail import prepare_pixels, shrink, to_bytes
 
 if TYPE_CHECKING:
     from samelight.photos.files import FilePhoto
@@ -46,7 +46,7 @@ class Reference:
 
     @cached_property
     def prepared(self) -> _core.PreparedPhoto:
-        return Thumbnail(to_bytes(shrink(self.picture)), (1, 1)).prepare()
+        return prepare_pixels(to_bytes(shrink(self.picture)))
 
     def to_arrays(self, prefix: str) -> dict[str, Image]:
         arrays = {"picture": self.picture, **(vars(self.regions) if find_spec("cv2") else {})}

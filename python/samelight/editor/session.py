@@ -19,7 +19,7 @@ from samelight.edits.file import StoredEdits, changing
 from samelight.errors import LeftAloneWarning, PhotoError, SamelightError
 from samelight.graph.node import unpack_thumbnail
 from samelight.photos.files import FilePhoto
-from samelight.photos.thumbnail import Thumbnail, to_bytes
+from samelight.photos.thumbnail import prepare_pixels, to_bytes
 from samelight.results.solved import SolvedResult
 
 _PREVIEW_SIDE = 2048
@@ -124,7 +124,7 @@ class Session:
         """Black, and opaque where the photo has no match in the other."""
         nodes = (self._album.graph.nodes[self._readable(each)] for each in (index, other))
         a, b = (unpack_thumbnail(node.packed) for node in nodes)
-        found = _core.match(*(Thumbnail(each, (1, 1)).prepare() for each in (a, b)))
+        found = _core.match(prepare_pixels(a), prepare_pixels(b))
         is_shared = found.flow(a.shape[:2], b.shape[:2])[1] > 0
         return np.dstack([np.zeros(a.shape[:2]), np.where(is_shared, 0, 200)]).astype(np.uint8)
 

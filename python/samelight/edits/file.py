@@ -48,14 +48,16 @@ class StoredEdits:
             entries = [
                 _Entry(
                     Identity.from_json(record),
-                    record.get("pinned", False) is True,
-                    record.get("left_out", False) is True,
+                    _flag(record, "pinned"),
+                    _flag(record, "left_out"),
                     Edit.checked(**record.get("edit", {})),
                 )
                 for record in document["photos"]
             ]
             places = range(len(entries))
-            cuts = [(places[a], places[b]) for a, b in document.get("cuts", [])]
+            if any(end not in places for cut in document.get("cuts", []) for end in cut):
+                raise ValueError("a cut is not two positions among its photos")
+            cuts = [(int(a), int(b)) for a, b in document.get("cuts", [])]
             return cls(entries, cuts, Settings(**document.get("settings", {})))
 
     def choices_for(self, photos: Sequence[Identity]) -> Choices:
@@ -109,6 +111,12 @@ class StoredEdits:
         return encode_document(
             FORMAT_VERSION, {"settings": asdict(choices.settings), "photos": records, "cuts": pairs}
         )
+
+
+def _flag(record: dict[str, object], name: str) -> bool:
+    if (value := record.get(name, False)) not in (True, False):
+        raise ValueError(f"{name} must be true or false, not {value!r}")
+    return bool(value)
 
 
 @contextmanager

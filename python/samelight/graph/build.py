@@ -103,13 +103,19 @@ def _candidates(
     signatures = np.array([node.signature for node in members])
     pairs = find_candidates([node.facts for node in members], signatures, workers)
     similarity = word_similarity(signatures, pairs, workers)
-    people = [
-        collection.photos[index].people_in_sidecars() | set(nodes[index].facts.people)
-        for index in part
-    ]
+    people = _people_of(collection, nodes, part)
     scores = model.score(pair_features(model.descriptors, members, people, pairs, workers))
     cameras = np.unique([node.facts.capture.camera for node in nodes], return_inverse=True)[1]
     return Candidates(part[pairs], scores, bursts_of(len(nodes), part[pairs], similarity), cameras)
+
+
+def _people_of(
+    collection: Collection, nodes: Sequence[Node], part: Indices
+) -> list[frozenset[str]]:
+    return [
+        collection.photos[index].people_in_sidecars() | set(nodes[index].facts.people)
+        for index in part
+    ]
 
 
 def labelled_pairs(collection: Collection, descriptors: str, workers: Workers) -> Examples:
@@ -120,10 +126,7 @@ def labelled_pairs(collection: Collection, descriptors: str, workers: Workers) -
     graph = build_graph(collection, pairing, workers)
     part = np.setdiff1d(np.arange(len(graph.nodes)), list(graph.errors))
     members, pairs = [graph.nodes[index] for index in part], all_pairs(np.arange(len(part)))
-    people = [
-        collection.photos[index].people_in_sidecars() | set(graph.nodes[index].facts.people)
-        for index in part
-    ]
+    people = _people_of(collection, graph.nodes, part)
     codes = [len(graph.nodes), 1]
     matched = np.isin(part[pairs] @ codes, graph.links.pairs @ codes)
     return pair_features(descriptors, members, people, pairs, workers), matched

@@ -15,7 +15,7 @@ from samelight import _core
 from samelight._types import Bytes, Image, Signatures
 from samelight.photos.capture import Capture
 from samelight.photos.identity import Identity, fingerprint_of
-from samelight.photos.thumbnail import PALETTE_SIZE, Thumbnail
+from samelight.photos.thumbnail import PALETTE_SIZE, Thumbnail, prepare_pixels
 
 CODEBOOK_FILE = Path(__file__).with_name("models") / "codebook.npy"
 _SIGNATURE_SHAPE = 2048, 2
@@ -118,7 +118,7 @@ class _PreparedPhotos:
 
     def get(self, key: str, packed: bytes) -> _core.PreparedPhoto:
         known = self._photos.get(key)
-        return self.add(key, known or Thumbnail(unpack_thumbnail(packed), (1, 1)).prepare())
+        return self.add(key, known or prepare_pixels(unpack_thumbnail(packed)))
 
     def add(self, key: str, photo: _core.PreparedPhoto) -> _core.PreparedPhoto:
         with self._lock:

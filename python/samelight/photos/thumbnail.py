@@ -22,7 +22,7 @@ class Thumbnail:
     people: tuple[str, ...] = ()
 
     def prepare(self) -> _core.PreparedPhoto:
-        return _core.PreparedPhoto(np.divide(self.pixels, 255, dtype=np.float32))
+        return prepare_pixels(self.pixels)
 
     def palette(self) -> Bytes:
         """An even sample of the usable pixels, (PALETTE_SIZE, 3)."""
@@ -40,6 +40,10 @@ class Thumbnail:
         pixels = self.pixels.reshape(-1, 4)
         usable = pixels[:, 3] > 127
         return (pixels.compress(usable, axis=0) if usable.any() else pixels)[:, :3]
+
+
+def prepare_pixels(pixels: Bytes) -> _core.PreparedPhoto:
+    return _core.PreparedPhoto(np.divide(pixels, 255, dtype=np.float32))
 
 
 def shrink(image: Image, mask: Flags | None = None) -> Image:

@@ -12,8 +12,6 @@ from samelight.photos.metadata.binary import Buffer, take, unpack
 
 class Tag(IntEnum):
     SUBFILE_TYPE = 254
-    WIDTH = 256
-    HEIGHT = 257
     BITS_PER_SAMPLE = 258
     COMPRESSION = 259
     PHOTOMETRIC = 262
@@ -24,7 +22,6 @@ class Tag(IntEnum):
     STRIP_SIZES = 279
     DATE_TIME = 306
     ARTIST = 315
-    SUB_DIRECTORIES = 330
     EXTRA_SAMPLES = 338
     SAMPLE_FORMAT = 339
     XMP = 700

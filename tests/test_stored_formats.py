@@ -1,0 +1,85 @@
+"""Files of each released format version, spelt out so that no change to a writer moves them."""
+
+import base64
+import json
+import zlib
+
+import numpy as np
+import pytest
+
+import samelight as sl
+from samelight.constancy import FlowModel
+from samelight.edits.file import StoredEdits
+from samelight.graph.matchability import Matchability
+from samelight.photos.identity import Identity
+from samelight.results.file import read_result
+
+PHOTOS = [
+    {"name": "a.jpg", "pinned": True},
+    {
+        "name": "b.jpg",
+        "left_out": True,
+        "edit": {"exposure": 0.5, "curves": {"red": [[0, 0.1], [1, 1]]}},
+    },
+]
+
+
+@pytest.fixture
+def stored(tmp_path):
+    def store(**content):
+        (tmp_path / "file.json").write_text(json.dumps({"format_version": 1, **content}))
+        return tmp_path / "file.json"
+
+    return store
+
+
+def test_a_result_of_version_1(stored):
+    swaps_red_and_blue = 65535 * np.indices((2, 2, 2)).reshape(3, -1).T
+    table = base64.b64encode(zlib.compress(swaps_red_and_blue.astype("<u2").tobytes())).decode()
+    stages = [
+        {"kind": "saturation", "values": 0},
+        {"kind": "curves", "values": [[0, 1, 1], [0.1, 1, 1], [0, 0, 2]]},
+        {"kind": "table", "size": 2, "values": table},
+    ]
+    record = {"name": "a.jpg", "outcome": "corrected", "correction": stages, "output": "a.jpg"}
+    (photo,) = read_result(stored(pairs_tried=0, photos=[record], links=[]))
+    np.testing.assert_allclose(
+        photo.result.correction.on_colors(np.array([1.0, 0, 0])),
+        [0.299**2, 0.399, 0.299],
+        atol=1e-6,
+    )
+
+
+def test_edits_of_version_1(stored):
+    edits = StoredEdits.read(stored(settings={"reach": 1}, photos=PHOTOS, cuts=[[0, 1.0]]))
+    choices = edits.choices_for([Identity("b.jpg"), Identity("a.jpg")])
+    assert (choices.pinned, choices.left_out, choices.cuts) == ({1}, {0}, {(0, 1)})
+    assert (choices.edits[0].exposure, choices.settings.reach) == (0.5, 1)
+    assert choices.edits[0].curves == {"red": [[0, 0.1], [1, 1]]}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ({"photos": [{"name": "a.jpg", "pinned": "true"}]}, "true or false"),
+        ({"photos": PHOTOS, "cuts": [[0, -1]]}, "two positions"),
+        ({"photos": PHOTOS, "format_version": "1"}, "not a number"),
+    ],
+)
+def test_mistyped_edits_are_refused_with_the_cause(stored, content, cause):
+    with pytest.raises(sl.SamelightError, match=cause):
+        StoredEdits.read(stored(**content))
+
+
+def test_models_of_version_1(stored, tmp_path):
+    weights = {"words": 1, "words_in_between": 2, "tiny": 3, "time": 4, "place": 5, "faces": 6}
+    model = Matchability.load(stored(descriptors="default", weights=weights, bias=-1))
+    assert model.score(dict.fromkeys(weights, 1)) == 20
+
+    flows = np.zeros((16, 16, 16, 2, 1), np.float32)
+    flows[0, 0, 15] = [[0.25], [0.5]]
+    picture = np.full((30, 40, 4), 255, np.uint8)
+    np.savez(tmp_path / "model.npz", format_version=1, eigenflows=flows, reference0_picture=picture)
+    model = FlowModel.load(tmp_path / "model.npz")
+    assert model.at(np.array([[1.0, 0, 0]])).ravel().tolist() == [0.25, 0.5]
+    np.testing.assert_array_equal(model.references[0].picture, picture)
