@@ -68,6 +68,30 @@ def test_degenerate_problems_meet_the_kkt_conditions(seed):
     assert_optimal(g, a, c, c.T @ rng.normal(size=12), 3)
 
 
+@pytest.mark.parametrize("ridge", [1e-8, 1e-10, 1e-12])
+def test_a_semidefinite_matrix_with_a_ridge_still_meets_its_constraints(ridge):
+    """The duals of support vector machines, whose unconstrained minimum is far away."""
+    rng = np.random.default_rng(0)
+    for _ in range(20):
+        labels = rng.choice([-1.0, 1.0], 40)
+        points = (rng.normal(size=(40, 3)) + labels[:, None] / 2) * labels[:, None]
+        g, c = points @ points.T, np.column_stack([labels, np.eye(40), -np.eye(40)])
+        rest = np.ones(40), c, np.repeat([0.0, 0, -1], [1, 40, 40]), 1
+        x, objective, *_ = solve_qp(g + ridge * np.eye(40), *rest)
+        assert (c.T @ x - rest[2]).min() > -1e-9
+        assert objective == pytest.approx(
+            quadprog.solve_qp(g + 1e-6 * np.eye(40), *rest)[1], rel=1e-2
+        )
+    with pytest.raises(ValueError, match="inconsistent"):
+        solve_qp([[ridge]], [1], [[-1, 1]], [-1, 1.01])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_cone_whose_tip_is_the_solution(seed):
+    g, a, c, _ = dense_qp(np.random.default_rng(seed), 8, 60)
+    assert_optimal(g, a, c, np.zeros(60), 0)
+
+
 @pytest.mark.parametrize("scale", [1e-60, 1e-9, 1e9, 1e60])
 def test_the_scale_of_the_numbers_does_not_matter(scale):
     g, a, c, b, rng = random_problem(3)

@@ -8,7 +8,7 @@ namespace samelight {
 namespace {
 
 constexpr int kLanes = PanelRow::kLanes;
-constexpr double kTolerance = 1e-12;  // relative to the numbers that were subtracted
+constexpr double kTolerance = 1e-14;  // relative to the numbers that were subtracted
 
 int panels_for(int count) { return (count + kLanes - 1) / kLanes; }
 
@@ -62,8 +62,11 @@ int ConstraintSearch::take_most_violated(const Eigen::VectorXd& x) {
     const int p = constraints_[i];
     const double slack = (problem_.c.col(p).dot(x) - problem_.b[p]) * scales_[p];
     const double gap = p < problem_.equalities ? std::abs(slack) : -slack;
-    if (!(gap > kTolerance * (largest_x_ + std::abs(offsets_[i])))) continue;
-    if (gap > furthest || (gap == furthest && p < constraints_[worst])) {
+    if (gap < furthest) continue;
+    const double terms = problem_.c.col(p).cwiseProduct(x).lpNorm<1>() * scales_[p];
+    // The last part is for a solution at zero, where all the terms are rounding errors.
+    if (!(gap > kTolerance * (terms + std::abs(offsets_[i]) + 1e-10 * largest_x_))) continue;
+    if (gap > furthest || p < constraints_[worst]) {
       worst = i;
       furthest = gap;
     }

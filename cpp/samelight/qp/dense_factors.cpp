@@ -81,6 +81,15 @@ double DenseFactors::aim() {
   return gain > 1e-22 * d_.vector().squaredNorm() ? gain : 0;
 }
 
+// primal = J R^-T dual
+void DenseFactors::aim_at_active() {
+  for (int k = 0; k < active_; ++k) {
+    dual[k] = (dual[k] - r_.values.col(k).head(k).dot(dual.vector().head(k))) * r_.values(k, k);
+  }
+  primal.vector().setZero();
+  kernels_.add_columns(j_.columns(0, active_), dual.column(), primal.column());
+}
+
 // One Householder reflection I - vv'/h takes the tail of d to its first axis. J v is known already.
 void DenseFactors::add() {
   const int q = active_++;

@@ -23,6 +23,9 @@ class DenseFactors {
   // gain in that constraint, which is zero if its normal depends on the active ones.
   double aim();
 
+  // Sets `primal` to the least move that raises the active constraints by what `dual` holds.
+  void aim_at_active();
+
   // Adds the constraint last aimed at.
   void add();
   void drop(int position);
