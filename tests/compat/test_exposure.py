@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.panoramas import COMPENSATORS, compensated, seam_error, tiles_of, vignetted
+from benchmarks.panoramas import COMPENSATORS, Tile, compensated, seam_error, tiles_of, vignetted
 from benchmarks.scenes import difference, relight, sample
 from samelight.compat import ExposureCompensator
 
@@ -36,6 +36,17 @@ def test_seams_are_under_half_of_opencvs(lens):
         seam_error(tiles, compensated(make(), tiles)) for make in COMPENSATORS.values()
     )
     assert ours < min(theirs) / 2
+
+
+def test_a_sky_with_a_clipped_channel_shows_no_seam():
+    photo = relight(PHOTO, [0.7, 0.2, 0])
+    photo[:30] = 255
+    tiles = [
+        Tile(photo[:, :400], (0, 0), (0, 0)),
+        Tile(relight(photo[:, 250:], -1), (250, 0), (250, 0)),
+    ]
+    left, right = compensated(ExposureCompensator(), tiles)
+    assert abs(left[:120, 250:].astype(int) - right[:120, :150]).mean() < 2
 
 
 def test_a_reference_keeps_its_colours_and_the_others_return_to_the_truth(tiles):
@@ -103,5 +114,7 @@ def test_images_that_overlap_nothing_are_unchanged_and_misuse_is_named(tiles):
         )
     with pytest.raises(ValueError, match="were fed"):
         ExposureCompensator().apply(0, (0, 0), tiles[0].image, None)
+    with pytest.raises(ValueError, match="white at 1"):
+        ExposureCompensator().feed([(0, 0)], [np.float32(PHOTO)], [None])
     with pytest.raises(ValueError, match="corner and a mask"):
         ExposureCompensator().feed([(0, 0)], [], [])

@@ -56,7 +56,7 @@ class ExposureCompensator:
         if not pinned <= set(range(len(images))):
             raise ValueError(f"There is no image {self._reference} among {len(images)}.")
         photos = [
-            array_photo(str(index), _swapped(check_image(_array(image))), _usable(mask))
+            array_photo(str(index), _swapped(_pixels(image)), _usable(mask))
             for index, (image, mask) in enumerate(zip(images, masks, strict=True))
         ]
         thumbnails = self._workers.map(None, lambda photo: photo.thumbnail(), photos)
@@ -74,6 +74,7 @@ class ExposureCompensator:
             model=model_for("default"),
             backend=backend_named("goldfarb-idnani"),
             workers=self._workers,
+            is_panorama=True,
         )
         solution = Propagator(make_solver(problem)).solve(pinned, {}, 1, 0)
         self.corrections = [solution.correction(index) for index in range(len(photos))]
@@ -88,7 +89,7 @@ class ExposureCompensator:
             raise ValueError(
                 f"Image {index} is not among the {len(self.corrections)} that were fed."
             )
-        pixels = check_image(_array(image))
+        pixels = _pixels(image)
         corrected = _swapped(self.corrections[index].apply(_swapped(pixels)))
         apply_shading(self._shading[index], corrected)
         usable = _usable(mask)
@@ -118,6 +119,13 @@ def _is_umat(image: object) -> bool:
 
 def _array(image: Any) -> Any:
     return image.get() if _is_umat(image) else image
+
+
+def _pixels(image: Any) -> Image:
+    pixels = check_image(_array(image))
+    if pixels.dtype.kind == "f" and pixels[::8, ::8].mean() > 4:
+        raise ValueError("A float image has white at 1. Divide it by 255, or pass it as uint8.")
+    return pixels
 
 
 def _usable(mask: Any) -> Flags | None:

@@ -36,6 +36,7 @@ class Problem:
     backend: BackendFactory
     workers: Workers
     is_sequence: bool = False
+    is_panorama: bool = False  # its seams must vanish, even where that takes a tone far
 
 
 class Solver:
@@ -108,6 +109,8 @@ class DefaultSolver(Solver):
         self.weights = importance * trust.precision(terms.misfit)
 
         has_white = np.minimum(1, (problem.palettes.min(axis=2) > 247).mean(axis=1) / _WHITE_SHARE)
+        if problem.is_panorama:  # holding one side's white would show as a seam in the sky
+            has_white[:] = 0
         regularisers = stiffness[:, None, None] * model.regularisers(has_white)
         backend = problem.backend(count, links.pairs)
         energy = Energy(terms, self.weights, regularisers, model, backend)
@@ -118,6 +121,7 @@ class DefaultSolver(Solver):
         curves = self._neutral(self._energy.minimise(energy.identity(), errors=self._errors))
 
         self._is_sequence, self._palettes = problem.is_sequence, problem.palettes
+        self._is_panorama = problem.is_panorama
         if problem.is_sequence:
             curves, self._saturations = keep_slow_changes(curves, self._saturations, self.groups)
         else:
@@ -131,7 +135,9 @@ class DefaultSolver(Solver):
         if pinned.any():
             stages = self._following(pinned)
         else:
-            stages = self._saturations, self._neutral(self._protection.apply(self._automatic))
+            follows = np.ones(self._count, bool) if self._is_panorama else None
+            curves = self._protection.apply(self._automatic, follows=follows)
+            stages = self._saturations, self._neutral(curves)
         return stages if self._is_sequence else without_trifles(stages, self._palettes)
 
     def _following(self, pinned: Flags) -> Stages:
