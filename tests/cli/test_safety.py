@@ -9,6 +9,7 @@ import time
 import cv2
 import pytest
 
+import samelight as sl
 from benchmarks.scenes import sample
 from tests.helpers import COMMAND, contents, read_image, refused, run, write_image
 
@@ -53,6 +54,32 @@ def test_no_path_leads_onto_an_original(photos, tmp_path, way):
 def test_outputs_inside_the_source_are_not_read(photos):
     for out in ("fixed", "fixed", "second try"):
         assert "Wrote 3 photos" in run("fix", photos, "-o", photos / out).messages
+
+
+@pytest.mark.parametrize("command", ["export", "fix"])
+def test_writing_among_other_photos_does_not_hide_them(photos, tmp_path, command):
+    day = write_image(tmp_path / "all/day/flower.jpg", sample("flower")).parent
+    run("fix", photos, "-o", tmp_path / "out")
+    arguments = [tmp_path / "out", "--format", "pp3"] if command == "export" else [photos]
+    for _ in range(2):
+        assert run(command, *arguments, "-o", day).status == 0
+    assert "day/flower.jpg" in sl.Album(tmp_path / "all").names
+
+
+def test_leaving_a_photo_out_withdraws_its_copy_unless_that_was_retouched(photos, tmp_path):
+    album, out = sl.Album(photos), tmp_path / "out"
+    album.solve().save(out)
+    write_image(out / "2.jpg", sample("flower"))
+    album.leave_out("1.jpg")
+    album.leave_out("2.jpg")
+    album.solve().save(out)
+    assert sorted(path.name for path in out.glob("*.jpg")) == ["0.jpg", "2.jpg"]
+
+
+def test_a_mistyped_home_folder_is_one_clear_line(photos, tmp_path):
+    assert "no such file" in refused(
+        "fix", photos, "-o", tmp_path / "out", "--edited", "0.jpg=~Pictures/0.jpg"
+    )
 
 
 def test_later_retouching_is_safe(photos, tmp_path):

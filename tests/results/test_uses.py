@@ -179,3 +179,13 @@ def test_a_damaged_or_newer_result_is_refused(out, photos, tmp_path, spoil, caus
     assert cause in refused("export", file, "--format", "cube", "-o", tmp_path / "x")
     assert cause in refused("apply", file, photos, "-o", tmp_path / "x")
     assert not (tmp_path / "x").exists()
+
+
+def test_photos_that_share_a_stem_get_sidecars_of_their_own(tmp_path, views):
+    for name, image in zip(("a.webp", "A.avif", "b.webp"), views[1][1:], strict=False):
+        write_image(tmp_path / "in" / name, image)
+    run("fix", tmp_path / "in", "-o", tmp_path / "out")
+    assert run("export", tmp_path / "out", "--format", "xmp", "-o", tmp_path / "xmp").status == 0
+    sidecars = {path.name: path.read_bytes() for path in (tmp_path / "xmp").glob("*.xmp")}
+    assert sidecars.keys() == {"a.webp.xmp", "A.avif.xmp", "b.xmp"}
+    assert len(set(sidecars.values())) == 3

@@ -1,5 +1,6 @@
 """`samelight fix`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -114,7 +115,7 @@ def fix(
 def _name_and_file(argument: str) -> tuple[str, Path]:
     """Either part may itself hold an equals sign."""
     splits = [
-        (argument[:at], Path(argument[at + 1 :]).expanduser())
+        (argument[:at], Path(os.path.expanduser(argument[at + 1 :])))  # noqa: PTH111, which raises
         for at, each in enumerate(argument)
         if each == "="
     ]

@@ -98,7 +98,7 @@ class Session:
         with self._lock:
             if self._status["busy"] or not folder.strip():
                 raise SamelightError("Name a folder, and wait for any earlier export to end.")
-            output, result = Path(folder).expanduser(), self._solve()
+            output, result = Path(os.path.expanduser(folder)), self._solve()  # noqa: PTH111
             self._album.check_output(output)
             self._output = output
 

@@ -1,8 +1,9 @@
 """A saved result in the formats of other programs."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from samelight._types import PathLike
 from samelight.errors import PhotoError, SamelightError
@@ -56,9 +57,13 @@ def export(
         *originals.paths,
         *(each.output for each in stored if each.output),
     ]
-    sidecars = [str(Path(name).with_suffix(".xmp")) for name in names] if format == "xmp" else []
+    sidecars = _sidecar_names(names)
     beside = [path.with_suffix(".xmp") for path in originals.paths]
-    output.check(targets + sidecars, protected + beside, originals.folders)
+    output.check(
+        targets + list(sidecars.values() if format == "xmp" else ()),
+        protected + beside,
+        originals.folders,
+    )
     if format == "xmp" and not originals.paths:
         raise SamelightError(
             "The original photos were not found. Say where they are with --photos."
@@ -68,7 +73,9 @@ def export(
     def write(photo: StoredPhoto) -> float | PhotoError:
         try:
             source = originals.of(photo, or_output=format != "xmp")
-            exported = _WRITERS[format](Sample(source, photo.result.correction))
+            exported = _WRITERS[format](
+                Sample(source, photo.result.correction, sidecars[source.name])
+            )
             for name, data in exported.files.items():
                 output.write(name, data, like=source.path if name == source.name else None)
         except PhotoError as error:
@@ -84,3 +91,12 @@ def export(
             if isinstance(each, PhotoError)
         ],
     )
+
+
+def _sidecar_names(names: Sequence[str]) -> dict[str, str]:
+    """Lightroom's IMG.xmp or, where photos would share that, IMG.webp.xmp."""
+    short = {name: str(PurePosixPath(name).with_suffix(".xmp")) for name in names}
+    uses = Counter(each.casefold() for each in short.values())
+    return {
+        name: each if uses[each.casefold()] == 1 else f"{name}.xmp" for name, each in short.items()
+    }

@@ -1,6 +1,5 @@
 """Camera Raw tone curves, which act on ProPhoto primaries with the sRGB transfer curve."""
 
-from pathlib import PurePosixPath
 from xml.dom import minidom
 
 import numpy as np
@@ -42,9 +41,7 @@ def to_lightroom(sample: Sample) -> Exported:
     packet = _with_curves(source.xmp or _EMPTY, points)
     if embedded := source.with_xmp(packet):
         return Exported({name: embedded}, error)
-    return Exported(
-        {name: source.data, str(PurePosixPath(name).with_suffix(".xmp")): packet}, error
-    )
+    return Exported({name: source.data, sample.sidecar_name: packet}, error)
 
 
 def _curve_through(points: Indices, levels: Floats) -> Floats:

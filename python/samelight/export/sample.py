@@ -24,8 +24,8 @@ class Exported:
 
 
 class Sample:
-    def __init__(self, photo: FilePhoto, correction: Correction) -> None:
-        self.photo, self.correction = photo, correction
+    def __init__(self, photo: FilePhoto, correction: Correction, sidecar_name: str) -> None:
+        self.photo, self.correction, self.sidecar_name = photo, correction, sidecar_name
         pixels = photo.preview(320)[::3, ::3].reshape(-1, 4).astype(np.float64)
         self.before = pixels[pixels[:, 3] >= min(0.5, pixels[:, 3].max()), :3]
         self.after = correction.on_colors(self.before)

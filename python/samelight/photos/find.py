@@ -152,7 +152,9 @@ class _Walk:
             return False
         self.visited.add(real)
         if os.path.lexists(folder / LEDGER_NAME):
-            self.found.notes.append(f"{self._name_of(folder)}/ is samelight's output. Not read.")
+            self.found.notes.append(
+                f"{self._name_of(folder)}/ is samelight's output, and is read only if you name it."
+            )
             return False
         return True
 

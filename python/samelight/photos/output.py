@@ -16,9 +16,12 @@ from pathlib import Path, PurePosixPath
 
 from samelight._types import PathLike
 from samelight.errors import PhotoError, SamelightError
+from samelight.photos.formats import PHOTO_SUFFIXES
 from samelight.photos.names import composed, unused_name
 
 LEDGER_NAME = ".samelight-written.jsonl"
+# For a folder that held photos already, which later runs must go on reading.
+_GUEST_LEDGER_NAME = ".samelight-added.jsonl"
 _PARTIAL = ".samelight-{}.part"
 
 
@@ -87,7 +90,6 @@ class OutputFolder:
         self.path = Path(os.path.realpath(path))
         self.shown = Path(path)
         self._overwrite = overwrite
-        self._ledger = self.path / LEDGER_NAME
         self._is_abandoned = False
 
     def check(self, names: Iterable[str], originals: list[Path], folders: list[Path]) -> None:
@@ -97,8 +99,8 @@ class OutputFolder:
             raise SamelightError(f"{nearest} is a file, where the output needs a folder.")
         if not os.access(nearest, os.W_OK):
             raise SamelightError(f"{nearest} cannot be written to. Choose another output.")
-        refuse_to_overwrite((self.path / name for name in (*names, LEDGER_NAME)), originals)
-        # Marked as an output, a folder among the photos would hide its own from later runs.
+        refuse_to_overwrite((self.path / name for name in (*names, self._ledger.name)), originals)
+        # Later runs would read the outputs as photos of the album.
         given, own = set(map(identity_of, folders)), identity_of(self.path)
         if own and not given.isdisjoint(map(identity_of, (self.path, *self.path.parents))):
             holders = {folder for path in originals for folder in path.parents}
@@ -126,6 +128,18 @@ class OutputFolder:
                 f"{self.shown} cannot be written to ({error.strerror})."
             ) from error
         self._clear_partial_files(names)
+
+    @cached_property
+    def _ledger(self) -> Path:
+        is_guest = not os.path.lexists(self.path / LEDGER_NAME) and (
+            os.path.lexists(self.path / _GUEST_LEDGER_NAME)
+            or any(
+                Path(name).suffix.lower() in PHOTO_SUFFIXES
+                for *_, names in os.walk(self.path)
+                for name in names
+            )
+        )
+        return self.path / (_GUEST_LEDGER_NAME if is_guest else LEDGER_NAME)
 
     @cached_property
     def _written(self) -> set[tuple[str, str]]:
@@ -158,7 +172,7 @@ class OutputFolder:
         """Removes a file if it is still as samelight wrote it."""
         with suppress(OSError):
             digest = hashlib.sha256((self.path / name).read_bytes()).hexdigest()
-            if (name, digest) in self._written:
+            if (composed(name), digest) in self._written:
                 (self.path / name).unlink()
 
     def refuse_foreign(self, name: str, new_digest: str | None = None) -> None:

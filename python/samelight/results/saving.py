@@ -15,7 +15,7 @@ from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.collection import Collection
 from samelight.photos.files import FilePhoto
 from samelight.photos.metadata import xmp
-from samelight.photos.output import OutputFolder, OutputNames
+from samelight.photos.output import OutputFolder, OutputNames, identity_of
 from samelight.results.file import RESULT_NAME, encode_result
 from samelight.results.report import REPORT_NAME, encode_report
 from samelight.results.result import LEFT_OUT, PhotoResult, Result, Subject
@@ -73,6 +73,7 @@ def save(
         except KeyboardInterrupt:
             folder.abandon(outputs)
             raise
+        _withdraw_left_out(subject, result.photos, folder, outputs)
     photos = [each.photos[0] for each in done]
     problems = [f"{name}: {reason}. Skipped." for name, reason in collection.unreadable.items()]
     problems += [problem for each in done for problem in each.problems]
@@ -130,6 +131,24 @@ def _plan(subject: Subject, results: Sequence[PhotoResult], names: OutputNames) 
                 planned_sidecars.add((base, sidecar))
                 task.sidecars[names.claim(base + sidecar.suffix)] = sidecar
     return tasks
+
+
+def _withdraw_left_out(
+    subject: Subject, results: Sequence[PhotoResult], folder: OutputFolder, outputs: Sequence[str]
+) -> None:
+    """An earlier run's copy of a photo that is now left out would still go to the client."""
+    stale = set()
+    for result, node in zip(results, subject.nodes, strict=True):
+        if result.reason == LEFT_OUT:
+            name = PurePosixPath(result.name)
+            for suffix in filter(None, (".xmp", ".XMP", node.facts.new_suffix)):
+                stale |= {str(name.with_suffix(suffix)), result.name + suffix}
+            stale.add(result.name)
+    kept = [*subject.collection.originals, *(folder.path / name for name in outputs)]
+    protected = set(map(identity_of, kept if stale else ()))
+    for each in stale:
+        if identity_of(folder.path / each) not in protected:
+            folder.remove_own(each)
 
 
 def _skipped(result: PhotoResult, reason: object) -> Saved:
