@@ -20,12 +20,19 @@ def large_photo():
     return tile.replicate(2, 2).crop(0, 0, 6000, 4000).copy_memory()
 
 
+def use_cores(cores):
+    """For the threads that libvips has started already, too."""
+    for thread in Path("/proc/self/task").iterdir():
+        os.sched_setaffinity(int(thread.name), cores)
+
+
 def writing():
     pyvips.cache_set_max(0)
     pyvips.concurrency_set(1)
     curves = Curves(random_spline(np.random.default_rng(0), 32, (3,)))
     corrections = {
         "curves": Correction((curves,)),
+        "saturation, curves": Correction((Saturation(np.array(1.1)), curves)),
         "saturation, curves, saturation": Correction(
             (Saturation(np.array(1.1)), curves, Saturation(np.array(0.95)))
         ),
@@ -33,7 +40,7 @@ def writing():
     options, photo, rows = {"Q": 95, "subsample_mode": "on"}, large_photo(), []
     cores = os.sched_getaffinity(0)
     # In a batch every core has a photo of its own, so each contestant gets one core.
-    os.sched_setaffinity(0, {min(cores)})
+    use_cores({min(cores)})
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "large.jpg")
         for space, profile in (("sRGB", "none"), ("Display P3", "p3")):
@@ -49,7 +56,7 @@ def writing():
                 rows.append(
                     [f"{space}: {name}", duration(ours), duration(plain), times(ours, plain)]
                 )
-    os.sched_setaffinity(0, cores)
+    use_cores(cores)
     return table(["24-megapixel JPEG, one core", "samelight", "Plain", "Cost"], rows)
 
 

@@ -45,8 +45,9 @@ def test_unrelated_photos_do_not_link_even_through_an_overlay(overlay):
     assert not any(_core.match(*pair).linked for pair in combinations(prepared, 2))
 
 
-def test_a_watermark_does_not_link_photos_of_different_shapes():
-    stamp = OVERLAYS["a watermark in a corner"]
+@pytest.mark.parametrize("overlay", ["a watermark in a corner", "a tiled one"])
+def test_a_watermark_does_not_link_photos_of_different_shapes(overlay):
+    stamp = OVERLAYS[overlay]
     a, b = (
         stamp(cv2.resize(sample("flower"), (640, 420))),
         stamp(cv2.resize(sample("coffee"), (480, 640))),

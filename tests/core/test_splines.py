@@ -69,6 +69,18 @@ def test_integers_are_rounded_once(dtype):
     assert (result[..., 3] == image[..., 3]).all()
 
 
+@pytest.mark.parametrize("factor", [0, 0.7, 1.3, 2, 2.5])
+def test_the_tables_for_bytes_follow_floating_point(factor):
+    rng = np.random.default_rng(0)
+    image = rng.integers(256, size=(300, 300, 3), dtype=np.uint8)
+    image[0, :8] = 255 * np.indices((2, 2, 2)).reshape(3, -1).T
+    correction = Correction(
+        (Saturation(np.array(float(factor))), Curves(random_spline(rng, 32, (3,))))
+    )
+    exact = 255 * correction.apply(image / 255).clip(0, 1)
+    assert abs(correction.apply(image) - exact).max() < 0.5 + 2.1 / 32  # half a step, at slope 2
+
+
 def test_floats_are_not_clipped():
     rng = np.random.default_rng(0)
     image, curves = rng.uniform(-1, 3, (20, 30, 3)), random_spline(rng, shape=(3,))

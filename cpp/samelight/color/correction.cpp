@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "samelight/color/byte_tables.h"
+
 namespace samelight {
 namespace {
 
@@ -17,12 +19,6 @@ void apply(const SaturationStage& stage, PixelRun& run, const Kernels& kernels) 
 
 void apply(const TableStage& stage, PixelRun& run, const Kernels& kernels) {
   kernels.apply_table(stage.nodes.front().data(), stage.size, run);
-}
-
-template <class Sample>
-Sample to_sample(float value) {
-  if constexpr (std::is_floating_point_v<Sample>) return value;
-  return Sample(confine(value * kWhite<Sample> + 0.5f, 0.0f, kWhite<Sample>));
 }
 
 template <int kChannels, class Sample>
@@ -75,17 +71,6 @@ void apply_in_runs(std::span<const Stage> stages, const Sample* in, Sample* out,
   }
 }
 
-// Curves alone keep the channels apart, so 8-bit RGB needs only the 256 greys computed.
-void apply_as_tables(std::span<const Stage> stages, const std::uint8_t* in, std::uint8_t* out,
-                     std::ptrdiff_t pixels, const Kernels& kernels) {
-  std::uint8_t greys[256 * 3];
-  for (int i = 0; i < 256 * 3; ++i) greys[i] = std::uint8_t(i / 3);
-  apply_in_runs<3>(stages, greys, greys, 256, kernels);
-  ByteTables tables;
-  for (int i = 0; i < 256 * 3; ++i) tables.channels[i % 3][i / 3] = greys[i];
-  kernels.look_up_rgb8(tables, in, out, pixels);
-}
-
 }  // namespace
 
 template <class Sample>
@@ -93,12 +78,7 @@ void apply_correction(std::span<const Stage> stages, ImageView<const Sample> in,
                       const Kernels& kernels) {
   const std::ptrdiff_t pixels = in.width * in.height;
   if constexpr (std::is_same_v<Sample, std::uint8_t>) {
-    const auto is_curves = [](const Stage& stage) {
-      return std::holds_alternative<CurvesStage>(stage);
-    };
-    if (in.channels == 3 && std::ranges::all_of(stages, is_curves)) {
-      return apply_as_tables(stages, in.samples, out, pixels, kernels);
-    }
+    if (in.channels == 3 && apply_as_tables(stages, in.samples, out, pixels, kernels)) return;
   }
   constexpr std::array kByChannels{apply_in_runs<1, Sample>, apply_in_runs<2, Sample>,
                                    apply_in_runs<3, Sample>, apply_in_runs<4, Sample>};

@@ -26,6 +26,12 @@ struct TableStage {
 
 using Stage = std::variant<CurvesStage, SaturationStage, TableStage>;
 
+template <class Sample>
+Sample to_sample(float value) {
+  if constexpr (std::is_floating_point_v<Sample>) return value;
+  return Sample(confine(value * kWhite<Sample> + 0.5f, 0.0f, kWhite<Sample>));
+}
+
 // Integer samples are rounded and clamped; floats are neither. Alpha is copied. A grey pixel is
 // corrected as the colour that it is, and the result's luma kept. `out` may be `in`.
 template <class Sample>

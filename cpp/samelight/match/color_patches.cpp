@@ -1,6 +1,7 @@
 #include "samelight/match/color_patches.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "samelight/match/subjects.h"
 
@@ -18,11 +19,13 @@ constexpr float kStrayCost = 0.1f;  // for each pixel away from the common shift
 constexpr float kNoMatch = 1e9f;
 
 // The 2 x 2 pixels of one cell. Limbs are thin, and a larger patch would hold their background.
-using ColorPatch = std::array<Rgba8, 4>;
+using ColorPatch = std::array<std::uint8_t, 16>;
 
 ColorPatch patch_at(const Plane<Rgba8>& image, Node corner) {
-  const Rgba8 *upper = &image(corner.x, corner.y), *lower = upper + image.width();
-  return {upper[0], upper[1], lower[0], lower[1]};
+  ColorPatch patch;
+  std::memcpy(&patch[0], &image(corner.x, corner.y), 8);
+  std::memcpy(&patch[8], &image(corner.x, corner.y + 1), 8);
+  return patch;
 }
 
 float mean_at(const Plane<float>& values, Node corner) {
@@ -39,9 +42,11 @@ class ColorField {
              const SubjectMaps& subjects, const WarpField& warps)
       : target_(target.colors(kSubjectLevel)),
         likelihood_(target_.width() - 1, target_.height() - 1),
+        patches_(likelihood_.width(), likelihood_.height()),
         best_(warps.width(), warps.height()) {
     for (int y = 0; y < likelihood_.height(); ++y) {
       for (int x = 0; x < likelihood_.width(); ++x) {
+        patches_(x, y) = patch_at(target_, {x, y});
         likelihood_(x, y) = mean_at(subjects.target, {x, y});
         if (likelihood_(x, y) > kLikely) likely_corners_.push_back({x, y});
       }
@@ -52,9 +57,7 @@ class ColorField {
         if (warps(x, y).score != ScoredWarp::kNone || mean_at(subjects.source, corner) <= kLikely)
           continue;
         ColorPatch patch = patch_at(source.colors(kSubjectLevel), corner);
-        for (Rgba8& pixel : patch) {
-          for (int c = 0; c < 3; ++c) pixel[c] = map(c, pixel[c]);
-        }
+        for (int i = 0; i < 16; ++i) patch[i] = i % 4 < 3 ? map(i % 4, patch[i]) : patch[i];
         pending_.push_back({{x, y}, patch});
       }
     }
@@ -124,11 +127,11 @@ class ColorField {
     const auto offer = [&](Node corner) {
       if (!likelihood_.contains(corner.x, corner.y) || likelihood_(corner.x, corner.y) <= kLikely)
         return;
-      const ColorPatch other = patch_at(target_, corner);
+      const ColorPatch& other = patches_(corner.x, corner.y);
       int difference = 0;
-      for (int i = 0; i < 16; ++i)
-        difference += std::abs(patch[i / 4][i % 4] - other[i / 4][i % 4]);
+      for (int i = 0; i < length_; ++i) difference += std::abs(patch[i] - other[i]);
       float cost = float(difference) / 12 + kUnlikelyCost * (1 - likelihood_(corner.x, corner.y));
+      if (cost >= best.cost) return;
       if (common_shift_.size()) {
         cost += kStrayCost *
                 std::sqrt(squared_length(shift_to(node, corner) - common_shift_(node.x, node.y)));
@@ -142,7 +145,7 @@ class ColorField {
     best.cost = kNoMatch;  // the common shift has changed
     offer(best.corner);
     for (int trial = 0; trial < 8; ++trial) {
-      offer(likely_corners_[random_.next() % likely_corners_.size()]);
+      offer(likely_corners_[random_.next() % std::uint32_t(likely_corners_.size())]);
       if (common_shift_.size()) offer_near(corner_of(node), common_shift_(node.x, node.y), 8);
     }
     for (const auto& [dx, dy] : kNeighbours) {
@@ -156,6 +159,8 @@ class ColorField {
 
   const Plane<Rgba8>& target_;
   Plane<float> likelihood_;  // of the target's patch with each corner
+  Plane<ColorPatch> patches_;
+  int length_ = sizeof(ColorPatch);  // as a variable, the loop over it becomes one instruction
   std::vector<Node> likely_corners_;
   std::vector<std::pair<Node, ColorPatch>> pending_;
   Plane<Best> best_;

@@ -142,7 +142,10 @@ bool ignore_overlays(const PreparedPhoto& source, const PreparedPhoto& target,
     return false;
   };
   // Tried without a region too, since the tiles of a repeated mark may have matched each other.
-  if (squared_length(source_size - target_size) < 1 && consider({1, {0, 0}})) return false;
+  // Exports share their long side, whatever their shape, and a mark is tiled from the top left.
+  const float scale =
+      std::max(target_size.x, target_size.y) / std::max(source_size.x, source_size.y);
+  if (consider({scale, {0, 0}})) return false;
   for (const std::vector<Node>& region : regions.members(1)) {
     const auto is_left = [&](const Node& node) { return warps(node.x, node.y).score > 0; };
     if (2 * std::ranges::count_if(region, is_left) < std::ssize(region)) continue;

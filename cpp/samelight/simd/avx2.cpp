@@ -26,7 +26,7 @@ SAMELIGHT_AVX2 void find_nearest(std::span<const DescriptorBlock> a,
   for (int i = 0; i < int(a.size()) * kCount; i += kRows) {
     __m256i row_best[kRows] = {};
     for (int block = 0; block < int(b.size()); ++block) {
-      __m256i sums[kRows][2] = {};
+      Shorts sums[kRows][2] = {};
       for (int group = 0; group < DescriptorBlock::kGroups; ++group) {
         const __m256i columns[2] = {load(b[block].values[group][0]),
                                     load(b[block].values[group][8])};
@@ -34,7 +34,7 @@ SAMELIGHT_AVX2 void find_nearest(std::span<const DescriptorBlock> a,
           std::int32_t four;
           std::memcpy(&four, a[i / kCount].values[group][i % kCount + r], 4);
           for (int h = 0; h < 2; ++h) {
-            sums[r][h] = _mm256_add_epi16(sums[r][h], _mm256_maddubs_epi16(columns[h], all(four)));
+            sums[r][h] += Shorts(_mm256_maddubs_epi16(columns[h], all(four)));
           }
         }
       }
@@ -43,7 +43,7 @@ SAMELIGHT_AVX2 void find_nearest(std::span<const DescriptorBlock> a,
         const __m256i indices = _mm256_add_epi32(lanes(), all(j));
         __m256i column_best = load(nearest_to_b + j);
         for (int r = 0; r < kRows; ++r) {
-          const __m256i dots = _mm256_madd_epi16(sums[r][h], _mm256_set1_epi16(1));
+          const __m256i dots = _mm256_madd_epi16(__m256i(sums[r][h]), _mm256_set1_epi16(1));
           const __m256i rank = _mm256_slli_epi32(dots, 16);
           row_best[r] = _mm256_max_epi32(row_best[r], _mm256_or_si256(rank, indices));
           column_best = _mm256_max_epi32(column_best, _mm256_or_si256(rank, all(i + r)));

@@ -40,6 +40,9 @@ using Octet = Eigen::Array<float, 8, 1>;
 
 namespace samelight {
 
+// GCC keeps sums of this type in their registers, where it copies and spills an __m256i.
+typedef unsigned short Shorts __attribute__((vector_size(32)));
+
 inline bool cpu_has_avx2() { return __builtin_cpu_supports("avx2"); }
 
 inline bool cpu_has_avx512() {
