@@ -66,7 +66,7 @@ def measured(code, folder, cache):
     return in_own_process(code, folder, SAMELIGHT_CACHE=str(cache))
 
 
-def scaling(larger=10):
+def scaling():
     with tempfile.TemporaryDirectory() as scratch:
         folder, cache, runs = Path(scratch, "album"), Path(scratch, "cache"), {}
         make_album(folder, 865)
@@ -75,9 +75,6 @@ def scaling(larger=10):
         runs["again"] = measured(SOLVE, folder, cache)
         make_album(folder, 875)
         runs["10 photos added"] = measured(SOLVE, folder, cache)
-        if larger:
-            make_album(folder, 865 * larger)
-            runs[f"{865 * larger:,} photos, cold"] = measured(SOLVE, folder, Path(scratch, "other"))
     rows = [
         [
             name,
@@ -101,6 +98,27 @@ def scaling(larger=10):
     ]
     peer = f"Decoding the 865 photos and OpenCV's default SIFT take {duration(sift['cpu'])} of CPU."
     return f"{table(header, rows)}\n\n{peer} Cold is {times(cold['cpu'], sift['cpu'])} that."
+
+
+def tenfold():
+    """Takes over half an hour."""
+    runs = []
+    with tempfile.TemporaryDirectory() as scratch:
+        for count in (865, 8650):
+            make_album(Path(scratch, "album"), count)
+            runs.append(measured(SOLVE, Path(scratch, "album"), Path(scratch, f"cache{count}")))
+    small, large = runs
+    row = [duration(large["cpu"]), times(large["cpu"], small["cpu"]), f"{large['peak']:.2f} GB"]
+    row += [times(large["matched"], small["matched"]), f"{large['linked']:,}"]
+    header = [
+        "",
+        "CPU",
+        "Against 865 photos",
+        "Peak memory",
+        "Pairs against 865 photos",
+        "Photos linked",
+    ]
+    return table(header, [["8,650 photos, cold", *row]])
 
 
 def stages():

@@ -1,4 +1,5 @@
 #include "bindings/arrays.h"
+#include "samelight/simd/compiler.h"
 
 PYBIND11_MODULE(_core, module) {
   using namespace samelight::bindings;
@@ -8,6 +9,7 @@ PYBIND11_MODULE(_core, module) {
     for (const auto& kernels : samelight::available_kernels()) names.push_back(kernels.name);
     return names;
   });
+  module.def("return_freed_memory", samelight::return_freed_memory);
   bind_image(module);
   bind_match(module);
   bind_color(module);

@@ -9,6 +9,7 @@ from samelight._types import Bytes, Flags, Floats, Floats32, Image, Indices, Sig
 def instruction_sets() -> list[str]:
     """The values that `kernels` takes on this processor. The last is the default."""
 
+def return_freed_memory() -> None: ...
 def thumbnail(image: Image, width: int, height: int, mask: Bytes | None = None) -> Floats32:
     """RGBA with white at 1. Alpha is the share of each pixel that was opaque and unmasked."""
 

@@ -1,7 +1,24 @@
-// Everything that is particular to one compiler. Others build the portable kernels alone.
+// Everything that is particular to one compiler or C library. Others build the portable kernels
+// alone.
 #pragma once
 
 #include <Eigen/Core>
+#include <cstdlib>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+namespace samelight {
+
+// glibc keeps what worker threads have freed for those threads, where no later stage can use it.
+inline void return_freed_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
+}  // namespace samelight
 
 // Four doubles and eight floats, in the widest registers of the function that uses them.
 #if defined(__GNUC__)

@@ -130,7 +130,10 @@ class _PreparedPhotos:
 
     def clear(self) -> None:
         with self._lock:
+            was_large = len(self._photos) > _PREPARED_LIMIT // 4
             self._photos.clear()
+        if was_large:
+            _core.return_freed_memory()
 
 
 PREPARED = _PreparedPhotos()
