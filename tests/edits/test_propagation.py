@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import cv2
 import numpy as np
 import pytest
@@ -70,6 +72,13 @@ def test_an_edit_carries_along_a_chain_and_fades_across_a_weak_link():
     chain = [(a, a + 1) for a in range(49)]
     assert share_of_edit(album_on(chain, 0.3), 0, [49]) > 0.95
     assert share_of_edit(album_on(chain, [0.3] * 24 + [0.05] + [0.3] * 24), 0, [25, 49]) < 0.25
+
+
+def test_a_small_thing_that_links_to_a_whole_scene_is_still_a_weak_tie():
+    scene, poster = list(combinations(range(6), 2)), [(a, 6) for a in range(6)]
+    album = album_on([*scene, *poster, (6, 7)], [0.5] * 15 + [0.05] * 6 + [0.5])
+    assert share_of_edit(album, 0, [6, 7]) < 0.25
+    assert share_of_edit(album_on(scene, 0.06), 0, [5]) > 0.95
 
 
 def test_reach_runs_from_a_quick_fade_to_the_whole_group():

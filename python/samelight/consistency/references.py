@@ -7,7 +7,6 @@ from samelight._types import Flags, Floats, Indices
 from samelight.graph.links import Links, degrees
 
 _HELD = 1e7
-# A tie is a link's overlap plus what the two photos share through common neighbours.
 _WEAK_TIE, _STRONG_TIE = 0.04, 0.2
 
 
@@ -35,10 +34,20 @@ def edit_shares(
     references = edited | pinned
     leak = max(0, 1 - 2 * reach) ** 4
     shares = harmonic_shares(links.pairs, weights, groups, references, leak)[:, edited[references]]
-    ties = links.weights + _core.Neighbours(len(groups), links.pairs, links.weights).shared_by(
-        links.pairs
-    )
-    graph = _core.Neighbours(len(groups), links.pairs, ties)
+    graph = _core.Neighbours(len(groups), links.pairs, _ties(links, len(groups)))
     weakest = np.stack([graph.widest_paths(int(index)) for index in np.flatnonzero(edited)], axis=1)
     passed = np.interp(weakest, [_WEAK_TIE, _STRONG_TIE], [0, 1])
     return shares * (passed + (1 - passed) * max(0, 2 * reach - 1))
+
+
+def _ties(links: Links, count: int) -> Floats:
+    """A link's overlap, plus what its photos share through common neighbours.
+
+    That counts for nothing if both photos have far stronger links. A poster of one scene within
+    another links to all of that scene's photos, and is no stronger a tie for it.
+    """
+    strongest = np.zeros(count)
+    np.maximum.at(strongest, links.pairs, links.weights[:, None])
+    standing = np.interp(links.weights / strongest[links.pairs].min(axis=1), [0.17, 0.4], [0, 1])
+    shared = _core.Neighbours(count, links.pairs, links.weights).shared_by(links.pairs)
+    return np.asarray(links.weights + standing * shared)
