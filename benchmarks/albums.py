@@ -146,7 +146,7 @@ def night():
                 kept.append((after[0] - after[1]) / (before[0] - before[1]))
         rows.append(
             [
-                f"{ambient:.0%} of daylight, {lamps} lamps",
+                f"{ambient:.0%} of daylight; lamps: {lamps}",
                 f"{len(kept)} of {len(days)}",
                 f"{min(kept):.0%}",
             ]
