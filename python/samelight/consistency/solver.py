@@ -37,6 +37,7 @@ class Problem:
     workers: Workers
     is_sequence: bool = False
     is_panorama: bool = False  # its seams must vanish, even where that takes a tone far
+    same_light: bool = False  # no link is dropped as one between day and night
 
 
 class Solver:
@@ -89,7 +90,7 @@ class DefaultSolver(Solver):
         count, model, links = self._count, self._model, problem.links
         lights = self._fitter.lights(links)
         a, b = problem.brackets[links.pairs.T]
-        is_used = trust.in_the_same_light(lights) & (a == b)
+        is_used = (trust.in_the_same_light(lights) | problem.same_light) & (a == b)
         self.other_light, links, lights = links[~is_used], links[is_used], lights[is_used]
         terms = self._fitter.terms(links, np.ones(count))
         if len(links):
