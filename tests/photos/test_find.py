@@ -1,6 +1,7 @@
 import pytest
 
 import samelight as sl
+from samelight.photos.collection import collect
 
 
 def touch(root, *names):
@@ -75,3 +76,12 @@ def test_exclude(tmp_path, pattern, left):
 def test_a_raw_file_gives_way_to_its_jpeg_twin(tmp_path):
     touch(tmp_path, "a.CR2", "a.jpg", "b.CR2", "day/b.jpg")
     assert sl.Album(tmp_path).names == ["a.jpg", "b.CR2", "day/b.jpg"]
+
+
+@pytest.mark.parametrize("form", ["frame{}.jpg", "take{}/frame.jpg"])
+def test_frames_are_put_in_order_whatever_the_shell_gave(tmp_path, form):
+    frames = [form.format(number) for number in (1, 2, 9, 10, 11, 100)]
+    touch(tmp_path, *frames)
+    given = [tmp_path / name for name in sorted(frames)]
+    assert collect(given, in_name_order=True).names == frames
+    assert collect(given).names == sorted(frames)

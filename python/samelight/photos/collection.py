@@ -71,7 +71,9 @@ def collect(
     masks: Masks | None = None,
     exclude: Sequence[str] = (),
     max_megapixels: float = MAX_MEGAPIXELS,
+    in_name_order: bool = False,
 ) -> Collection:
+    """`in_name_order` sorts files and folders as frames, since a shell puts 10 before 9."""
     if isinstance(photos, np.ndarray) and photos.ndim == 3 and photos.shape[2] in (3, 4):
         raise ValueError(f"An array of shape {photos.shape} is one image. Give a list of images.")
     items: list[Any] = [photos] if isinstance(photos, str | os.PathLike) else list(photos)
@@ -85,7 +87,7 @@ def collect(
         if not max_megapixels > 0:
             raise SamelightError(f"The limit on megapixels must be above 0, not {max_megapixels}.")
         patterns = [exclude] if isinstance(exclude, str) else exclude
-        return find_photos(items, patterns, masks, max_megapixels)
+        return find_photos(items, patterns, masks, max_megapixels, in_name_order=in_name_order)
     if isinstance(masks, str | os.PathLike):
         raise TypeError("The masks of arrays are given as a list of arrays.")
     each_mask = [None] * len(items) if masks is None else list(masks)

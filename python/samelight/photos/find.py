@@ -35,9 +35,13 @@ def find_photos(
     exclude: Sequence[str],
     masks: PathLike | None,
     max_megapixels: float,
+    *,
+    in_name_order: bool = False,
 ) -> Collection:
     found = _Found()
     paths = list(dict.fromkeys(Path(os.path.abspath(each)) for each in inputs))  # noqa: PTH100
+    if in_name_order:
+        paths.sort(key=lambda path: [_natural_order(part) for part in path.parts])
     for given in inputs:
         if not os.path.exists(given):  # noqa: PTH110, since Path("") would exist
             raise SamelightError(f"{given}: there is no such file or folder.")
@@ -96,10 +100,10 @@ def _is_excluded(name: str, patterns: Sequence[str]) -> bool:
     )
 
 
-def _natural_order(path: Path) -> tuple[list[str | int], str]:
+def _natural_order(name: str) -> tuple[list[str | int], str]:
     """frame9 comes before frame10."""
-    parts = re.split("([0-9]+)", path.name)
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)], path.name
+    parts = re.split("([0-9]+)", name)
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
 
 
 def _is_photo(path: Path) -> bool:
@@ -125,7 +129,7 @@ class _Walk:
         try:
             entries = [
                 (path, path.is_dir(), path.is_file())
-                for path in sorted(folder.iterdir(), key=_natural_order)
+                for path in sorted(folder.iterdir(), key=lambda path: _natural_order(path.name))
             ]
         except OSError as error:
             reason = f"the folder cannot be read ({error.strerror})"
