@@ -1,5 +1,8 @@
 """What samelight raises and warns of. Each message names the cause and, if it can, the cure."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class SamelightError(ValueError):
     """The request cannot be carried out as it stands."""
@@ -15,3 +18,24 @@ class NothingSharedError(SamelightError):
 
 class LeftAloneWarning(UserWarning):
     """Some photos were not corrected."""
+
+
+def unforeseen(error: Exception) -> str:
+    """In one line, an error for which samelight has no words of its own."""
+    if isinstance(error, MemoryError):
+        return "there is not enough memory"
+    detail = " ".join(str(error).split()).rstrip(".")
+    return (
+        f"an unforeseen error occurred ({': '.join(filter(None, [type(error).__name__, detail]))})"
+    )
+
+
+@contextmanager
+def one_photo() -> Iterator[None]:
+    """Turns any unforeseen error into a `PhotoError`, so that it costs only the photo in hand."""
+    try:
+        yield
+    except SamelightError:
+        raise
+    except Exception as error:
+        raise PhotoError(unforeseen(error)) from error

@@ -11,7 +11,7 @@ from samelight.constancy.model import FlowModel
 from samelight.constancy.references import CORRESPONDENCES, Reference, picture_of, shared_colors
 from samelight.constancy.training import read_references
 from samelight.edits.choices import Settings
-from samelight.errors import PhotoError, SamelightError
+from samelight.errors import PhotoError, SamelightError, one_photo
 from samelight.graph.cache import Cache
 from samelight.graph.reading import read_nodes
 from samelight.photos.collection import MAX_MEGAPIXELS, Photos, collect
@@ -73,6 +73,13 @@ def correct(
         nodes, errors = read_nodes(collection, cache, workers)
 
     def outcome_of(index: int) -> PhotoResult:
+        try:
+            with one_photo():
+                return estimate(index)
+        except PhotoError as error:
+            return PhotoResult(collection.names[index], "skipped", reason=str(error))
+
+    def estimate(index: int) -> PhotoResult:
         photo = collection.photos[index]
         if index in errors or index in own:
             return PhotoResult(
@@ -80,10 +87,7 @@ def correct(
             )
         if nodes[index].facts.is_gray:
             return PhotoResult(photo.name, "unlinked", reason="it is black and white")
-        try:
-            before, after = shared_colors(Reference(picture_of(photo)), known, correspondences)
-        except PhotoError as error:
-            return PhotoResult(photo.name, "skipped", reason=str(error))
+        before, after = shared_colors(Reference(picture_of(photo)), known, correspondences)
         usable = have_reliable_hue(before, after)
         if usable.sum() < _MIN_COLORS:
             reason = (

@@ -59,7 +59,15 @@ def build_graph(collection: Collection, pairing: Pairing, workers: Workers) -> M
             _match(collection, nodes, labels, pairing, matcher, workers)
         finally:
             PREPARED.clear()
+    if matcher.failed:
+        collection.notes.append(_note_on(matcher.failed, collection.names))
     return MatchGraph(nodes, errors, Links.of(matcher.tried), len(matcher.tried), matcher.matched)
+
+
+def _note_on(failed: dict[Pair, str], names: Sequence[str]) -> str:
+    (a, b), reason = min(failed.items())
+    others = f" Pairs that failed in all: {len(failed):,}." if len(failed) > 1 else ""
+    return f"{names[a]} and {names[b]} could not be compared: {reason}.{others}"
 
 
 def _match(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from samelight._types import Indices
+from samelight.errors import PhotoError, one_photo
 from samelight.graph.cache import Cache, Kind, key_of
 from samelight.graph.links import Overlap, Pair, find_overlap
 from samelight.graph.node import PREPARED, Node
@@ -21,10 +22,17 @@ class _Batch:
     pairs: list[tuple[str, str]]
 
 
-def _match_batch(batch: _Batch) -> list[bytes]:
-    photos = {key: PREPARED.get(key, packed) for key, packed in batch.thumbnails.items()}
-    overlaps = (find_overlap(photos[a], photos[b]) for a, b in batch.pairs)
-    return [overlap.to_bytes() if overlap else b"" for overlap in overlaps]
+def _match_batch(batch: _Batch) -> list[bytes | PhotoError]:
+    return [_match_pair(batch, pair) for pair in batch.pairs]
+
+
+def _match_pair(batch: _Batch, pair: tuple[str, str]) -> bytes | PhotoError:
+    try:
+        with one_photo():
+            overlap = find_overlap(*(PREPARED.get(key, batch.thumbnails[key]) for key in pair))
+    except PhotoError as error:
+        return PhotoError(*error.args)
+    return overlap.to_bytes() if overlap else b""
 
 
 class PairMatcher:
@@ -32,6 +40,7 @@ class PairMatcher:
         self._nodes, self._cache, self._workers = nodes, cache, workers
         self.tried: dict[Pair, Overlap | None] = {}
         self.matched = 0  # of those, the ones that were not in the cache
+        self.failed: dict[Pair, str] = {}  # and the ones that raised an error, with its message
 
     def match(self, pairs: Indices, order: Indices | None = None) -> None:
         """`order` lists the photos so that those with many pairs between them are close."""
@@ -40,7 +49,7 @@ class PairMatcher:
         # A pair is always matched the same way round, so names and order change nothing.
         contents = {(a, b): self._sorted_keys(a, b) for a, b in pairs.tolist()}
         keys = {content: key_of(*content) for content in contents.values()}
-        results = self._cache.get(list(keys.values()))
+        results: dict[bytes, bytes | PhotoError] = {**self._cache.get(list(keys.values()))}
         missing = [content for content, key in keys.items() if key not in results]
         thumbnails = {node.facts.key: node.packed for node in self._nodes}
         size = min(_MAX_BATCH, 1 + len(missing) // 128)
@@ -54,12 +63,16 @@ class PairMatcher:
             chunks, self._workers.stream(None, _match_batch, batches), strict=True
         ):
             fresh = {keys[content]: data for content, data in zip(chunk, found, strict=True)}
-            self._cache.put(Kind.PAIR, fresh)
+            self._cache.put(
+                Kind.PAIR, {key: data for key, data in fresh.items() if isinstance(data, bytes)}
+            )
             results |= fresh
             self.matched += len(chunk)
             self._workers.report("Matching", self.matched, total)
         for (a, b), content in contents.items():
             data, is_swapped = results[keys[content]], content[0] != self._nodes[a].facts.key
+            if isinstance(data, PhotoError):
+                self.failed[a, b], data = str(data), b""
             self.tried[a, b] = Overlap.from_bytes(data, swapped=is_swapped) if data else None
 
     def linked(self) -> Indices:

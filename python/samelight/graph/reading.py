@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from samelight.errors import PhotoError
+from samelight.errors import PhotoError, one_photo
 from samelight.graph.cache import Cache, Kind, key_of
 from samelight.graph.node import Node
 from samelight.photos.arrays import ArrayPhoto
@@ -62,14 +62,16 @@ def _read_files(
 
 def _key_of(photo: "FilePhoto", content_hash: str | None = None) -> bytes | PhotoError:
     try:
-        return key_of(*photo.inputs(content_hash))
+        with one_photo():
+            return key_of(*photo.inputs(content_hash))
     except PhotoError as error:
-        return error
+        return PhotoError(*error.args)
 
 
 def _read(photo: "FilePhoto | ArrayPhoto") -> Node | PhotoError:
     try:
-        return Node.of(photo.thumbnail())
+        with one_photo():
+            return Node.of(photo.thumbnail())
     except PhotoError as error:
         return PhotoError(*error.args)  # without its traceback, which holds the whole file
 
