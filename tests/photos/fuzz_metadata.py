@@ -14,7 +14,15 @@ if __name__ == "__main__":
 with atheris.instrument_imports(include=["samelight"]) if __name__ == "__main__" else nullcontext():
     from samelight.errors import PhotoError
     from samelight.photos.capture import read_capture
-    from samelight.photos.metadata import chunks, jpeg_segments, multi_picture, tiff_tags, xmp
+    from samelight.photos.metadata import (
+        chunks,
+        heif_items,
+        jpeg_segments,
+        multi_picture,
+        tiff_tags,
+        xmp,
+        xmp_copy,
+    )
 
 
 def _jpeg(data):
@@ -46,12 +54,20 @@ def _chunks(data):
 
 
 def _xmp(data):
-    once = xmp.without_develop_settings(data)
-    assert xmp.without_develop_settings(once) == once
+    once = xmp_copy.without_attachments(data)
+    assert xmp_copy.without_attachments(once) == once
+    copy = xmp_copy.turned(data, 6, (3, 2), may_turn_further=True)
+    assert (xmp.parse(copy) is None) == (xmp.parse(data) is None)
+
+
+def _heif(data):
+    file = heif_items.split_heif(data)
+    assert file.orientation in range(1, 9)
+    assert len(file.extras()) <= 3
 
 
 def exercise(data):
-    for check in (_jpeg, _tiff, _chunks, _xmp):
+    for check in (_jpeg, _tiff, _chunks, _xmp, _heif):
         with suppress(PhotoError):
             check(data)
 

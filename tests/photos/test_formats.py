@@ -112,7 +112,7 @@ def test_metadata_is_kept(tmp_path, suffix):
 @pytest.mark.usefixtures("exiftool")
 @pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".webp", ".avif"])
 @pytest.mark.parametrize("is_applied", [False, True])
-def test_only_pending_develop_settings_are_dropped(tmp_path, suffix, is_applied):
+def test_develop_settings_are_kept(tmp_path, suffix, is_applied):
     path = tmp_path / f"a{suffix}"
     PIL.Image.fromarray(PICTURE).save(path)
     set_tags(
@@ -120,7 +120,7 @@ def test_only_pending_develop_settings_are_dropped(tmp_path, suffix, is_applied)
     )
     (after,) = tags_of(halved(path))
     assert after["XMP-xmp:Rating"] == 4
-    assert ("XMP-crs:Exposure2012" in after) == is_applied
+    assert after["XMP-crs:Exposure2012"] == 1
 
 
 def test_a_motion_photo_keeps_its_video_and_a_signature_is_reported(tmp_path):

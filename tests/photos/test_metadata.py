@@ -24,7 +24,7 @@ from tests.photos.test_formats import HALF
 
 PACKET = (
     f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><r:RDF xmlns:r="{xmp.RDF}">'
-    f'<r:Description xmlns:c="{xmp.CAMERA_RAW}" xmlns:d="other" c:Exposure="1" d:title="é">'
+    f'<r:Description xmlns:c="{xmp.CAMERA_RAW}" xmlns:d="other" c:CropTop="0.1" d:title="é">'
     "<c:Curve><r:Seq/></c:Curve></r:Description></r:RDF></x:xmpmeta>"
 ).encode()
 
@@ -56,7 +56,7 @@ def damaged(draw, originals):
 
 
 @settings(max_examples=500)
-@given(damaged([*FILES, PACKET]))
+@given(damaged([*FILES, small_file("AVIF"), PACKET]))
 def test_damaged_metadata_round_trips_or_is_refused(data):
     exercise(data)
 
@@ -69,13 +69,6 @@ def test_a_damaged_file_is_rewritten_or_refused(tmp_path_factory, data):
     with suppress(PhotoError):
         FilePhoto("", path, max_megapixels=1).thumbnail()
         assert FilePhoto("", path).render(HALF)[0][:2] == data[:2]
-
-
-def test_develop_settings_are_found_by_namespace():
-    cleaned = xmp.without_develop_settings(PACKET).decode()
-    assert 'd:title="é"' in cleaned
-    assert "c:Exposure" not in cleaned
-    assert "c:Curve" not in cleaned
 
 
 @pytest.mark.parametrize("offset", [8, 20, 501, 5000])

@@ -18,7 +18,8 @@ from samelight.photos.collection import MAX_MEGAPIXELS
 from samelight.photos.color_space import ColorSpace, color_space
 from samelight.photos.formats import open_source
 from samelight.photos.formats.source import Source
-from samelight.photos.metadata import xmp
+from samelight.photos.metadata import xmp_copy
+from samelight.photos.metadata.orientation import inverse
 from samelight.photos.metadata.people import people_in
 from samelight.photos.thumbnail import Thumbnail, shrink, to_bytes
 
@@ -112,13 +113,17 @@ class FilePhoto:
                 .render(pixels, in_place=True)
             )
 
-        packet = xmp.without_develop_settings(source.xmp)
-        notes = ["its Camera Raw settings were dropped"] if packet != source.xmp else []
+        notes = [f"the copy lacks the original's {part}" for part in source.lost]
+        if source.turn != 1 and xmp_copy.has_local_adjustments(source.xmp):
+            notes.append("it was turned upright, but its Camera Raw masks were not")
         if source.is_signed:
             notes.append("its content signature (C2PA) no longer holds")
         with _within_memory():
-            packet = xmp.set_upright(packet) if source.decodes_upright else packet
-            return source.rewrite(correct, packet), notes
+            return source.rewrite(correct, source.xmp_for_copy(source.xmp)), notes
+
+    def sidecar_for_copy(self, packet: bytes) -> bytes:
+        """This photo's XMP sidecar, made true of the file that `render` gives."""
+        return self.open().xmp_for_copy(packet, is_sidecar=True)
 
     def _decode(self, source: Source, shrink: int) -> Image:
         pixels = source.decode(shrink)
@@ -140,7 +145,7 @@ class FilePhoto:
         usable = values[..., : 3 if values.shape[2] > 2 else 1].max(axis=2) > 0
         # COLMAP's masks lie on the stored pixels. One of the upright shape was drawn upright.
         if usable.shape != source.shape and source.orientation > 4:
-            usable = upright(usable, {6: 8, 8: 6}.get(source.orientation, source.orientation))
+            usable = upright(usable, inverse(source.orientation))
         if usable.shape != source.shape:
             raise PhotoError(f"its mask {self.mask.name} has another size than the photo")
         return np.asarray(usable)

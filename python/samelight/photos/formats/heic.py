@@ -12,6 +12,7 @@ from samelight.photos import icc, vips
 from samelight.photos.formats.source import Render, Source
 from samelight.photos.formats.tiff import encode_tiff
 from samelight.photos.metadata import jpeg_segments as jpeg
+from samelight.photos.metadata.heif_items import split_heif
 from samelight.photos.metadata.tiff_tags import read_exif, set_upright
 
 _JPEG_QUALITY = 95
@@ -33,8 +34,10 @@ class Heic(Source):
         self.data = data
         with _decoding():
             self.file = pillow_heif.open_heif(data, convert_hdr_to_8bit=False)
-        if len(self.file) > 1:
-            raise PhotoError("it holds several pictures")
+        items = split_heif(data)
+        self.turn = items.orientation
+        # Such as the two views of a spatial photo. Viewers show the primary picture.
+        self.lost = (*items.extras(), *["further pictures"] * (len(self.file) > 1))
         info = self.file.info
         self.shape = self.file.size[::-1]
         self.exif_block = set_upright((info.get("exif") or b"").removeprefix(jpeg.EXIF_PREFIX))

@@ -1,6 +1,7 @@
 """Camera RAW, developed plainly by LibRaw and written as 16-bit TIFF."""
 
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,7 +18,12 @@ from samelight.photos.metadata.tiff_tags import Directory, Tag, read_exif
 
 # The rest of a RAW file's first directory describes its sensor data or its preview.
 _DESCRIPTIVE = {Tag.MAKE, Tag.MODEL, Tag.DATE_TIME, Tag.ARTIST, Tag.COPYRIGHT, Tag.IPTC, 270}
+_DESCRIPTIVE |= {18246, 18249, *range(40091, 40096)}  # Windows' rating, title and keywords
 _SRGB_CURVE = (2.4, 12.92)
+_ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
+_HEADER_SIZE = 1 << 20  # metadata comes before the sensor's data
+_XMP = re.compile(rb"<x:xmpmeta[ >][^\0]{0,65535}?</x:xmpmeta>")
+_PANASONIC = b"IIU\0"
 
 
 class Raw(Source):
@@ -29,8 +35,10 @@ class Raw(Source):
         with self._opened() as raw:
             sizes = raw.sizes
         self.shape = (sizes.width, sizes.height) if sizes.flip & 4 else (sizes.height, sizes.width)
+        self.turn = _ORIENTATION_OF_FLIP[sizes.flip & 7]
         tags = camera_tags(data)
-        self.xmp = tags.blob(Tag.XMP)
+        packet = _XMP.search(data, 0, _HEADER_SIZE)  # CR3 has it in a box, others in their preview
+        self.xmp = tags.blob(Tag.XMP) or (packet[0] if packet else b"")
         self.exif = replace(
             tags, entries={k: v for k, v in tags.entries.items() if k in _DESCRIPTIVE}
         )
@@ -64,13 +72,21 @@ class Raw(Source):
 
 
 def camera_tags(data: bytes) -> Directory:
-    """Most RAW formats are TIFF. CR3 has a box for each directory; RAF has its preview's EXIF."""
+    """Most RAW formats are TIFF. CR3 has a box per directory; RAF and RW2 use a preview's."""
     view = memoryview(data)
 
     def after(marker: bytes) -> Directory:
-        at = data.find(marker, 0, 1 << 20)
+        at = data.find(marker, 0, _HEADER_SIZE)
         return read_exif(view[at + len(marker) :] if at >= 0 else b"")
 
+    if data.startswith(_PANASONIC):  # its own EXIF lacks the ISO and exposure mode
+        own, preview = read_exif(view), after(EXIF_PREFIX)
+        if not preview.entries:
+            return own
+        if preview.order == own.order:
+            preview.entries = own.entries | preview.entries
+            preview.children = own.children | preview.children
+        return preview
     if data[4:12] != b"ftypcrx ":
         return read_exif(view) if data[:2] in (b"II", b"MM") else after(EXIF_PREFIX)
     children: dict[int, Directory] = {Tag.EXIF: after(b"CMT2"), Tag.GPS: after(b"CMT4")}

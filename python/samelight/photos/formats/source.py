@@ -8,6 +8,7 @@ from typing import ClassVar
 from samelight._types import Image
 from samelight.errors import PhotoError
 from samelight.photos import icc, vips
+from samelight.photos.metadata import xmp_copy
 from samelight.photos.metadata.tiff_tags import Directory, Tag
 
 # Turns decoded pixels into corrected ones, and may overwrite them.
@@ -31,6 +32,9 @@ class Source(ABC):
     profile: bytes  # empty if the file neither holds nor names one
     new_suffix: str | None = None  # set if it is written in another format
     has_true_alpha: bool = True  # a TIFF's fourth channel may mean something else
+    turn: int = 1  # the orientation that decoding gives to the stored pixels
+    keeps_gain_map: bool = False  # in a format that is not copied around its pixels
+    lost: tuple[str, ...] = ()  # what the file holds and a corrected copy cannot
 
     @abstractmethod
     def decode(self, shrink: int = 1) -> Image:
@@ -43,6 +47,14 @@ class Source(ABC):
     def with_xmp(self, packet: bytes) -> bytes | None:
         """The file with other XMP and the very same pixels, if Lightroom would read it there."""
         return None
+
+    def xmp_for_copy(self, packet: bytes, *, is_sidecar: bool = False) -> bytes:
+        """A packet about this file, made true of its corrected copy."""
+        if not self.decodes_upright:
+            return packet
+        if not self.keeps_gain_map:
+            packet = xmp_copy.without_attachments(packet)
+        return xmp_copy.turned(packet, self.turn, self.shape, may_turn_further=is_sidecar)
 
     @property
     def orientation(self) -> int:
