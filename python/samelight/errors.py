@@ -16,6 +16,10 @@ class NothingSharedError(SamelightError):
     """Two photos have no content in common to compare their colours on."""
 
 
+class Interrupted(BaseException):
+    """Ctrl-C ended a command, which has its own words for what is left undone."""
+
+
 class LeftAloneWarning(UserWarning):
     """Some photos were not corrected."""
 

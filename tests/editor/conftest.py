@@ -1,11 +1,27 @@
 import subprocess
+import sys
 import time
 from contextlib import ExitStack
 
 import httpx
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
-from tests.helpers import COMMAND
+from tests.helpers import program
+
+CHROMIUM_FLAGS = [
+    "--enable-unsafe-swiftshader",
+    "--use-angle=swiftshader",
+    "--disable-background-networking",
+]
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+def browser():
+    executable = program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable, args=CHROMIUM_FLAGS)
 
 
 @pytest.fixture
@@ -13,10 +29,11 @@ def start_editor():
     """Starts `samelight edit` on a folder. Returns its address and process once it is ready."""
     with ExitStack() as stack:
 
-        def start(*arguments):
-            command = [*COMMAND, "edit", *arguments, "--no-browser"]
+        def start(*arguments, prelude=""):
+            script = f"{prelude}\nfrom samelight.cli import main\nmain()"
+            command = [sys.executable, "-c", script, "edit", *arguments, "--no-browser"]
             process = stack.enter_context(
-                subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+                subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
             )
             stack.callback(process.kill)
             address = process.stdout.readline().strip()

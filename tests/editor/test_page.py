@@ -5,41 +5,31 @@ import io
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from benchmarks.scenes import saturate
-from tests.helpers import outcomes, program, read_image, write_image
-
-CHROMIUM_FLAGS = [
-    "--enable-unsafe-swiftshader",
-    "--use-angle=swiftshader",
-    "--disable-background-networking",
-]
-expect.set_options(timeout=30_000)
+from tests.helpers import outcomes, read_image, write_image
 
 
 @pytest.fixture
-def page(start_editor, tmp_path, views):
-    executable = program("chromium")
+def page(start_editor, browser, tmp_path, views):
     for index, name in enumerate(("a.png", "b <i>.png", "c.png")):
         write_image(tmp_path / "in" / name, saturate(views[1][index], 1 - index / 8))
     address, _ = start_editor(tmp_path / "in")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=executable, args=CHROMIUM_FLAGS)
-        page, faults = browser.new_page(viewport={"width": 1400, "height": 900}), []
-        page.on("pageerror", faults.append)
-        page.on(
-            "request", lambda request: request.url.startswith(address) or faults.append(request.url)
-        )
-        page.goto(address)
-        expect(page.locator("#corrected")).to_have_attribute("data-shows", "preview 0")
-        page.locator("#neighbours img").last.scroll_into_view_if_needed()
-        expect(page.locator(".tile canvas[width='1']")).to_have_count(0)
-        for picture in page.locator("#neighbours img").all():
-            expect(picture).to_have_js_property("complete", True)
-        page.locator("#name").scroll_into_view_if_needed()
-        yield page
-        assert not faults
+    page, faults = browser.new_page(viewport={"width": 1400, "height": 900}), []
+    page.on("pageerror", faults.append)
+    page.on(
+        "request", lambda request: request.url.startswith(address) or faults.append(request.url)
+    )
+    page.goto(address)
+    expect(page.locator("#corrected")).to_have_attribute("data-shows", "preview 0")
+    page.locator("#neighbours img").last.scroll_into_view_if_needed()
+    expect(page.locator(".tile canvas[width='1']")).to_have_count(0)
+    for picture in page.locator("#neighbours img").all():
+        expect(picture).to_have_js_property("complete", True)
+    page.locator("#name").scroll_into_view_if_needed()
+    yield page
+    assert not faults
 
 
 def pixels_of(page, selector):

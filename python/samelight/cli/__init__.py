@@ -9,7 +9,7 @@ import typer
 
 from samelight.cli import cache, constancy, demo, edit, export, fix, match, matchability
 from samelight.cli.console import say
-from samelight.errors import SamelightError
+from samelight.errors import Interrupted, SamelightError
 
 NOTHING_DONE, INTERRUPTED = 2, 130
 
@@ -51,6 +51,9 @@ def main() -> None:
     except SamelightError as error:
         say(str(error))
         sys.exit(NOTHING_DONE)
+    except Interrupted as stop:
+        say(f"Interrupted. {stop}")
+        os._exit(INTERRUPTED)
     except SystemExit as stop:
         if stop.code != INTERRUPTED:
             raise

@@ -1,6 +1,7 @@
 """The editor's HTTP side. It listens on loopback, and everything lies under a secret path."""
 
 import json
+import mimetypes
 import secrets
 import socket
 import threading
@@ -20,8 +21,8 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from samelight._types import Image
-from samelight.editor.session import Session
-from samelight.errors import SamelightError
+from samelight.editor.session import NotStoredError, Session
+from samelight.errors import Interrupted, SamelightError, unforeseen
 from samelight.photos import vips
 
 _MAX_REQUEST_BYTES = 100_000
@@ -31,9 +32,15 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+# Windows takes these from its registry, where other programs may have changed them.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 
 def make_app(session: Session, token: str, port: int) -> Starlette:
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
+    newest: dict[str, int] = {}  # the serial number of each page's last change to each subject
+    one_change = threading.Lock()
     hosts = {f"{name}:{port}" for name in ("127.0.0.1", "localhost")}
 
     async def guard(
@@ -45,7 +52,10 @@ def make_app(session: Session, token: str, port: int) -> Starlette:
             "".join(given).encode(errors="replace"), token.encode()
         ):
             return PlainTextResponse("Use the address that samelight printed.", 403)
-        response = await proceed(request)
+        try:
+            response = await proceed(request)
+        except Exception as error:
+            response = _text(f"It could not be done: {unforeseen(error)}.", 500)
         response.headers.update(_HEADERS)
         return response
 
@@ -54,9 +64,17 @@ def make_app(session: Session, token: str, port: int) -> Starlette:
         revision = "" if is_stale else session.status()["revision"] or ""
         return Response(values, headers={"X-Stages": ",".join(kinds), "X-Revision": revision})
 
+    def store(body: Any, subject: str, serial: int) -> Response:
+        """A closing page sends all its changes at once, so they may come in any order."""
+        with one_change:
+            is_overtaken = serial < newest.get(subject, 0)
+            is_stale = is_overtaken or session.change(body)
+            newest[subject] = max(serial, newest.get(subject, 0))
+        return corrections(is_stale)
+
     async def change(request: Request) -> Response:
-        body = await _json_of(request)
-        return await run_in_threadpool(lambda: corrections(session.change(body)))
+        order = request.headers.get("x-subject", ""), int(request.headers.get("x-serial", 0))
+        return await run_in_threadpool(store, await _json_of(request), *order)
 
     async def export(request: Request) -> Response:
         await run_in_threadpool(session.export, (await _json_of(request))["folder"])
@@ -109,7 +127,12 @@ def serve(
     config = uvicorn.Config(
         make_app(session, token, port), log_level="error", timeout_graceful_shutdown=1
     )
-    uvicorn.Server(config).run([listener])
+    try:
+        uvicorn.Server(config).run([listener])
+    except KeyboardInterrupt:
+        if folder := session.unfinished_export:
+            raise Interrupted(f"The export to {folder} is not finished. Export again.") from None
+        raise
 
 
 async def _json_of(request: Request) -> Any:
@@ -125,4 +148,8 @@ def _json(content: object) -> Response:
 
 def _refuse(_: Request, error: Exception) -> Response:
     message = str(error) if isinstance(error, SamelightError) else "The request makes no sense."
-    return PlainTextResponse(message.encode(errors="replace"), 400)
+    return _text(message, 503 if isinstance(error, NotStoredError) else 400)
+
+
+def _text(message: str, status: int) -> Response:
+    return PlainTextResponse(message.encode(errors="replace"), status)

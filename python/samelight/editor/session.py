@@ -16,13 +16,17 @@ from samelight.album import Album
 from samelight.edits.choices import Choices
 from samelight.edits.edit import Edit
 from samelight.edits.file import StoredEdits, changing
-from samelight.errors import LeftAloneWarning, PhotoError, SamelightError
+from samelight.errors import LeftAloneWarning, PhotoError, SamelightError, unforeseen
 from samelight.graph.node import unpack_thumbnail
 from samelight.photos.files import FilePhoto
 from samelight.photos.thumbnail import prepare_pixels, to_bytes
 from samelight.results.solved import SolvedResult
 
 _PREVIEW_SIDE = 2048
+
+
+class NotStoredError(SamelightError):
+    """A change is sound, but the edits file cannot take it now."""
 
 
 class Session:
@@ -42,6 +46,10 @@ class Session:
 
     def status(self) -> dict[str, Any]:
         return self._status | {"revision": self._revision()}
+
+    @property
+    def unfinished_export(self) -> Path | None:
+        return self._output if self._status["ready"] and self._status["busy"] else None
 
     def describe(self) -> dict[str, Any]:
         """All that the page shows, but for pixels and curves."""
@@ -69,6 +77,7 @@ class Session:
                 "used": result.solution.links.pairs.tolist(),
                 "cuts": sorted(choices.cuts),
                 "settings": asdict(choices.settings),
+                "notes": self._album._collection.remarks,
                 "output": str(self._output),
                 "revision": self._loaded,
             }
@@ -87,10 +96,14 @@ class Session:
 
     def change(self, request: dict[str, Any]) -> bool:
         """Stores one change. Returns whether another editor had changed the file before it."""
+        self._apply(request, Choices())  # raises if the request itself is at fault
         with self._lock:
             is_stale = self._revision() != self._loaded
-            with changing(self._edits, self._album.identities) as choices:
-                self._apply(request, choices)
+            try:
+                with changing(self._edits, self._album.identities) as choices:
+                    self._apply(request, choices)
+            except SamelightError as error:
+                raise NotStoredError(*error.args) from error
             self._album.choices, self._loaded = choices, self._revision()
         return is_stale
 
@@ -99,16 +112,18 @@ class Session:
             if self._status["busy"] or not folder.strip():
                 raise SamelightError("Name a folder, and wait for any earlier export to end.")
             output, result = Path(os.path.expanduser(folder)), self._solve()  # noqa: PTH111
-            self._album.check_output(output)
+            try:
+                self._album.check_output(output)
+            except OSError as error:
+                raise SamelightError(f"{output} cannot be written ({error.strerror}).") from error
             self._output = output
 
             def save() -> str:
                 with warnings.catch_warnings(action="ignore", category=LeftAloneWarning):
                     saved = result.save(output)
                 written = sum(photo.output is not None for photo in saved.photos)
-                return "\n".join(
-                    [f"Wrote {written} of {len(saved.photos)} photos to {output}.", *saved.problems]
-                )
+                total = f"Wrote {written} of {len(saved.photos)} photos to {output}."
+                return "\n".join([total, *saved.problems, *saved.notes])
 
             self._in_background(save)
 
@@ -172,7 +187,7 @@ class Session:
     def _open(self) -> str:
         self._load()
         self._album.solve()
-        self._status["ready"] = True
+        self._status.update(ready=True, busy=False)
         return ""
 
     def _revision(self) -> str | None:
@@ -187,13 +202,13 @@ class Session:
 
     def _in_background(self, work: Callable[[], str]) -> None:
         def run() -> None:
-            message = "Something went wrong. The terminal has the details."
             try:
                 message = work()
             except SamelightError as error:
                 message = str(error)
-            finally:
-                self._status.update(busy=False, message=message)
+            except Exception as error:
+                message = f"It was not finished: {unforeseen(error)}."
+            self._status.update(busy=False, message=message)
 
         self._status.update(busy=True, stage="Starting", done=0, total=1, message="")
         threading.Thread(target=run, daemon=True).start()

@@ -37,6 +37,11 @@ class Collection:
         return [photo.name for photo in self.photos]
 
     @property
+    def remarks(self) -> list[str]:
+        """All that there is to say of what was not taken."""
+        return [f"{name}: {why}. Skipped." for name, why in self.unreadable.items()] + self.notes
+
+    @property
     def has_files(self) -> bool:
         return self.photos[0].path is not None
 

@@ -1,11 +1,14 @@
 // The server. Addresses are relative, so each carries the secret path of the page.
 
-async function request(path, body) {
-  const options = body && { method: "POST", body: JSON.stringify(body) };
-  const response = await fetch(`api/${path}`, options).catch(() => {
-    throw new Error("samelight has stopped. All edits up to now are saved.");
+// A request that it is no use repeating.
+export class Refusal extends Error {}
+
+async function request(path, body, options) {
+  const post = body && { method: "POST", body: JSON.stringify(body), ...options };
+  const response = await fetch(`api/${path}`, post).catch(() => {
+    throw new Error("samelight has stopped, so nothing more can be saved.");
   });
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw new (response.status === 400 ? Refusal : Error)(await response.text());
   return response;
 }
 
@@ -20,8 +23,15 @@ async function correctionsIn(response) {
 export const fetchStatus = async () => (await request("status")).json();
 export const fetchAlbum = async () => (await request("album")).json();
 export const fetchCorrections = async () => correctionsIn(await request("corrections"));
-export const postChange = async (change) => correctionsIn(await request("change", change));
 export const postExport = (folder) => request("export", { folder });
+
+const PAGE = crypto.randomUUID();
+
+// The request outlives the page. With `serial`, an older change never overtakes a newer one.
+export async function postChange({ change, subject, serial }) {
+  const headers = { "X-Subject": `${PAGE} ${subject}`, "X-Serial": serial };
+  return correctionsIn(await request("change", change, { headers, keepalive: true }));
+}
 
 export async function fetchPicture(path) {
   return createImageBitmap(await (await request(path)).blob(), { colorSpaceConversion: "none" });

@@ -17,9 +17,13 @@ const SHORTCUTS = {
   r: "reset",
 };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const EXPORT_CUT_SHORT = "The export was cut short, and may lack photos. Export again.";
 
 const notice = byId("notice");
 let wasBusy = true;
+let isExporting = false;
+let isCutOff = false;
+let exportsBegun = 0;
 
 function notify(text, progress = null) {
   const [line, bar] = notice.children;
@@ -31,18 +35,29 @@ function notify(text, progress = null) {
 
 async function poll() {
   try {
-    const status = await fetchStatus();
+    const [begun, status] = [exportsBegun, await fetchStatus()];
+    if (store.obstacle) store.saved();
     const isBehind = !store.album || (status.revision !== store.album.revision && !store.isSending);
     if (status.ready && isBehind) await store.load();
+    if (begun !== exportsBegun) return poll(); // the status is older than the export
     if (status.busy)
       notify(`${status.stage} ${status.done} of ${status.total}`, status.done / status.total);
-    else if (wasBusy) notify(status.message);
-    wasBusy = status.busy;
+    else if (wasBusy || isCutOff) notify(wasBusy ? status.message : "");
+    [wasBusy, isExporting, isCutOff] = [status.busy, status.busy && status.ready, false];
     byId("export").disabled = status.busy || !status.ready;
   } catch (error) {
-    notify(error.message);
+    isCutOff = true;
+    notify(isExporting ? `${error.message}\n${EXPORT_CUT_SHORT}` : error.message);
   }
-  setTimeout(poll, wasBusy ? 150 : 700);
+  setTimeout(poll, wasBusy && !isCutOff ? 150 : 700);
+}
+
+function showSaving() {
+  const { unsavedCount, obstacle } = store;
+  const changes = unsavedCount === 1 ? "1 change is" : `${unsavedCount} changes are`;
+  byId("saving").textContent = unsavedCount && !obstacle ? "Saving…" : "";
+  byId("unsaved").hidden = !obstacle;
+  byId("unsaved").textContent = obstacle ? `${changes} not saved. ${obstacle}` : "";
 }
 
 for (const id of ["before", "compare", "grid-only"]) {
@@ -64,9 +79,10 @@ byId("export").onclick = () => {
 };
 dialog.onclose = async () => {
   if (!dialog.returnValue) return;
-  await store.saved();
+  if (!(await store.saved())) return notify("Nothing was exported: some changes are not saved.");
   await postExport(byId("folder").value);
-  wasBusy = true;
+  wasBusy = isExporting = true;
+  exportsBegun += 1;
 };
 
 addEventListener("keydown", (event) => {
@@ -86,8 +102,11 @@ addEventListener("keydown", (event) => {
 });
 addEventListener("pointerup", () => store.endGesture());
 addEventListener("unhandledrejection", (event) => notify(event.reason.message));
+addEventListener("beforeunload", (event) => store.unsavedCount && event.preventDefault());
+addEventListener("pagehide", () => store.sendAllAtOnce());
 
-store.on("failure", (event) => notify(`That change was not saved. ${event.detail.message}`));
+store.on("saving", showSaving);
+store.on("refusal", (event) => notify(`That change was not saved. ${event.detail.message}`));
 store.on("choices", () => {
   byId("undo").disabled = !store.past.length;
   byId("redo").disabled = !store.future.length;

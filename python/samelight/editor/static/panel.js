@@ -136,17 +136,13 @@ function showNeighbours() {
   );
 }
 
-byId("pin").onclick = () => {
-  const pinned = !store.photo.pinned;
-  store.change({
-    photo: store.selected,
-    pinned,
-    ...(pinned && isEdited(store.photo) && { edit: NO_EDIT }),
-  });
-};
+byId("pin").onclick = () => store.change({ photo: store.selected, pinned: !store.photo.pinned });
 byId("leave-out").onclick = () =>
   store.change({ photo: store.selected, left_out: !store.photo.left_out });
 byId("reset").onclick = () => store.change({ photo: store.selected, edit: NO_EDIT });
 
 store.on("choices selection", showPhoto);
 store.on("album selection", showNeighbours);
+store.on("album", () =>
+  byId("notes").replaceChildren(...store.album.notes.map((note) => element("li", {}, note))),
+);

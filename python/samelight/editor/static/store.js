@@ -1,5 +1,6 @@
-// The page's state, and the one way to change it. Events: album, choices, corrections, selection.
-import { fetchAlbum, fetchCorrections, postChange } from "./api.js";
+// The page's state, and the one way to change it.
+// Events: album, choices, corrections, selection, saving, refusal.
+import { fetchAlbum, fetchCorrections, postChange, Refusal } from "./api.js";
 
 const SAME_GESTURE_MS = 700;
 
@@ -9,7 +10,9 @@ class Store extends EventTarget {
   selected = -1;
   past = [];
   future = [];
-  #waiting = [];
+  obstacle = null; // why the last try at saving failed
+  #unsaved = []; // a change stays here until the server has stored it
+  #serial = 0;
   #sending = null;
 
   get photo() {
@@ -20,8 +23,20 @@ class Store extends EventTarget {
     return this.#sending !== null;
   }
 
+  get unsavedCount() {
+    return this.#unsaved.length;
+  }
+
+  // Tries to save what is unsaved, and tells whether all of it now is.
   async saved() {
+    if (this.#unsaved.length) this.#sending ??= this.#send();
     await this.#sending;
+    return !this.#unsaved.length;
+  }
+
+  // For a page that is closing, and cannot wait for one reply after another.
+  sendAllAtOnce() {
+    for (const entry of this.#unsaved) postChange(entry).catch(() => {});
   }
 
   on(events, listener) {
@@ -31,7 +46,7 @@ class Store extends EventTarget {
   async load() {
     const [album, corrections] = [await fetchAlbum(), await fetchCorrections()];
     // A change made meanwhile is newer than what was fetched, and reloads when it is through.
-    if (this.#waiting.length) return false;
+    if (this.#unsaved.length) return false;
     [this.album, this.corrections] = [album, corrections];
     if (this.selected < 0) this.selected = album.photos.findIndex((photo) => photo.readable);
     this.#emit("album", "choices", "corrections");
@@ -103,34 +118,44 @@ class Store extends EventTarget {
     } else {
       Object.assign(this.album.photos[change.photo], change);
     }
-    this.#emit("choices");
     // A slider outruns the server, so only its newest value waits.
-    if (this.#waiting.length && subjectOf(this.#waiting.at(-1)) === subjectOf(change))
-      this.#waiting.pop();
-    this.#waiting.push(change);
+    const subject = subjectOf(change);
+    this.#unsaved = this.#unsaved.filter((entry) => entry.subject !== subject);
+    this.#unsaved.push({ change, subject, serial: ++this.#serial });
+    this.#emit("choices", "saving");
     this.#sending ??= this.#send();
   }
 
   async #send() {
     let needsLoading = false;
-    while (this.#waiting.length || needsLoading) {
-      try {
-        const change = this.#waiting.shift();
-        if (change) {
-          this.corrections = await postChange(change);
-          this.album.revision = this.corrections.revision;
-          needsLoading ||= !change.edit || !this.corrections.revision;
-          this.#emit("corrections");
-        } else {
-          needsLoading = !(await this.load());
-        }
-      } catch (error) {
-        needsLoading = false;
-        this.album.revision = "lost";
-        this.dispatchEvent(new CustomEvent("failure", { detail: error }));
+    try {
+      while (this.#unsaved.length || needsLoading) {
+        if (this.#unsaved.length) needsLoading = (await this.#sendFirst()) || needsLoading;
+        else needsLoading = !(await this.load());
       }
+    } catch (error) {
+      this.album.revision = "lost";
+      this.obstacle = this.#unsaved.length ? error.message : null;
     }
     this.#sending = null;
+    this.#emit("saving");
+  }
+
+  // Tells whether more than the corrections may have changed.
+  async #sendFirst() {
+    const [entry] = this.#unsaved;
+    try {
+      this.corrections = await postChange(entry);
+      this.album.revision = this.corrections.revision;
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.album.revision = null;
+      this.dispatchEvent(new CustomEvent("refusal", { detail: error }));
+    }
+    this.#unsaved = this.#unsaved.filter((other) => other !== entry);
+    this.obstacle = null;
+    this.#emit("corrections", "saving");
+    return !entry.change.edit || !this.album.revision;
   }
 
   #emit(...names) {
@@ -139,6 +164,6 @@ class Store extends EventTarget {
 }
 
 const subjectOf = (change) =>
-  [change.photo, change.link, Object.keys(change.settings ?? change)].join();
+  [change.photo, change.link, Object.keys(change.settings ?? change).sort()].join();
 
 export const store = new Store();
