@@ -15,10 +15,15 @@ Array<int> counted_from_one(const std::vector<int>& indices) {
   return result;
 }
 
+// The lower triangle is never read, and may hold anything.
+bool is_upper_triangle_finite(const Array<double>& g) {
+  return is_finite(g) || RowMajorMatrix(as_matrix(g).triangularView<Eigen::Upper>()).allFinite();
+}
+
 py::tuple solve_qp(const Array<double>& g, const Array<double>& a,
                    const std::optional<Array<double>>& given_c,
-                   const std::optional<Array<double>>& given_b, py::ssize_t equalities,
-                   bool factorized, const std::optional<std::string>& kernel_name) {
+                   const std::optional<Array<double>>& given_b, double meq,
+                   const py::object& factorized, const std::optional<std::string>& kernel_name) {
   require(g.ndim() == 2 && g.shape(0) == g.shape(1) && g.size() > 0, "G must be a square matrix.");
   const py::ssize_t size = g.shape(0);
   require(a.ndim() == 1 && a.size() == size, "G and a must have the same dimension.");
@@ -31,14 +36,16 @@ py::tuple solve_qp(const Array<double>& g, const Array<double>& a,
   const double never_binding = -1;
   const Array<double> c = is_free ? to_matrix_array(RowMajorMatrix::Zero(size, 1)) : *given_c;
   const Array<double> b = is_free ? Array<double>(1, &never_binding) : *given_b;
-  equalities = is_free ? 0 : std::clamp<py::ssize_t>(equalities, 0, b.size());
-  require(is_finite(g) && is_finite(a) && is_finite(c), "G, a and C must be finite.");
+  require(std::isfinite(meq), "meq must be finite.");
+  const int equalities = is_free ? 0 : int(std::clamp(meq, 0.0, double(b.size())));
+  require(is_upper_triangle_finite(g) && is_finite(a) && is_finite(c),
+          "G, a and C must be finite.");
   require((as_vector(b).array() < std::numeric_limits<double>::infinity()).all() &&
               as_vector(b).head(equalities).allFinite(),
           "b must be finite, or -inf for an inequality.");
 
-  const DenseQp problem{as_matrix(g), as_vector(a),    as_matrix(c),
-                        as_vector(b), int(equalities), factorized};
+  const DenseQp problem{as_matrix(g), as_vector(a), as_matrix(c),
+                        as_vector(b), equalities,   py::bool_(factorized)};
   const Kernels& kernels = kernels_named(kernel_name);
   const auto solve = [&] { return solve_dense_qp(problem, kernels); };
   const DenseQpSolution solution = size < kVariablesWorthTheGil ? solve() : without_gil(solve);

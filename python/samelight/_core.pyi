@@ -82,7 +82,7 @@ def solve_qp(
     a: ArrayLike,
     C: ArrayLike | None = None,
     b: ArrayLike | None = None,
-    meq: int = 0,
+    meq: float = 0,
     factorized: bool = False,
     *,
     kernels: str | None = None,

@@ -3,6 +3,7 @@ import osqp
 import pytest
 import quadprog
 from scipy import sparse
+from scipy.io import loadmat
 
 from benchmarks.problems import dense_qp
 from benchmarks.twins import goldfarb_idnani
@@ -148,3 +149,63 @@ def test_vector_kernels_give_the_portable_bits(kernels):
     problem = dense_qp(np.random.default_rng(0), 45, 90)
     ours, portable = (solve_qp(*problem, kernels=name)[0] for name in (kernels, "portable"))
     np.testing.assert_array_equal(ours, portable)
+
+
+EYE, ONES = np.eye(2), np.ones(2)
+NO_NORMAL, OPPOSED = np.zeros((2, 1)), np.array([[1.0, -1], [0, 0]])
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        (EYE, ONES, NO_NORMAL, np.array([2.8e-17])),
+        (EYE, 0 * ONES, NO_NORMAL, np.array([1e-15])),
+        (EYE, ONES, NO_NORMAL, np.array([-2.8e-17]), 1),
+        (EYE, 0 * ONES, OPPOSED, np.array([2e-17, 2e-17])),
+        (EYE, ONES, OPPOSED * [1e-17, 1], np.array([2.8e-17, -2])),
+        (EYE, ONES, EYE, np.array([-np.inf, 2])),
+        (EYE, ONES, EYE, 0 * ONES, 1.0),
+        (EYE, ONES, EYE, 0 * ONES, np.float64(1.5)),
+        (2 * EYE, ONES, EYE, 0 * ONES, 0, "yes"),
+        (2 * EYE, ONES, EYE, 0 * ONES, 0, []),
+        (np.array([[1, 0], [np.nan, 1]]), ONES),
+    ],
+)
+def test_what_quadprog_accepts_gives_its_results(arguments):
+    assert_same_results(solve_qp(*arguments), quadprog.solve_qp(*arguments))
+
+
+@pytest.mark.parametrize("loose", [-1, -1e30, -np.inf])
+@pytest.mark.parametrize("gap", [1e-10, 1e-6, 1])
+def test_a_gap_beyond_rounding_is_infeasible(gap, loose):
+    for c, b in ((NO_NORMAL, [gap]), (OPPOSED, [gap, 0])):
+        with pytest.raises(ValueError, match="inconsistent"):
+            solve_qp(EYE, 0 * ONES, np.column_stack([c, ONES]), [*b, loose])
+
+
+def published_problems(folder):
+    for path in sorted(folder.glob("mpc/*.npz")):
+        with np.load(path) as data:
+            yield data["P"], -data["q"], -data["G"].T, -data["h"], 0
+    for path in sorted(folder.glob("maros_meszaros/*.mat")):
+        data = loadmat(path)
+        rows = data["A"].toarray().astype(float)
+        q, lower, upper = (data[key].ravel().astype(float) for key in "qlu")
+        equal = lower == upper
+        below, above = ~equal & (lower > -9e19), ~equal & (upper < 9e19)
+        c = np.vstack([rows[equal], rows[below], -rows[above]]).T
+        b = np.concatenate([lower[equal], lower[below], -upper[above]])
+        yield data["P"].toarray().astype(float), -q, c, b, equal.sum()
+
+
+def test_published_problems_are_solved(shared):
+    problems = list(published_problems(shared / "qp"))
+    assert len(problems) == 80
+    for g, a, c, b, equalities in problems:
+        x, _, _, _, multipliers, _ = solve_qp(g, a, c, b, equalities)
+        slack = c.T @ x - b
+        assert max(-slack.min(), abs(slack[:equalities]).max(initial=0)) < 1e-9
+        scale = max(1, abs(a).max(), abs(multipliers).max())
+        assert abs(g @ x - a - c @ multipliers).max() < 1e-8 * scale
+        assert multipliers[equalities:].min() > -1e-9 * scale
+        assert abs(slack * multipliers).max() < 1e-8 * scale

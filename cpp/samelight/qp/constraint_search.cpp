@@ -14,11 +14,12 @@ int panels_for(int count) { return (count + kLanes - 1) / kLanes; }
 
 }  // namespace
 
-ConstraintSearch::ConstraintSearch(const DenseQp& problem, const Kernels& kernels)
+ConstraintSearch::ConstraintSearch(const DenseQp& problem, double allowance, const Kernels& kernels)
     : problem_(problem),
       kernels_(kernels),
       size_(int(problem.a.size())),
       waiting_(int(problem.b.size())),
+      allowance_(allowance),
       scales_(Eigen::VectorXd::Zero(waiting_)),
       constraints_(Eigen::VectorXi::LinSpaced(waiting_, 0, waiting_ - 1)),
       distances_(waiting_),
@@ -62,7 +63,7 @@ int ConstraintSearch::take_most_violated(const Eigen::VectorXd& x) {
     const int p = constraints_[i];
     const double slack = (problem_.c.col(p).dot(x) - problem_.b[p]) * scales_[p];
     const double gap = p < problem_.equalities ? std::abs(slack) : -slack;
-    if (gap < furthest) continue;
+    if (gap < furthest || gap <= allowance_ * scales_[p]) continue;
     const double terms = problem_.c.col(p).cwiseProduct(x).lpNorm<1>() * scales_[p];
     // The last part is for a solution at zero, where all the terms are rounding errors.
     if (!(gap > kTolerance * (terms + std::abs(offsets_[i]) + 1e-10 * largest_x_))) continue;

@@ -9,7 +9,8 @@ namespace samelight {
 
 class ConstraintSearch {
  public:
-  ConstraintSearch(const DenseQp& problem, const Kernels& kernels);
+  // A constraint that C'x misses by no more than `allowance` counts as met.
+  ConstraintSearch(const DenseQp& problem, double allowance, const Kernels& kernels);
 
   // It is not looked at again until it is released. -1 if x meets all the constraints.
   int take_most_violated(const Eigen::VectorXd& x);
@@ -21,7 +22,7 @@ class ConstraintSearch {
   const DenseQp& problem_;
   const Kernels& kernels_;
   int size_, waiting_;
-  double largest_x_ = 0;
+  double allowance_, largest_x_ = 0;
   Eigen::VectorXd scales_;  // give each normal unit length
 
   // By place: the constraints that wait come first.

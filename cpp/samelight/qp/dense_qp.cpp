@@ -15,9 +15,9 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 class Solver {
  public:
-  Solver(const DenseQp& problem, DenseFactors& factors, const Kernels& kernels,
+  Solver(const DenseQp& problem, double allowance, DenseFactors& factors, const Kernels& kernels,
          DenseQpSolution& state)
-      : problem_(problem), factors_(factors), search_(problem, kernels), state_(state) {}
+      : problem_(problem), factors_(factors), search_(problem, allowance, kernels), state_(state) {}
 
   QpStatus run() {
     // A long way from the unconstrained minimum leaves rounding errors in x. Taking them out may
@@ -112,9 +112,16 @@ class Solver {
   std::vector<int> implied_;  // these hold for as long as no active constraint is dropped
 };
 
-}  // namespace
+// What rounding may have left in an entry of b that was computed as a difference.
+double rounding_in(const Eigen::Ref<const Eigen::VectorXd>& b) {
+  constexpr double kUlps = 4 * std::numeric_limits<double>::epsilon();
+  constexpr double kLeast = 1.5e-15;  // quadprog overlooks as much, at any scale
+  constexpr double kMost = 1e-11;     // a huge entry stands for infinity, and sets no scale
+  const double largest = b.array().isFinite().select(b.array().abs(), 0).maxCoeff();
+  return std::clamp(kUlps * largest, kLeast, kMost);
+}
 
-DenseQpSolution solve_dense_qp(const DenseQp& problem, const Kernels& kernels) {
+DenseQpSolution solve_within(double allowance, const DenseQp& problem, const Kernels& kernels) {
   DenseQpSolution solution;
   solution.x.setZero(problem.a.size());
   solution.multipliers.setZero(problem.b.size());
@@ -127,11 +134,21 @@ DenseQpSolution solve_dense_qp(const DenseQp& problem, const Kernels& kernels) {
   }
   solution.x = solution.unconstrained = factors.solve(problem.a);
   solution.active.reserve(problem.a.size());
-  solution.status = Solver(problem, factors, kernels, solution).run();
+  solution.status = Solver(problem, allowance, factors, kernels, solution).run();
   // At the solution x'Gx = a'x + b'multipliers.
   solution.objective = -problem.a.dot(solution.x) / 2;
   for (int p : solution.active) solution.objective += problem.b[p] * solution.multipliers[p] / 2;
   return solution;
+}
+
+}  // namespace
+
+// Tolerances are relative, so that the scale of a constraint does not matter. But 0 >= 1e-17 has no
+// scale of its own, and a problem is only infeasible if it is so beyond the rounding of its data.
+DenseQpSolution solve_dense_qp(const DenseQp& problem, const Kernels& kernels) {
+  DenseQpSolution exact = solve_within(0, problem, kernels);
+  if (exact.status != QpStatus::kInfeasible) return exact;
+  return solve_within(rounding_in(problem.b), problem, kernels);
 }
 
 }  // namespace samelight
