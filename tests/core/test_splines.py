@@ -125,3 +125,19 @@ def test_vector_kernels_give_the_portable_bits(kernels, dtype):
             for name in (kernels, "portable")
         )
         np.testing.assert_array_equal(ours, portable)
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32])
+@pytest.mark.parametrize("channels", [0, np.s_[:3], np.s_[:]])
+def test_a_corrected_crop_is_the_crop_of_the_corrected_whole(dtype, channels):
+    rng = np.random.default_rng(0)
+    white = 1 if dtype == np.float32 else np.iinfo(dtype).max
+    image = (white * rng.random((300, 300, 4))).astype(dtype)[..., channels]
+    curves, table = Curves(random_spline(rng, 32, (3,))), Table(rng.random((5, 5, 5, 3)))
+    less, more = Saturation(np.array(0.7)), Saturation(np.array(1.3))
+    for stages in ([curves], [less], [more, curves], [less, curves, curves], [more, table, less]):
+        correction = Correction(tuple(stages))
+        whole = correction.apply(image)
+        for height, width in [(1, 1), (7, 9), (64, 65), (80, 83), (200, 290)]:
+            crop = np.s_[3 : 3 + height, 5 : 5 + width]
+            np.testing.assert_array_equal(correction.apply(image[crop]), whole[crop])

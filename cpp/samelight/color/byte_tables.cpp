@@ -1,19 +1,23 @@
 #include "samelight/color/byte_tables.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 
 namespace samelight {
 namespace {
 
+float value_at(int first, float step, int entry) {
+  return (float(first) + step * float(entry)) * (1 / 255.0f);
+}
+
 // Curves keep the channels apart, so what they do to grey says it all. Returns red, then green,
 // then blue for `count` greys from the level `first`, in steps of `step` levels.
 std::vector<std::uint8_t> responses(std::span<const Stage> curves, int first, float step, int count,
                                     const Kernels& kernels) {
   std::vector<float> grays(3 * count);
-  for (int i = 0; i < 3 * count; ++i)
-    grays[i] = (float(first) + step * float(i / 3)) * (1 / 255.0f);
+  for (int i = 0; i < 3 * count; ++i) grays[i] = value_at(first, step, i / 3);
   apply_correction<float>(curves, {grays.data(), count, 1, 3}, grays.data(), kernels);
   std::vector<std::uint8_t> levels(grays.size());
   for (int i = 0; i < 3 * count; ++i)
@@ -36,9 +40,9 @@ void apply_saturated(float factor, std::span<const Stage> curves, const std::uin
   constexpr int kFieldBits = 21, kFractionBits = 11, kStepBits = 4;
   constexpr int kDropped = kFractionBits - kStepBits,
                 kIndexMask = (1 << (kFieldBits - kDropped)) - 1;
+  constexpr float kStep = 1.0f / (1 << kStepBits);
   const int margin = 2 + int(255 * std::max(factor - 1, 0.0f));
-  const auto levels =
-      responses(curves, -margin, 1.0f / (1 << kStepBits), (256 + 2 * margin) << kStepBits, kernels);
+  const int entries = (256 + 2 * margin) << kStepBits;
   std::int64_t words[3][256] = {};
   for (int from = 0; from < 3; ++from) {
     for (int to = 0; to < 3; ++to) {
@@ -51,14 +55,28 @@ void apply_saturated(float factor, std::span<const Stage> curves, const std::uin
       }
     }
   }
-  const std::uint8_t* tables[3];
-  for (int c = 0; c < 3; ++c) tables[c] = &levels[c * levels.size() / 3];
-  for (std::ptrdiff_t i = 0; i < 3 * pixels; i += 3) {
-    const std::int64_t word = words[0][in[i]] + words[1][in[i + 1]] + words[2][in[i + 2]];
-    for (int c = 0; c < 3; ++c) {
-      out[i + c] = tables[c][word >> (kFieldBits * c + kDropped) & kIndexMask];
+  const auto for_each_entry = [&](auto use) {
+    const std::uint8_t* const source = in;  // copies, which no store of a byte can alias
+    for (std::ptrdiff_t i = 0, end = 3 * pixels; i < end; i += 3) {
+      const std::int64_t word =
+          words[0][source[i]] + words[1][source[i + 1]] + words[2][source[i + 2]];
+      for (int c = 0; c < 3; ++c) use(i, c, int(word >> (kFieldBits * c + kDropped) & kIndexMask));
     }
+  };
+
+  // Few pixels are not worth the whole table. Just their entries are computed, to the same bits.
+  if (pixels < entries) {
+    std::vector<float> values(3 * pixels);
+    for_each_entry([&](std::ptrdiff_t i, int c, int entry) {
+      values[i + c] = value_at(-margin, kStep, entry);
+    });
+    apply_correction<float>(curves, {values.data(), pixels, 1, 3}, values.data(), kernels);
+    std::ranges::transform(values, out, to_sample<std::uint8_t>);
+    return;
   }
+  const auto levels = responses(curves, -margin, kStep, entries, kernels);
+  const std::array tables{&levels[0], &levels[entries], &levels[2 * entries]};
+  for_each_entry([=](std::ptrdiff_t i, int c, int entry) { out[i + c] = tables[c][entry]; });
 }
 
 }  // namespace
@@ -75,8 +93,8 @@ bool apply_as_tables(std::span<const Stage> stages, const std::uint8_t* in, std:
     apply_curves(curves, in, out, pixels, kernels);
     return true;
   }
-  // The fields have room for no more, and a few pixels are not worth the table.
-  if (!(saturation->factor >= 0 && saturation->factor <= 2) || pixels < 1 << 16) return false;
+  // The fields have room for no more.
+  if (!(saturation->factor >= 0 && saturation->factor <= 2)) return false;
   apply_saturated(saturation->factor, curves, in, out, pixels, kernels);
   return true;
 }
