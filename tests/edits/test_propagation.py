@@ -146,3 +146,21 @@ def test_a_retouched_copy_is_checked_and_protected(photos, tmp_path):
     assert "originals" in refused(
         "fix", photos, "-o", tmp_path / "out", "--edited", f"0.jpg={tmp_path}/out/0.jpg"
     )
+
+
+@pytest.mark.parametrize("edited", [0, 1, 2])
+@pytest.mark.parametrize("is_retouched", [False, True])
+def test_black_and_white_photos_take_only_an_edits_tones(views, edited, is_retouched):
+    grays = [saturate(view, 0) for view in views[0][1:3]]
+    images = [views[0][0], grays[0], grays[1][..., 0]]
+    album = sl.Album(images)
+    if is_retouched:
+        album.edit_from(edited, relight([images[0], *grays][edited], [-0.3, -0.7, -1.2]))
+    else:
+        album.edit(edited, exposure=-0.6, temperature=0.8, tint=0.4, saturation=0.3)
+    result, ramp = album.solve(), np.linspace(0, 1, 9)[:, None].repeat(3, axis=1)
+    warm, *others = (photo.correction.on_colors(ramp) for photo in result.photos)
+    assert warm[4, 0] > warm[4, 2] + 0.05
+    for tones in others:
+        assert np.ptp(tones, axis=1).max() < 1e-6
+        assert tones[4, 0] == pytest.approx(warm[4] @ [0.299, 0.587, 0.114], abs=0.02)

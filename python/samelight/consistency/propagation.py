@@ -2,10 +2,10 @@
 
 A pin needs the quadratic program, since the other photos must meet the pinned one. An edit does
 not: photos that agree still agree after the same edit, so it is composed with their corrections.
+A black-and-white photo takes only what an edit does to tones.
 """
 
 from collections.abc import Mapping
-from functools import lru_cache
 
 import numpy as np
 
@@ -20,8 +20,9 @@ from samelight.edits.edit import Look
 class Propagator:
     def __init__(self, solver: Solver) -> None:
         self._solver = solver
-        self._consistent = lru_cache(maxsize=1)(self._solve_pinned)
-        self._shares = lru_cache(maxsize=1)(self._find_shares)
+        # The last answer of each kind, with the arguments that it is for.
+        self._last_stages: tuple[object, Stages] | None = None
+        self._last_shares: tuple[object, Floats] | None = None
 
     def solve(
         self, pinned: frozenset[int], looks: Mapping[int, Look], strength: float, reach: float
@@ -34,7 +35,8 @@ class Propagator:
             curves = unchanged + shares @ (
                 np.stack([look.curves for look in ordered], axis=1) - unchanged
             )
-            stages += curves, 1 + shares @ [look.saturation - 1 for look in ordered]
+            saturations = 1 + shares @ [look.saturation - 1 for look in ordered]
+            stages += solver.neutral(curves), np.where(solver.is_gray, 1, saturations)
         return Solution(
             stages,
             self._flags(pinned.union(looks)),
@@ -43,19 +45,20 @@ class Propagator:
             solver.groups,
         )
 
-    def _solve_pinned(self, pinned: frozenset[int], strength: float) -> Stages:
-        return weakened(self._solver.solve(self._flags(pinned)), strength)
+    def _consistent(self, pinned: frozenset[int], strength: float) -> Stages:
+        key, last = (pinned, strength), self._last_stages
+        if last is None or last[0] != key:
+            stages = weakened(self._solver.solve(self._flags(pinned)), strength)
+            last = self._last_stages = key, stages
+        return last[1]
 
-    def _find_shares(self, pinned: frozenset[int], edited: frozenset[int], reach: float) -> Floats:
-        solver = self._solver
-        return edit_shares(
-            solver.links,
-            solver.weights,
-            solver.groups,
-            self._flags(edited),
-            self._flags(pinned),
-            reach,
-        )
+    def _shares(self, pinned: frozenset[int], edited: frozenset[int], reach: float) -> Floats:
+        key, last, solver = (pinned, edited, reach), self._last_shares, self._solver
+        if last is None or last[0] != key:
+            flags = self._flags(edited), self._flags(pinned)
+            shares = edit_shares(solver.links, solver.weights, solver.groups, *flags, reach)
+            last = self._last_shares = key, shares
+        return last[1]
 
     def _flags(self, indices: frozenset[int]) -> Flags:
         flags = np.zeros(len(self._solver.groups), bool)

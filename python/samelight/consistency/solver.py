@@ -49,7 +49,7 @@ class Solver:
     weights: Floats
 
     def __init__(self, problem: Problem) -> None:
-        self._is_gray, self._model = problem.is_gray, problem.model
+        self.is_gray, self._model = problem.is_gray, problem.model
         self._count = len(problem.is_gray)
         self._authority = np.where(problem.is_gray, _GRAY_AUTHORITY, 1.0)
         self._fitter = LinkFitter(problem.is_gray, problem.model.uniform_share, problem.workers)
@@ -60,9 +60,9 @@ class Solver:
     def _link_authority(self, links: Links) -> Floats:
         return np.asarray(self._authority[links.pairs].min(axis=1))
 
-    def _neutral(self, curves: Floats) -> Floats:
+    def neutral(self, curves: Floats) -> Floats:
         """Gives black-and-white photos the same curve in all channels."""
-        return np.where(self._is_gray[:, None], np.tensordot(LUMA, curves, 1), curves)
+        return np.where(self.is_gray[:, None], np.tensordot(LUMA, curves, 1), curves)
 
 
 class PaperSolver(Solver):
@@ -81,7 +81,7 @@ class PaperSolver(Solver):
 
     def solve(self, pinned: Flags) -> Stages:
         curves = self._energy.minimise(self._energy.identity(), pinned=pinned)
-        return (self._neutral(curves),)
+        return (self.neutral(curves),)
 
 
 class DefaultSolver(Solver):
@@ -93,7 +93,7 @@ class DefaultSolver(Solver):
         is_used = (trust.in_the_same_light(lights) | problem.same_light) & (a == b)
         self.other_light, links, lights = links[~is_used], links[is_used], lights[is_used]
         terms = self._fitter.terms(links, np.ones(count))
-        if len(links):
+        if len(links) and not problem.is_panorama:  # its overlaps are given, not guessed
             credible = trust.credible_links(
                 terms, self._authority, model, problem.backend(count, links.pairs)
             )
@@ -119,14 +119,14 @@ class DefaultSolver(Solver):
         if len(links):
             self.weights = self.weights * trust.agreement(self._errors, 0.004)
         self._energy = Energy(terms, self.weights, regularisers, model, backend)
-        curves = self._neutral(self._energy.minimise(energy.identity(), errors=self._errors))
+        curves = self.neutral(self._energy.minimise(energy.identity(), errors=self._errors))
 
         self._is_sequence, self._palettes = problem.is_sequence, problem.palettes
         self._is_panorama = problem.is_panorama
         if problem.is_sequence:
             curves, self._saturations = keep_slow_changes(curves, self._saturations, self.groups)
         else:
-            curves = self._neutral(remove_drift(curves, links.pairs, self.weights, terms.misfit))
+            curves = self.neutral(remove_drift(curves, links.pairs, self.weights, terms.misfit))
             curves = restore_look(curves, self._saturations, problem.palettes, self.groups)
         curves[..., 1:] = curves[..., 1:].clip(0.2, MAX_SLOPE)
         self._automatic = curves
@@ -138,7 +138,7 @@ class DefaultSolver(Solver):
         else:
             follows = np.ones(self._count, bool) if self._is_panorama else None
             curves = self._protection.apply(self._automatic, follows=follows)
-            stages = self._saturations, self._neutral(curves)
+            stages = self._saturations, self.neutral(curves)
         return stages if self._is_sequence else without_trifles(stages, self._palettes)
 
     def _following(self, pinned: Flags) -> Stages:
@@ -166,7 +166,7 @@ class DefaultSolver(Solver):
         curves[:, pinned] = unchanged
         return (
             np.where(pinned, 1, self._saturations),
-            self._neutral(curves),
+            self.neutral(curves),
             np.where(pinned, 1, after),
         )
 
