@@ -12,15 +12,22 @@ import numpy as np
 
 from samelight import _core
 from samelight._types import Floats, Image
-from samelight.photos.arrays import check_image
+from samelight.photos.arrays import check_image, check_range, masked_like, no_data
 
 LUMA = np.array([0.299, 0.587, 0.114])
+
+# Limits on what is stored. A solved correction has up to five stages, or one table of 33 a side.
+_MAX_STAGES, _MAX_TABLE_SIZE = 16, 129
+_MAX_OUTPUT = 1e6  # times white, for any colour from black to white
+# A smaller image may be a crop of one highlight, and says nothing of the whole one's range.
+_PIXELS_THAT_SHOW_A_RANGE = 64 * 64
 
 
 @dataclass(frozen=True, eq=False)
 class Stage:
     kind: ClassVar[str]
     rank: ClassVar[int]
+    limits: ClassVar[tuple[float, float]]  # a stored value beyond them is damage
     values: Floats
 
     def to_json(self) -> dict[str, Any]:
@@ -31,6 +38,8 @@ class Stage:
         values = np.array(record["values"], np.float64)
         if values.ndim != cls.rank:
             raise ValueError(f"a stage of the kind {cls.kind} has a wrong shape")
+        if not ((values >= cls.limits[0]) & (values <= cls.limits[1])).all():
+            raise ValueError(f"a stage of the kind {cls.kind} has a value out of range")
         return cls(values)
 
 
@@ -38,12 +47,14 @@ class Curves(Stage):
     """A spline for each of red, green and blue: (3, segments + 2), with up to 32 segments."""
 
     kind, rank = "curves", 2
+    limits = -2000, 2000  # the steepest edit has slopes of a few hundred
 
 
 class Saturation(Stage):
     """One factor on each colour's distance from the grey of its luma."""
 
     kind, rank = "saturation", 0
+    limits = -0.01, 10  # edits span 0 to about 2, give or take rounding
 
 
 class Table(Stage):
@@ -64,16 +75,31 @@ class Table(Stage):
             "values": base64.b64encode(packed).decode(),
         }
 
+
+class StoredTable(Table):
+    """A table from a file. It stays packed between uses: unpacked, it can be 4,000 times that."""
+
+    def __init__(self, size: int, packed: bytes) -> None:
+        self.size, self._packed = size, packed
+
+    @property
+    def values(self) -> Floats:
+        return self._levels() / 65535
+
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> Self:
-        size = record["size"]
-        if size not in range(2, 130):
-            raise ValueError("a table has 2 to 129 nodes a side")
+        if record["size"] not in range(2, _MAX_TABLE_SIZE + 1):
+            raise ValueError(f"a table has 2 to {_MAX_TABLE_SIZE} nodes a side")
+        table = cls(record["size"], base64.b64decode(record["values"]))
+        table._levels()
+        return table
+
+    def _levels(self) -> Image:
         try:
-            data = zlib.decompressobj().decompress(base64.b64decode(record["values"]), 6 * size**3)
+            data = zlib.decompressobj().decompress(self._packed, 6 * self.size**3)
         except zlib.error as error:
             raise ValueError("a table cannot be unpacked") from error
-        return cls(np.frombuffer(data, "<u2").reshape(size, size, size, 3) / 65535)
+        return np.frombuffer(data, "<u2").reshape(self.size, self.size, self.size, 3)
 
 
 def color_grid(levels: Floats) -> Floats:
@@ -90,12 +116,19 @@ class Correction:
     def apply(self, image: Image) -> Image:
         """A corrected copy of an sRGB array, of the same shape and dtype.
 
-        Integers are rounded once, floats are not clipped, and alpha is left as it is.
+        Integers are rounded once, floats are not clipped, and alpha is left as it is. So is any
+        pixel that holds NaN or infinity, or is masked in a masked array.
         """
         image = check_image(image)
+        if image.shape[0] * image.shape[1] > _PIXELS_THAT_SHOW_A_RANGE:
+            check_range(image, "the image")
         if not self.stages:
             return image.copy()
-        return self.render(image).astype(image.dtype, copy=False)
+        values = np.asarray(image)
+        corrected = self.render(values).astype(image.dtype, copy=False)
+        if (missing := no_data(image)) is not None:
+            corrected[missing] = values[missing]
+        return masked_like(image, corrected)
 
     def render(self, image: Image, *, in_place: bool = False) -> Image:
         """`apply` without its checks. With `in_place`, the result may take the image's memory."""
@@ -109,10 +142,18 @@ class Correction:
     @classmethod
     def from_json(cls, records: list[dict[str, Any]]) -> "Correction":
         """Raises ValueError, TypeError or KeyError if the records are no correction."""
-        kinds = {stage.kind: stage for stage in (Saturation, Curves, Table)}
-        correction = cls(tuple(kinds[record["kind"]].from_json(record) for record in records))
-        correction.on_colors(np.zeros(3))  # the core checks the rest
-        return correction
+        if len(records) > _MAX_STAGES:
+            raise ValueError(f"a correction has more than {_MAX_STAGES} stages")
+        kinds = {stage.kind: stage for stage in (Saturation, Curves, StoredTable)}
+        stages = tuple(kinds[record["kind"]].from_json(record) for record in records)
+        nodes = sum(stage.size**3 for stage in stages if isinstance(stage, StoredTable))
+        if nodes > _MAX_TABLE_SIZE**3:
+            raise ValueError(f"a correction's tables have more than {_MAX_TABLE_SIZE}³ nodes")
+        # The core checks the shapes of curves. A table's own values are within 0..1.
+        unbounded = cls(tuple(stage for stage in stages if not isinstance(stage, Table)))
+        if not (abs(unbounded.on_colors(color_grid(np.linspace(0, 1, 3)))) < _MAX_OUTPUT).all():
+            raise ValueError("a correction takes colours out of range")
+        return cls(stages)
 
     def to_json(self) -> list[dict[str, Any]]:
         return [stage.to_json() for stage in self.stages]

@@ -9,7 +9,7 @@ import numpy as np
 from samelight._types import Image, PathLike
 from samelight.album import Album, PointMatches
 from samelight.errors import LeftAloneWarning, NothingSharedError
-from samelight.photos.arrays import array_photo, check_image
+from samelight.photos.arrays import array_photo, check_image, check_several, masked_like
 from samelight.results.result import NO_REGIONS, NOTHING_SHARED, PhotoResult
 
 if TYPE_CHECKING:
@@ -44,17 +44,16 @@ def harmonize(
     Returns
     -------
     list of arrays, or a stack of them
-        New arrays of the same shapes and dtypes. Floats are not clipped.
+        New arrays of the same shapes and dtypes. Floats are not clipped. No-data comes back as it
+        was: the masked pixels of a masked array, and NaN or infinity, which `masks` must cover.
 
     Warns
     -----
     LeftAloneWarning
         If some images share nothing with any other in the same light. They come back unchanged.
     """
-    if isinstance(images, np.ndarray):
-        photos: Iterable[Image] = images
-    else:
-        photos = [check_image(image, f"image {index}") for index, image in enumerate(images)]
+    check_several(images)
+    photos = [check_image(image, f"image {index}") for index, image in enumerate(images)]
     album = Album(
         photos,
         masks=masks,
@@ -69,7 +68,9 @@ def harmonize(
     result = album.solve(strength=strength)
     _warn_of_those_left_alone(result.photos)
     fixed = result.images()
-    return np.stack(fixed, dtype=images.dtype) if isinstance(images, np.ndarray) else fixed
+    if not isinstance(images, np.ndarray):
+        return fixed
+    return masked_like(images, np.array(fixed, images.dtype))
 
 
 def transfer(

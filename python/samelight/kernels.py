@@ -1,16 +1,21 @@
-"""The core's parts on their own. They release the GIL, and read contiguous arrays in place."""
+"""The core's parts on their own. They release the GIL, and read contiguous arrays in place.
+
+NaN, infinity and the masked values of a masked array are no-data.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
-from samelight import _core, splines
-from samelight._types import Bytes, Floats, Image
+from samelight import _core
+from samelight._types import Bytes, Flags, Floats, Image
 from samelight.correction import Correction, Curves
 from samelight.matching import Prepared, prepare
-from samelight.photos.arrays import check_image, white_of
+from samelight.photos.arrays import check_image, check_range, no_data, white_of
 from samelight.photos.thumbnail import to_bytes
+from samelight.splines import CONTROL_POINTS, evaluate, monotone_through
 
 __all__ = [
     "Field",
@@ -21,8 +26,6 @@ __all__ = [
     "patchmatch",
     "prepare",
 ]
-
-evaluate_curve = splines.evaluate
 
 
 class Field(NamedTuple):
@@ -36,9 +39,24 @@ def patchmatch(a: Image, b: Image, *, patch_size: int = 7, sweeps: int = 5, seed
     """An approximate nearest neighbour in `b` for every patch of `a` (Barnes et al. 2009).
 
     The images have the same channels, and any sizes. Other dtypes are first rounded to uint8.
+    A patch that touches no-data, or whose neighbour does, has -1 as its position and distance.
     """
-    field = _core.plain_field(_as_bytes(a, "a"), _as_bytes(b, "b"), patch_size, sweeps, seed)
+    (first, holes_a), (second, holes_b) = _as_bytes(a, "a"), _as_bytes(b, "b")
+    field = _core.plain_field(first, second, patch_size, sweeps, seed)
+    if holes_b is not None:
+        field[_touching(holes_b, patch_size)[field[..., 1], field[..., 0]]] = -1
+    if holes_a is not None:
+        field[_touching(holes_a, patch_size)] = -1
     return Field(field[..., :2], field[..., 2])
+
+
+def evaluate_curve(splines: ArrayLike, x: ArrayLike) -> Floats:
+    """f(x), for splines of shape (..., parameters) and `x` of shape (..., points)."""
+    given = np.asarray(x, np.float64)
+    values = np.where(np.isfinite(given) & ~np.ma.getmask(x), evaluate(splines, given), given)
+    if not isinstance(x, np.ma.MaskedArray):
+        return values
+    return np.ma.MaskedArray(values, np.broadcast_to(np.ma.getmask(x), values.shape).copy())
 
 
 def fit_curve(x: ArrayLike, y: ArrayLike) -> Floats:
@@ -52,17 +70,20 @@ def fit_curve(x: ArrayLike, y: ArrayLike) -> Floats:
         raise ValueError(
             f"x and y must both be (N,) or (N, 3), not {before.shape} and {after.shape}."
         )
+    for name, values, given in (("x", before, x), ("y", after, y)):
+        values[np.ma.getmask(given)] = np.nan
+        check_range(values[:, None], name)
     if before.ndim == 2:
         return np.array([fit_curve(*pair) for pair in zip(before.T, after.T, strict=True)])
+    pairs = np.stack([before, after], axis=1).astype(np.float64, copy=False)
+    pairs = pairs[np.isfinite(pairs).all(axis=1)]
+    if not len(pairs):
+        raise ValueError("Every pair of x and y is masked, NaN or infinite.")
     # The core fits y - x as a function of their midpoint, which treats the noise of both alike.
-    difference = _core.fit_difference(
-        np.stack([before, after], axis=1).astype(np.float64, copy=False)
-    )
+    difference = _core.fit_difference(pairs)
     middles = np.linspace(-2, 3, 1001)
-    halves = splines.evaluate(difference, middles) / 2
-    return splines.monotone_through(
-        np.interp(splines.CONTROL_POINTS, middles - halves, middles + halves)
-    )
+    halves = evaluate(difference, middles) / 2
+    return monotone_through(np.interp(CONTROL_POINTS, middles - halves, middles + halves))
 
 
 def apply_curves(curves: ArrayLike, image: Image) -> Image:
@@ -73,6 +94,18 @@ def apply_curves(curves: ArrayLike, image: Image) -> Image:
     )
 
 
-def _as_bytes(image: Image, name: str) -> Bytes:
+def _as_bytes(image: Image, name: str) -> tuple[Bytes, Flags | None]:
+    """No-data becomes a chequerboard, which looks like nothing in a photo. Also returns where."""
     array = check_image(image, name)
-    return array if array.dtype == np.uint8 else to_bytes(array / white_of(array))
+    check_range(array, name)
+    values, holes = np.asarray(array), no_data(array)
+    if holes is not None:
+        values = values.copy()
+        squares = np.argwhere(holes).sum(axis=1, keepdims=True) % 2
+        np.atleast_3d(values)[holes] = squares * white_of(values)
+    return values if values.dtype == np.uint8 else to_bytes(values / white_of(values)), holes
+
+
+def _touching(holes: Flags, patch_size: int) -> Flags:
+    rows = sliding_window_view(holes, patch_size, axis=0).any(axis=2)
+    return np.asarray(sliding_window_view(rows, patch_size, axis=1).any(axis=2))

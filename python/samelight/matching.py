@@ -76,7 +76,7 @@ def match(
     a, b : arrays, or the results of `prepare`
         (H, W), (H, W, 3) or (H, W, 4), of any two sizes; uint8, uint16, or float with white at 1.
     masks : two (H, W) arrays or None
-        Zero marks pixels to ignore, as transparency does.
+        Zero marks pixels to ignore, as transparency and masked arrays do. They must cover any NaN.
     """
     first, second = (_prepared(*each) for each in zip("ab", (a, b), masks, strict=True))
     found = _core.match(first._photo, second._photo)

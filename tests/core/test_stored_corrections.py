@@ -1,0 +1,63 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from samelight.correction import Correction, Curves, Saturation, Table
+from samelight.edits.edit import Edit
+
+
+def saturation(value):
+    return {"kind": "saturation", "values": value}
+
+
+def curves(*parameters):
+    return {"kind": "curves", "values": [parameters] * 3}
+
+
+@pytest.fixture(scope="module")
+def large_table():
+    return Table(np.broadcast_to(0.5, (129, 129, 129, 3))).to_json()
+
+
+@pytest.mark.parametrize(
+    "records",
+    [
+        [saturation(1e30)],
+        [saturation(-5)],
+        [curves(1e30, 1, 1)],
+        [curves(0, 1, -1e300)],
+        [curves(0, 1000, 1000)] * 15,
+        [saturation(1)] * 1000,
+    ],
+)
+def test_absurd_stages_are_damage(records):
+    with pytest.raises(ValueError, match=r"out of range|more than"):
+        Correction.from_json(records)
+
+
+def test_the_most_extreme_edit_is_no_damage():
+    step = [(0, 0), (0.001, 0), (0.002, 1), (1, 1)]
+    look = Edit.checked(exposure=5, temperature=-1, tint=1, contrast=1, curves=step).look()
+    stages = Curves(np.array([[0.1, 5, 5]] * 3)), Curves(look.curves), Saturation(np.array(2.0))
+    records = Correction(stages).to_json()
+    assert Correction.from_json(records).to_json() == records
+
+
+def test_small_records_cannot_ask_for_much_memory(large_table):
+    tracemalloc.start()
+    corrections = [Correction.from_json([large_table]) for _ in range(8)]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50e6
+    np.testing.assert_allclose(corrections[-1].on_colors(np.zeros(3)), 0.5, atol=1e-4)
+    with pytest.raises(ValueError, match="more than"):
+        Correction.from_json([large_table] * 2)
+
+
+def test_a_stored_table_repeats_exactly():
+    rng = np.random.default_rng(0)
+    correction, colors = Correction((Table.rounded(rng.random((33, 33, 33, 3))),)), rng.random(3)
+    stored = Correction.from_json(correction.to_json())
+    assert stored.to_json() == correction.to_json()
+    np.testing.assert_array_equal(stored.on_colors(colors), correction.on_colors(colors))
