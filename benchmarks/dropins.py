@@ -10,7 +10,14 @@ import quadprog
 from benchmarks import problems
 from benchmarks.data import files_of, load, tool
 from benchmarks.measure import duration, race, seconds, table, times
-from benchmarks.panoramas import COMPENSATORS, compensated, seam_error, tiles_of, vignetted
+from benchmarks.panoramas import (
+    COMPENSATORS,
+    compensated,
+    seam_error,
+    tiles_of,
+    unevenly_lit,
+    vignetted,
+)
 from samelight import compat, kernels, splines
 
 
@@ -73,8 +80,11 @@ def seams():
     for name, spoil, jitter in (
         ("exposure, white balance and tone curve", other_settings, 0),
         ("the same, misaligned by up to 3 px", other_settings, 3),
+        ("the same, misaligned by up to 15 px", other_settings, 15),
         ("the same, with vignetting", with_vignetting, 0),
         ("one gain on the stored values", gain_alone, 0),
+        ("the same, misaligned by up to 15 px", gain_alone, 15),
+        ("light that falls across each tile", unevenly_lit, 0),
     ):
         errors = []
         for seed, photo in enumerate(photos):

@@ -34,6 +34,14 @@ def vignetted(tile):
     return tile * (1 - 0.4 * (x**2 + y**2))[..., None]
 
 
+def unevenly_lit(tile, rng):
+    """The light falls by 40% across the tile, in a direction of its own."""
+    y, x = np.indices(tile.shape[:2]) / np.reshape(tile.shape[:2], (2, 1, 1)) - 0.5
+    angle = rng.uniform(0, 2 * np.pi)
+    ramp = 1 + 0.5 * (np.cos(angle) * x + np.sin(angle) * y)
+    return tile * rng.uniform(0.6, 0.73) * ramp[..., None]
+
+
 def tiles_of(photo, spoil, rng, jitter=0):
     """Three by two BGR tiles that overlap by about a third."""
     height, width = photo.shape[:2]

@@ -4,7 +4,15 @@ import cv2
 import numpy as np
 import pytest
 
-from benchmarks.panoramas import COMPENSATORS, Tile, compensated, seam_error, tiles_of, vignetted
+from benchmarks.panoramas import (
+    COMPENSATORS,
+    Tile,
+    compensated,
+    seam_error,
+    tiles_of,
+    unevenly_lit,
+    vignetted,
+)
 from benchmarks.scenes import difference, relight, sample
 from samelight.compat import ExposureCompensator
 
@@ -114,7 +122,84 @@ def test_images_that_overlap_nothing_are_unchanged_and_misuse_is_named(tiles):
         )
     with pytest.raises(ValueError, match="were fed"):
         ExposureCompensator().apply(0, (0, 0), tiles[0].image, None)
-    with pytest.raises(ValueError, match="white at 1"):
-        ExposureCompensator().feed([(0, 0)], [np.float32(PHOTO)], [None])
+    with pytest.raises(ValueError, match="getMatGains"):
+        ExposureCompensator().setMatGains([np.ones((1, 1))])
     with pytest.raises(ValueError, match="corner and a mask"):
         ExposureCompensator().feed([(0, 0)], [], [])
+
+
+@pytest.mark.parametrize("name", ["china", "coffee", "astronaut"])
+@pytest.mark.parametrize(
+    ("spoil", "jitter"),
+    [(other_settings, 15), (lambda tile, rng: tile * rng.uniform(0.65, 1), 15), (unevenly_lit, 8)],
+)
+def test_tiles_out_of_register_still_beat_block_gains(name, spoil, jitter):
+    tiles = tiles_of(sample(name)[..., ::-1], spoil, np.random.default_rng(1), jitter)
+    ours, theirs = (
+        seam_error(tiles, compensated(COMPENSATORS[each](), tiles))
+        for each in ("samelight", "Block gains")
+    )
+    assert ours < theirs
+
+
+def test_an_overlap_that_no_shift_aligns_is_still_used():
+    dark = relight(PHOTO[:, 250:], -1.5)
+    turn = cv2.getRotationMatrix2D((75, 200), 10, 1)
+    turned = cv2.warpAffine(dark, turn, dark.shape[1::-1], borderMode=cv2.BORDER_REFLECT)
+    tiles = [Tile(PHOTO[:, :400], (0, 0), (0, 0)), Tile(turned, (250, 0), (250, 0))]
+    before, after = (
+        abs(left[:, 250:].mean() - right[:, :150].mean())
+        for left, right in ([PHOTO[:, :400], turned], compensated(ExposureCompensator(), tiles))
+    )
+    assert after < before / 4
+
+
+@pytest.mark.parametrize("channels", [1, 2, 3])
+@pytest.mark.parametrize(
+    ("dtype", "white"),
+    [("i2", 255), ("i2", 4095), ("u2", 255), ("i4", 255), ("i8", 65535), ("f2", 1), ("f4", 255)],
+)
+def test_every_depth_gives_what_bytes_give(tiles, dtype, white, channels):
+    some = [tile._replace(image=tile.image[..., :channels].copy()) for tile in tiles[:2]]
+    converted = [tile._replace(image=(tile.image * (white / 255)).astype(dtype)) for tile in some]
+    results = (compensated(ExposureCompensator(), each) for each in (some, converted))
+    for expected, image in zip(*results, strict=True):
+        assert (image.dtype, image.shape) == (dtype, expected.shape)
+        assert abs(image.astype(float) * 255 / white - expected).mean() < 0.6
+
+
+@pytest.mark.parametrize("dtype", [np.int16, np.float32])
+def test_bytes_are_fed_and_the_blenders_type_is_corrected(tiles, dtype):
+    corners, images, masks = arguments_for(tiles)
+    compensator, image = ExposureCompensator(), images[1].astype(dtype)
+    compensator.feed(corners, images, [mask[..., None] for mask in masks])
+    compensator.apply(1, corners[1], image, masks[1])
+    assert abs(image.clip(0, 255) - compensator.apply(1, corners[1], images[1], None)).max() < 1.5
+
+
+@pytest.mark.parametrize("reference", [None, 2])
+def test_gains_can_be_kept_and_handed_on(tiles, reference):
+    first, second = ExposureCompensator(reference=reference), ExposureCompensator()
+    expected = compensated(first, tiles)
+    second.setMatGains(first.getMatGains())
+    second.setUpdateGain(False)
+    corners, images, masks = arguments_for(tiles)
+    second.feed(corners, [image // 2 for image in images], masks)
+    np.testing.assert_array_equal(
+        [second.apply(k, corners[k], images[k], masks[k]) for k in range(6)], expected
+    )
+
+
+def test_settings_read_back_as_opencvs():
+    ours, theirs = ExposureCompensator(), cv2.detail.BlocksGainCompensator()
+    for name, values in {
+        "NrFeeds": [3],
+        "SimilarityThreshold": [0.5],
+        "BlockSize": [16, 8],
+        "NrGainsFilteringIterations": [1],
+        "UpdateGain": [False],
+    }.items():
+        assert getattr(ours, f"get{name}")() == getattr(theirs, f"get{name}")()
+        for each in (ours, theirs):
+            getattr(each, f"set{name}")(*values)
+        assert getattr(ours, f"get{name}")() == getattr(theirs, f"get{name}")()

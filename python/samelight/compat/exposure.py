@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from samelight._types import Flags, Image
+from samelight._types import Floats
+from samelight.compat import opencv_images
+from samelight.compat.gains import pack_gains, unpack_gains
 from samelight.compat.seams import Seam, find_seams
 from samelight.compat.shading import apply_shading, fit_shading
 from samelight.consistency.backends import backend_named
@@ -15,7 +17,7 @@ from samelight.consistency.propagation import Propagator
 from samelight.consistency.solver import Problem, make_solver
 from samelight.correction import Correction
 from samelight.graph.links import Links, Overlap, Pair
-from samelight.photos.arrays import array_photo, check_image
+from samelight.photos.arrays import ArrayPhoto, array_photo, no_data
 from samelight.photos.thumbnail import to_bytes
 from samelight.workers import Workers
 
@@ -23,8 +25,8 @@ from samelight.workers import Workers
 class ExposureCompensator:
     """Takes the place of a `cv2.detail.ExposureCompensator`, with tone curves instead of gains.
 
-    A gentle gain across each image then takes up vignetting. Images are BGR, BGRA or grey, as
-    arrays or `cv2.UMat`.
+    A gentle gain across each image then takes up vignetting. Images are BGR or grey, with or
+    without alpha and of any depth, as arrays or `cv2.UMat`.
 
     Parameters
     ----------
@@ -42,23 +44,115 @@ class ExposureCompensator:
     def __init__(self, *, reference: int | None = None, jobs: int | None = None) -> None:
         self._reference, self._workers = reference, Workers(jobs)
         self.corrections: list[Correction] = []
+        self._shading: list[Floats] = []
+        self._whites: dict[np.dtype[Any], int] = {}
+        self._updates = True
+        # OpenCV's defaults. They tune its gains, and curves have no use for them.
+        self._feeds, self._similarity, self._block_size, self._filterings = 1, 1.0, (32, 32), 2
 
     def feed(
         self, corners: Sequence[Sequence[int]], images: Sequence[Any], masks: Sequence[Any]
     ) -> None:
         """Learns from images whose top left corners lie at (x, y), where their masks are 255."""
-        if not len(corners) == len(images) == len(masks) > 0:
+        if not len(corners) == len(images) == len(masks):
             raise ValueError(
                 f"Each image needs a corner and a mask, but there are {len(images)} images, "
                 f"{len(corners)} corners and {len(masks)} masks."
             )
+        pixels = [opencv_images.pixels_of(image) for image in images]
+        usable = [opencv_images.usable_in(mask) for mask in masks]
+        for index, (image, mask) in enumerate(zip(pixels, usable, strict=True)):
+            if mask is not None and mask.shape != image.shape[:2]:
+                raise ValueError(f"Mask {index} must be {image.shape[:2]}, not {mask.shape}.")
+        for dtype in {image.dtype for image in pixels}:
+            alike = [index for index, image in enumerate(pixels) if image.dtype == dtype]
+            self._whites[dtype] = opencv_images.white_among(
+                [pixels[k] for k in alike], [usable[k] for k in alike], opencv_images.ALL_DEPTHS
+            )
+        if pixels and (self._updates or len(pixels) != len(self.corrections)):
+            working = (opencv_images.to_working(each, self._whites[each.dtype]) for each in pixels)
+            photos = [array_photo(str(k), image, usable[k]) for k, image in enumerate(working)]
+            self._fit(corners, photos)
+
+    def apply(self, index: int, corner: Sequence[int], image: Any, mask: Any) -> Any:
+        """Corrects an image of any size in place, as OpenCV does, and returns it."""
+        if not 0 <= index < len(self.corrections):
+            raise ValueError(
+                f"Image {index} is not among the {len(self.corrections)} that were fed."
+            )
+        given = opencv_images.pixels_of(image)
+        pixels = np.asarray(given)
+        white = self._whites.get(pixels.dtype) or opencv_images.white_among(
+            [given], [None], opencv_images.USUAL_DEPTHS
+        )
+        working = self.corrections[index].render(opencv_images.to_working(pixels, white))
+        apply_shading(self._shading[index], working)
+        corrected = opencv_images.from_working(working, pixels, white)
+        usable = opencv_images.usable_in(mask)
+        if usable is not None and usable.shape == pixels.shape[:2]:
+            # A black border stays black. A mirrored one is corrected, since blenders draw on it.
+            corrected[~usable & ~pixels.any(axis=2)] = 0
+        if (missing := no_data(given)) is not None:
+            corrected[missing] = pixels[missing]
+        if opencv_images.is_umat(image):
+            import cv2
+
+            return cv2.copyTo(corrected, np.ones(pixels.shape[:2], np.uint8), image)
+        if not isinstance(image, np.ndarray) or not pixels.flags.writeable:
+            return corrected.reshape(np.shape(image))
+        pixels[...] = corrected
+        return image
+
+    def getMatGains(self) -> list[Floats]:
+        """What `feed` learnt, as a matrix for each image. It is of use only to `setMatGains`."""
+        return list(map(pack_gains, self.corrections, self._shading))
+
+    def setMatGains(self, umv: Sequence[Any]) -> None:
+        """Takes the place of `feed`, with what `getMatGains` gave."""
+        unpacked = [unpack_gains(each) for each in umv]
+        self.corrections = [correction for correction, _ in unpacked]
+        self._shading = [shading for _, shading in unpacked]
+
+    def getUpdateGain(self) -> bool:
+        return self._updates
+
+    def setUpdateGain(self, b: bool) -> None:
+        """If false, `feed` keeps what is known already for that number of images."""
+        self._updates = bool(b)
+
+    def getNrFeeds(self) -> int:
+        return self._feeds
+
+    def setNrFeeds(self, nr_feeds: int) -> None:
+        """Has no effect: one `feed` solves exactly."""
+        self._feeds = nr_feeds
+
+    def getSimilarityThreshold(self) -> float:
+        return self._similarity
+
+    def setSimilarityThreshold(self, similarity_threshold: float) -> None:
+        """Has no effect: pixels that disagree count as outliers in any case."""
+        self._similarity = similarity_threshold
+
+    def getBlockSize(self) -> tuple[int, int]:
+        return self._block_size
+
+    def setBlockSize(self, width: int | Sequence[int], height: int | None = None) -> None:
+        """Has no effect: there are no blocks."""
+        across, down = np.ravel(width if height is None else [width, height]).tolist()
+        self._block_size = across, down
+
+    def getNrGainsFilteringIterations(self) -> int:
+        return self._filterings
+
+    def setNrGainsFilteringIterations(self, nr_iterations: int) -> None:
+        """Has no effect: the gain across an image is smooth already."""
+        self._filterings = nr_iterations
+
+    def _fit(self, corners: Sequence[Sequence[int]], photos: Sequence[ArrayPhoto]) -> None:
         pinned = frozenset(() if self._reference is None else [self._reference])
-        if not pinned <= set(range(len(images))):
-            raise ValueError(f"There is no image {self._reference} among {len(images)}.")
-        photos = [
-            array_photo(str(index), _swapped(_pixels(image)), _usable(mask))
-            for index, (image, mask) in enumerate(zip(images, masks, strict=True))
-        ]
+        if not pinned <= set(range(len(photos))):
+            raise ValueError(f"There is no image {self._reference} among {len(photos)}.")
         thumbnails = self._workers.map(None, lambda photo: photo.thumbnail(), photos)
         origins = np.array([(y, x) for x, y in corners], np.int64)
         seams = find_seams(photos, origins, self._workers)
@@ -75,35 +169,14 @@ class ExposureCompensator:
             backend=backend_named("goldfarb-idnani"),
             workers=self._workers,
             is_panorama=True,
+            same_light=True,  # parallax and uneven light would pass for day and night
         )
         solution = Propagator(make_solver(problem)).solve(pinned, {}, 1, 0)
         self.corrections = [solution.correction(index) for index in range(len(photos))]
         believed = {
             (a, b): self._corrected((a, b), seams[a, b]) for a, b in solution.links.pairs.tolist()
         }
-        self._shading = fit_shading(believed, len(photos), pinned)
-
-    def apply(self, index: int, corner: Sequence[int], image: Any, mask: Any) -> Any:
-        """Corrects an image of any size in place, as OpenCV does, and returns it."""
-        if not 0 <= index < len(self.corrections):
-            raise ValueError(
-                f"Image {index} is not among the {len(self.corrections)} that were fed."
-            )
-        pixels = _pixels(image)
-        corrected = _swapped(self.corrections[index].apply(_swapped(pixels)))
-        apply_shading(self._shading[index], corrected)
-        usable = _usable(mask)
-        if usable is not None and usable.shape == pixels.shape[:2]:
-            # A black border stays black. A mirrored one is corrected, since blenders draw on it.
-            corrected[~usable & ~np.atleast_3d(pixels).any(axis=2)] = 0
-        if _is_umat(image):
-            import cv2
-
-            return cv2.copyTo(corrected, np.ones(pixels.shape[:2], np.uint8), image)
-        if not pixels.flags.writeable:
-            return corrected
-        pixels[...] = corrected
-        return image
+        self._shading = list(fit_shading(believed, len(photos), pinned))
 
     def _corrected(self, pair: Pair, seam: Seam) -> Seam:
         sides = [
@@ -111,31 +184,3 @@ class ExposureCompensator:
             for side, index in enumerate(pair)
         ]
         return replace(seam, colors=np.stack(sides, axis=1))
-
-
-def _is_umat(image: object) -> bool:
-    return type(image).__name__ == "UMat"
-
-
-def _array(image: Any) -> Any:
-    return image.get() if _is_umat(image) else image
-
-
-def _pixels(image: Any) -> Image:
-    pixels = check_image(_array(image))
-    if pixels.dtype.kind == "f" and pixels[::8, ::8].mean() > 4:
-        raise ValueError("A float image has white at 1. Divide it by 255, or pass it as uint8.")
-    return pixels
-
-
-def _usable(mask: Any) -> Flags | None:
-    """A warped mask has a soft edge, where the image is mixed with its border."""
-    if mask is None:
-        return None
-    values = np.asarray(_array(mask))
-    return np.asarray((values == values.max()) & (values > 0))
-
-
-def _swapped(image: Image) -> Image:
-    """BGR from RGB, and the reverse."""
-    return image if image.ndim == 2 else image.take([2, 1, 0, 3][: image.shape[2]], axis=2)

@@ -15,7 +15,7 @@ from samelight.consistency.backends import backend_named
 from samelight.graph.links import Pair, sum_at
 from samelight.photos.arrays import white_of
 
-_TERMS = 6
+TERMS = 6
 _STIFFNESS = 2e-3  # on the mean of g², against each seam's mean squared difference
 _LIMIT = 0.2  # on each coefficient
 _OUTLIER_SCALES = 0.05, 0.02
@@ -25,7 +25,7 @@ _ROWS_AT_ONCE = 64
 
 def fit_shading(seams: Mapping[Pair, Seam], count: int, pinned: Set[int]) -> Floats:
     """Each image's coefficients, from seams whose colours have been through the curves."""
-    shading = np.zeros((count, _TERMS))
+    shading = np.zeros((count, TERMS))
     if not seams:
         return shading
     pairs, limits = np.array(list(seams)), np.full_like(shading, _LIMIT)
@@ -35,9 +35,9 @@ def fit_shading(seams: Mapping[Pair, Seam], count: int, pinned: Set[int]) -> Flo
     stiffness = _STIFFNESS * everywhere.T @ everywhere / len(everywhere)
     for scale in _OUTLIER_SCALES:
         forms = np.array([_form(seam, shading[list(pair)], scale) for pair, seam in seams.items()])
-        blocks = forms[:, :-1, :-1].reshape(-1, 2, _TERMS, 2, _TERMS).swapaxes(2, 3)
+        blocks = forms[:, :-1, :-1].reshape(-1, 2, TERMS, 2, TERMS).swapaxes(2, 3)
         diagonal = stiffness + sum_at(pairs, blocks[:, [0, 1], [0, 1]], count)
-        linear = -sum_at(pairs, forms[:, -1, :-1].reshape(-1, 2, _TERMS), count)
+        linear = -sum_at(pairs, forms[:, -1, :-1].reshape(-1, 2, TERMS), count)
         shading = backend(diagonal, blocks[:, 0, 1]).solve(linear, -limits, limits)
     return shading
 

@@ -1,0 +1,77 @@
+"""Between the images that OpenCV takes, of any depth and 1 to 4 channels, and samelight's."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from samelight._types import Flags, Image
+from samelight.photos.arrays import are_levels, sample_colors
+
+# A dtype does not say where white is: a stitcher's int16 holds 0..255, and a sensor's 12 bits.
+ALL_DEPTHS, USUAL_DEPTHS = (8, 10, 12, 14, 16, 24, 32), (8, 16, 32)
+_OVERSHOOT = 1.5  # of white, by the ringing of a warp
+# By the number of channels: RGB or RGBA from OpenCV's order, and back. Two are grey and alpha.
+_TO_RGB = {2: [0, 0, 0, 1], 3: [2, 1, 0], 4: [2, 1, 0, 3]}
+_FROM_RGB = _TO_RGB | {2: [0, 3]}
+
+
+def is_umat(image: object) -> bool:
+    return type(image).__name__ == "UMat"
+
+
+def pixels_of(image: Any) -> Image:
+    """(H, W, channels), in the image's own memory unless it is a UMat."""
+    pixels = np.asanyarray(image.get() if is_umat(image) else image)
+    if pixels.dtype.kind not in "iuf":
+        raise TypeError(f"An image must hold integers or floats, not {pixels.dtype}.")
+    if pixels.ndim not in (2, 3) or not pixels.size or np.atleast_3d(pixels).shape[2] > 4:
+        raise ValueError(f"An image must be (H, W) or (H, W, 1 to 4), not {pixels.shape}.")
+    return np.atleast_3d(pixels)
+
+
+def usable_in(mask: Any) -> Flags | None:
+    """A warped mask has a soft edge, where the image is mixed with its border."""
+    if mask is None:
+        return None
+    values = np.atleast_3d(mask.get() if is_umat(mask) else mask)[..., 0]
+    return np.asarray((values == values.max()) & (values > 0))
+
+
+def white_among(
+    images: Sequence[Image], masks: Sequence[Flags | None], depths: Sequence[int]
+) -> int:
+    """The white of images of one dtype: 1, or the least of the bit depths that holds them."""
+    dtype = images[0].dtype
+    if dtype.itemsize == 1:
+        return 255
+    samples = [sample_colors(*each).ravel() for each in zip(images, masks, strict=True)]
+    values = np.concatenate(samples)
+    if dtype.kind == "f" and not are_levels(values):
+        return 1
+    fitting = (bits for bits in depths if values.max(initial=0) < _OVERSHOOT * 2**bits)
+    return int(2 ** next(fitting, depths[-1]) - 1)
+
+
+def to_working(pixels: Image, white: int) -> Image:
+    """Grey, RGB or RGBA, as uint8, uint16 or floats with white at 1."""
+    channels = pixels.shape[2]
+    image = pixels[..., 0] if channels == 1 else pixels.take(_TO_RGB[channels], axis=2)
+    if white == 1 or (image.dtype.kind == "u" and white == np.iinfo(image.dtype).max < 2**16):
+        return image
+    return image.astype(np.float32) / np.float32(white)
+
+
+def from_working(image: Image, original: Image, white: int) -> Image:
+    """Undoes `to_working`. Alpha is the original's."""
+    channels = original.shape[2]
+    pixels = image[..., None] if channels == 1 else image.take(_FROM_RGB[channels], axis=2)
+    if pixels.dtype.kind == "f":
+        pixels = pixels * np.float64(white) if white > 1 else pixels
+        if original.dtype.kind != "f":
+            highest = np.maximum(original, min(white, np.iinfo(original.dtype).max))
+            pixels = np.rint(pixels).clip(np.minimum(original, 0), highest)
+    pixels = pixels.astype(original.dtype, copy=False)
+    if channels % 2 == 0:
+        pixels[..., -1] = original[..., -1]
+    return pixels
