@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +11,7 @@ import numpy as np
 from samelight._types import Image, PathLike
 from samelight.errors import SamelightError
 from samelight.photos.arrays import ArrayPhoto, array_photo
-from samelight.photos.names import resolve_name
+from samelight.photos.names import NameIndex
 
 if TYPE_CHECKING:
     from samelight.photos.files import FilePhoto
@@ -24,7 +23,7 @@ Masks = PathLike | Iterable[Image | None]
 PhotoKey = int | PathLike
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Collection:
     photos: "Sequence[FilePhoto | ArrayPhoto]"
     originals: list[Path] = field(default_factory=list)  # every file seen, whether used or not
@@ -32,9 +31,10 @@ class Collection:
     notes: list[str] = field(default_factory=list)
     folders: list[Path] = field(default_factory=list)  # those that were given
 
-    @cached_property
-    def names(self) -> list[str]:
-        return [photo.name for photo in self.photos]
+    def __post_init__(self) -> None:
+        self.names = [photo.name for photo in self.photos]
+        self._places = {name: index for index, name in enumerate(self.names)}
+        self._index = NameIndex({photo.name: photo.path for photo in self.photos})
 
     @property
     def remarks(self) -> list[str]:
@@ -45,17 +45,8 @@ class Collection:
     def has_files(self) -> bool:
         return self.photos[0].path is not None
 
-    @cached_property
-    def _places(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self.names)}
-
     def indices_at(self, path: Path | None) -> set[int]:
-        real = path and path.resolve()
-        return {
-            index
-            for index, photo in enumerate(self.photos)
-            if photo.path and photo.path.resolve() == real
-        }
+        return {self._places[name] for name in self._index.names_at(path)} if path else set()
 
     def index_of(self, key: PhotoKey) -> int:
         if isinstance(key, int | np.integer) and not isinstance(key, bool):
@@ -64,10 +55,7 @@ class Collection:
             return int(key) % len(self.photos)
         if not isinstance(key, str | os.PathLike):
             raise TypeError(f"A photo is given by its name or index, not by {type(key).__name__}.")
-        if isinstance(key, str) and key in self._places:
-            return self._places[key]
-        paths = {photo.name: photo.path for photo in self.photos}
-        return self._places[resolve_name(key, paths)]
+        return self._places[self._index.resolve(key)]
 
 
 def collect(

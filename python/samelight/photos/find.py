@@ -2,22 +2,28 @@
 
 import os
 import re
+import stat
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from samelight._types import PathLike
 from samelight.errors import SamelightError
 from samelight.photos.collection import Collection
 from samelight.photos.files import FilePhoto
-from samelight.photos.formats import JPEG_SUFFIXES, PHOTO_SUFFIXES, RAW_SUFFIXES
-from samelight.photos.names import unused_name
+from samelight.photos.formats import JPEG_SUFFIXES, RAW_SUFFIXES
+from samelight.photos.names import folded, real_path, unused_name
 from samelight.photos.output import LEDGER_NAME
-
-# Previews that photo managers and file servers keep among the photos.
-_CLUTTER = ("@eaDir", "__MACOSX", "$RECYCLE.BIN", "CaptureOne", ".lrdata")
+from samelight.photos.passed_over import (
+    PassedOver,
+    is_no_news,
+    kind_of_file,
+    kind_of_folder,
+    note_on,
+)
 
 
 @dataclass
@@ -27,6 +33,7 @@ class _Found:
     masks: dict[str, Path] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)  # folders, and why
     notes: list[str] = field(default_factory=list)
+    passed_over: dict[Path, PassedOver] = field(default_factory=dict)
     originals: list[Path] = field(default_factory=list)  # every file seen, whether used or not
 
 
@@ -43,25 +50,24 @@ def find_photos(
     if in_name_order:
         paths.sort(key=lambda path: [_natural_order(part) for part in path.parts])
     for given in inputs:
-        if not os.path.exists(given):  # noqa: PTH110, since Path("") would exist
-            raise SamelightError(f"{given}: there is no such file or folder.")
+        _check_exists(given)
     mask_folder = None if masks is None else Path(masks)
+    search = _Search(exclude, mask_folder, found)
     seen: set[Path] = set()
     for root, label in zip(paths, _labels(paths), strict=True):
-        if root.is_dir():
-            prefix = f"{label}/" if len(paths) > 1 else ""
-            entries = _Walk(root, prefix, exclude, mask_folder, found).photos_in(root)
-        else:
-            entries = _given_file(root, label, exclude)
-        for name, path in entries:
-            place = path.parent.resolve() / path.name
+        for name, path in search.photos_of(root, label, has_prefix=len(paths) > 1):
+            place = real_path(path.parent) / path.name
             if place not in seen:
                 seen.add(place)
                 found.photos[unused_name(name, found.photos.__contains__)] = path
     found.originals += found.photos.values()
     _prefer_jpeg_twins(found)
+    if found.passed_over:
+        found.notes.append(note_on(found.passed_over))
     if not found.photos:
-        raise SamelightError(f"No photos were found in {', '.join(map(str, inputs))}.")
+        causes = [f"{name}: {reason}." for name, reason in found.unreadable.items()]
+        nothing = f"No photos were found in {', '.join(map(str, inputs))}."
+        raise SamelightError(" ".join([nothing, *causes, *found.notes]))
     _find_sidecars(found)
     if mask_folder:
         _find_masks(found, mask_folder, has_prefixes=len(paths) > 1)
@@ -69,8 +75,18 @@ def find_photos(
         FilePhoto(name, path, found.masks.get(name), max_megapixels, tuple(found.sidecars[name]))
         for name, path in found.photos.items()
     ]
-    folders = [path for path in paths if path.is_dir()]
+    folders = [path for path in paths if os.path.isdir(path)]  # noqa: PTH112, which may raise
     return Collection(photos, found.originals, found.unreadable, found.notes, folders)
+
+
+def _check_exists(given: PathLike) -> None:
+    """A dead link passes, so that among the files that a shell gives it costs only itself."""
+    try:
+        os.lstat(given)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        raise SamelightError(f"{given}: there is no such file or folder.") from None
+    except OSError as error:
+        raise SamelightError(f"{given} cannot be read ({error.strerror}).") from error
 
 
 def _labels(paths: list[Path]) -> list[str]:
@@ -92,75 +108,100 @@ def _labels(paths: list[Path]) -> list[str]:
             depths[i] += 1
 
 
-def _is_excluded(name: str, patterns: Sequence[str]) -> bool:
-    """A pattern may match the whole name, or any end of it that starts at a folder."""
-    return any(
-        fnmatchcase(f"/{name}".casefold(), f"*/{pattern.removeprefix('./').strip('/')}".casefold())
-        for pattern in patterns
-    )
-
-
 def _natural_order(name: str) -> tuple[list[str | int], str]:
     """frame9 comes before frame10."""
     parts = re.split("([0-9]+)", name)
     return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
 
 
-def _is_photo(path: Path) -> bool:
-    return path.suffix.lower() in PHOTO_SUFFIXES and not path.name.startswith("._")
+class _Search:
+    """Goes through the inputs, and records in `found` what it does not take."""
 
+    def __init__(self, exclude: Sequence[str], masks: Path | None, found: _Found) -> None:
+        self._found, self._masks = found, masks and real_path(masks)
+        # A pattern may match the whole name, or any end of it that starts at a folder.
+        self._patterns = [f"*/{folded(pattern).strip('/')}" for pattern in exclude]
+        # A shell completes it to a path from the current folder.
+        self._excluded_paths = {
+            Path(os.path.abspath(pattern.replace("\\", "/")))  # noqa: PTH100
+            for pattern in exclude
+        }
 
-def _given_file(path: Path, name: str, exclude: Sequence[str]) -> Iterator[tuple[str, Path]]:
-    """A shell's * brings videos and sidecars along. A file without a suffix may be a photo."""
-    has_no_suffix = not path.suffix and not path.name.startswith(".")
-    if (_is_photo(path) or has_no_suffix) and path.is_file() and not _is_excluded(name, exclude):
-        yield name, path
+    def photos_of(self, root: Path, label: str, *, has_prefix: bool) -> Iterator[tuple[str, Path]]:
+        if os.path.isdir(root):  # noqa: PTH112, which may raise
+            prefix = f"{label}/" if has_prefix else ""
+            yield from self._photos_in(root, label, prefix, real_path(root), set())
+        elif self._is_photo(root, label):
+            yield label, root
 
-
-class _Walk:
-    def __init__(
-        self, root: Path, prefix: str, exclude: Sequence[str], masks: Path | None, found: _Found
-    ) -> None:
-        self.root, self.prefix, self.exclude, self.found = root, prefix, exclude, found
-        self.real_root = root.resolve()
-        self.visited = {masks.resolve()} if masks else set()
-
-    def photos_in(self, folder: Path) -> Iterator[tuple[str, Path]]:
+    def _photos_in(
+        self, folder: Path, label: str, prefix: str, root: Path, visited: set[Path]
+    ) -> Iterator[tuple[str, Path]]:
         try:
-            entries = [
-                (path, path.is_dir(), path.is_file())
-                for path in sorted(folder.iterdir(), key=lambda path: _natural_order(path.name))
-            ]
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: _natural_order(entry.name))
         except OSError as error:
-            reason = f"the folder cannot be read ({error.strerror})"
-            self.found.unreadable[self._name_of(folder)] = reason
+            self._found.unreadable[label] = f"the folder cannot be read ({error.strerror})"
             return
-        for path, is_folder, is_file in entries:
-            name = self._name_of(path)
-            if _is_excluded(name, self.exclude):
-                self.found.originals.append(path)
-            elif is_folder and self._should_enter(path):
-                yield from self.photos_in(path)
-            elif _is_photo(path) and (is_file or not path.exists()):  # a broken link is reported
-                yield name, path
+        for entry in entries:
+            name, path = prefix + entry.name, Path(entry)
+            if not _is_folder(entry):
+                if self._is_photo(path, name):
+                    yield name, path
+            elif self._should_enter(path, name, root, visited):
+                yield from self._photos_in(path, name, f"{name}/", root, visited)
 
-    def _name_of(self, path: Path) -> str:
-        return self.prefix + path.relative_to(self.root).as_posix()
+    def _is_excluded(self, path: Path, name: str) -> bool:
+        is_excluded = path in self._excluded_paths or any(
+            fnmatchcase(f"/{folded(name)}", pattern) for pattern in self._patterns
+        )
+        if is_excluded:
+            self._found.originals.append(path)
+        return is_excluded
 
-    def _should_enter(self, folder: Path) -> bool:
-        real = folder.resolve()
-        if folder.name.startswith(".") or folder.name.endswith(_CLUTTER) or real in self.visited:
+    def _is_photo(self, path: Path, name: str) -> bool:
+        kind = PassedOver.EXCLUDED_FILE if self._is_excluded(path, name) else kind_of_file(path)
+        if is_no_news(path):
             return False
-        leads_back = real.is_relative_to(self.real_root) or self.real_root.is_relative_to(real)
-        if folder.is_symlink() and leads_back:
+        if not os.path.exists(path):  # noqa: PTH110, which may raise
+            # One that is named as a photo is taken, and reading it says what is the matter.
+            is_dead_link = kind is PassedOver.OTHER_FILE and os.path.islink(path)  # noqa: PTH114
+            kind = PassedOver.DEAD_LINK if is_dead_link else kind
+        elif not kind and not path.is_file():
+            kind = PassedOver.OTHER_FILE  # opening a pipe would wait
+        if kind:
+            self._found.passed_over[path] = kind
+        return not kind
+
+    def _should_enter(self, folder: Path, name: str, root: Path, visited: set[Path]) -> bool:
+        real = real_path(folder)
+        kind = (
+            PassedOver.EXCLUDED_FOLDER
+            if self._is_excluded(folder, name)
+            else kind_of_folder(folder)
+        )
+        if real == self._masks or real in visited or folder.name.startswith(".samelight-"):
             return False
-        self.visited.add(real)
+        if kind:
+            self._found.passed_over[folder] = kind
+            return False
+        is_link = real != real_path(folder.parent) / folder.name  # a junction is no symlink
+        if is_link and (real.is_relative_to(root) or root.is_relative_to(real)):
+            return False
+        visited.add(real)
         if os.path.lexists(folder / LEDGER_NAME):
-            self.found.notes.append(
-                f"{self._name_of(folder)}/ is samelight's output, and is read only if you name it."
+            self._found.notes.append(
+                f"{name}/ is samelight's output, and is read only if you name it."
             )
             return False
         return True
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # a link to somewhere locked, or to itself
+        return False
 
 
 def _stem_of(path: Path) -> tuple[Path, str]:
@@ -183,24 +224,46 @@ def _prefer_jpeg_twins(found: _Found) -> None:
 def _find_sidecars(found: _Found) -> None:
     by_stem = defaultdict(list)
     for folder in {path.parent for path in found.photos.values()}:
-        for sidecar in sorted(folder.glob("*.[xX][mM][pP]")):
-            by_stem[_stem_of(sidecar)].append(sidecar)
-            found.originals.append(sidecar)
+        with suppress(OSError):  # a file may be given whose folder cannot be listed
+            for sidecar in sorted(folder.glob("*.[xX][mM][pP]")):
+                by_stem[_stem_of(sidecar)].append(sidecar)
+                found.originals.append(sidecar)
     for name, path in found.photos.items():
         found.sidecars[name] = by_stem[path.parent, path.name.casefold()] + by_stem[_stem_of(path)]
 
 
 def _find_masks(found: _Found, folder: Path, *, has_prefixes: bool) -> None:
-    for name in found.photos:
-        choices = [name, name.partition("/")[2]] if has_prefixes else [name]
-        for mask in (folder / f"{choice}.png" for choice in choices):
-            if os.path.isfile(mask):  # noqa: PTH113, since Path.is_file raises on a long name
-                found.masks.setdefault(name, mask)
+    """As in COLMAP, the mask of 012.jpg is 012.jpg.png or else 012.png."""
+
+    def masks_named(stem_of: Callable[[str], object]) -> Iterator[tuple[str, Path]]:
+        for name in found.photos:
+            for choice in [name, name.partition("/")[2] or name] if has_prefixes else [name]:
+                if _is_mask(mask := folder / f"{stem_of(choice)}.png"):
+                    yield name, mask
+
+    for name, mask in masks_named(str):
+        found.masks.setdefault(name, mask)
+    # Where masks lie among the photos, a PNG is neither its own mask nor one if it has its own.
+    masked = {real_path(found.photos[name]) for name in found.masks}
+    for name, mask in masks_named(lambda name: PurePosixPath(name).with_suffix("")):
+        if (real := real_path(mask)) not in masked and real != real_path(found.photos[name]):
+            found.masks.setdefault(name, mask)
     if not found.masks:
         example = next(iter(found.photos))
         raise SamelightError(
             f"{folder} has no mask for any photo. That of {example} is {example}.png."
         )
     found.originals += found.masks.values()
-    used = {mask.resolve() for mask in found.masks.values()}
-    found.photos = {name: path for name, path in found.photos.items() if path.resolve() not in used}
+    used = set(map(real_path, found.masks.values()))
+    found.photos = {
+        name: path for name, path in found.photos.items() if real_path(path) not in used
+    }
+
+
+def _is_mask(path: Path) -> bool:
+    try:
+        return not stat.S_ISDIR(path.lstat().st_mode)
+    except PermissionError as error:
+        raise SamelightError(f"The mask {path} cannot be read ({error.strerror}).") from error
+    except OSError:
+        return False

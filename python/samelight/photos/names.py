@@ -1,8 +1,10 @@
 """How users refer to photos, and how two are kept from sharing a name."""
 
 import os
+import posixpath
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -10,10 +12,22 @@ from pathlib import Path, PurePosixPath
 from samelight._types import PathLike
 from samelight.errors import SamelightError
 
+_Key = tuple[str, object]  # a way to refer to a photo, and what it is in that way
+
 
 def composed(name: str) -> str:
     """macOS may store é as two characters, where a keyboard types one."""
     return unicodedata.normalize("NFC", name)
+
+
+def folded(name: str) -> str:
+    """Without what differs between two people's typing of it: case, ./ and the kind of slash."""
+    return posixpath.normpath(composed(name.casefold()).replace("\\", "/"))
+
+
+def real_path(path: PathLike) -> Path:
+    """Unlike `Path.resolve`, this does not raise on a link to itself."""
+    return Path(os.path.realpath(path))
 
 
 def unused_name(name: str, is_taken: Callable[[str], bool]) -> str:
@@ -22,25 +36,62 @@ def unused_name(name: str, is_taken: Callable[[str], bool]) -> str:
     return next(each for each in numbered if not is_taken(each)) if is_taken(name) else name
 
 
-def resolve_name(wanted: PathLike, paths: Mapping[str, Path | None]) -> str:
-    """The photo that has this name, this path or, failing those, this end to its name."""
-    text = os.fspath(wanted).replace(os.sep, "/")
-    if text in paths:
-        return text
-    real = os.path.realpath(text)
-    tests: list[Callable[[str, Path | None], bool]] = [
-        lambda name, _: composed(name) == composed(text),
-        lambda _, path: path is not None and os.path.realpath(path) == real,
-        lambda name, _: composed(f"/{name}").endswith(composed(f"/{text}")),
-    ]
-    for test in tests:
-        names = [name for name, path in paths.items() if test(name, path)]
-        if len(names) == 1:
-            return names[0]
-        if names:
-            raise SamelightError(
-                f"{text} could be {' or '.join(names[:3])}. Give more of its name."
-            )
-    similar = get_close_matches(text, paths, n=1)
-    hint = f" Did you mean {similar[0]}?" if similar else ""
-    raise SamelightError(f"{text} is not among the photos.{hint}")
+class NameIndex:
+    """Finds a photo by what a user calls it, in a time that does not grow with the album."""
+
+    def __init__(self, paths: Mapping[str, Path | None]) -> None:
+        self._paths = paths
+        self._names: dict[_Key, list[str]] | None = None  # made on first need: it asks the disk
+
+    def names_at(self, path: Path) -> list[str]:
+        return self._lookup(("path", real_path(path)))
+
+    def resolve(self, wanted: PathLike) -> str:
+        """The photo that has this name, this path or, failing those, this end to its name.
+
+        Only if there is none may it differ by case, ./ or backslashes.
+        """
+        text = os.fspath(wanted).replace(os.sep, "/")
+        if text in self._paths:
+            return text
+        for key in _keys_to_try(text):
+            names = self._lookup(key)
+            if len(names) == 1:
+                return names[0]
+            if names:
+                raise SamelightError(
+                    f"{text} could be {' or '.join(names[:3])}. Give more of its name."
+                )
+        similar = get_close_matches(text, self._paths, n=1)
+        hint = f" Did you mean {similar[0]}?" if similar else ""
+        raise SamelightError(f"{text} is not among the photos.{hint}")
+
+    def _lookup(self, key: _Key) -> list[str]:
+        if self._names is None:
+            names = defaultdict(list)
+            for name, path in self._paths.items():
+                for each in _keys_of(name, path):
+                    names[each].append(name)
+            self._names = names
+        return self._names.get(key, [])
+
+
+def _keys_of(name: str, path: Path | None) -> Iterator[_Key]:
+    for kind, form in (("exact", composed(name)), ("folded", folded(name))):
+        yield kind, form
+        parts = form.split("/")
+        yield from ((f"{kind} end", "/".join(parts[start:])) for start in range(1, len(parts)))
+    if path:
+        real = real_path(path)
+        yield from (("path", real), ("folded path", folded(str(real))))
+
+
+def _keys_to_try(text: str) -> Iterator[_Key]:
+    plain = posixpath.normpath(text.replace("\\", "/"))
+    yield "exact", composed(text)
+    yield "path", real_path(text)
+    yield "exact end", composed(text)
+    yield from (("exact", composed(plain)), ("exact end", composed(plain)))
+    yield "folded", folded(text)
+    yield "folded path", folded(str(real_path(plain)))
+    yield "folded end", folded(text)
