@@ -1,12 +1,23 @@
 import sqlite3
 import stat
 import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from importlib import metadata
+from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
+import pyvips
 
 import samelight as sl
 from benchmarks.scenes import sample
+from samelight.graph import cache, node
+from samelight.graph.build import labelled_pairs
+from samelight.photos.collection import collect
+from samelight.workers import Workers
 from tests.helpers import COMMAND, contents, run, write_image
 
 
@@ -71,7 +82,7 @@ def test_it_is_private_bounded_and_can_be_cleared(photos, private_cache, monkeyp
     monkeypatch.setenv("SAMELIGHT_CACHE_MEGABYTES", "0.3")
     solve(photos)
     for path in private_cache.rglob("*"):
-        assert not stat.S_IMODE(path.stat().st_mode) & 0o077
+        assert sys.platform == "win32" or not stat.S_IMODE(path.stat().st_mode) & 0o077  # no modes
     assert sum(map(len, contents(private_cache).values())) < 300_000
     assert solve(photos)[0] == 0
     run("cache")
@@ -91,3 +102,74 @@ def test_two_runs_can_share_it(photos, tmp_path):
     assert [process.wait() for process in runs] == [0, 0]
     assert contents(tmp_path / "a")["1.jpg"] == contents(tmp_path / "b")["1.jpg"]
     assert solve(photos)[0] == 0
+
+
+@pytest.mark.parametrize("changed", ["correction.py", "splines.py", "libvips", "rawpy"])
+def test_other_code_or_libraries_make_their_own_entries(photos, changed):
+    solve(photos)
+    read, version = Path.read_bytes, metadata.version
+    patches = {
+        "libvips": mock.patch.object(pyvips, "version", lambda _: 99),
+        "rawpy": mock.patch(
+            "importlib.metadata.version", lambda name: "0" if name == changed else version(name)
+        ),
+    }
+    edited = mock.patch.object(
+        Path, "read_bytes", lambda path: read(path) + b"#" * (path.name == changed)
+    )
+    cache._code_version.cache_clear()
+    with patches.get(changed, edited):
+        matched, _ = solve(photos)
+    cache._code_version.cache_clear()
+    assert (matched, solve(photos)[0]) == (3, 0)
+
+
+@pytest.mark.parametrize("damaged_from", [0, 4096])
+def test_a_damaged_cache_is_closed_before_it_is_deleted(photos, private_cache, damaged_from):
+    """As Windows demands."""
+    solve(photos)
+    file = private_cache / "cache.sqlite"
+    file.write_bytes(file.read_bytes()[:damaged_from].ljust(file.stat().st_size, b"x"))
+    still_open, connect, unlink = [], sqlite3.connect, Path.unlink
+
+    class Tracked(sqlite3.Connection):
+        def close(self):
+            still_open.remove(self)
+            super().close()
+
+    def tracked(*arguments, **options):
+        still_open.append(connect(*arguments, factory=Tracked, **options))
+        return still_open[-1]
+
+    def unlink_unless_open(path, **options):
+        if still_open:
+            raise PermissionError
+        unlink(path, **options)
+
+    with (
+        mock.patch("sqlite3.connect", tracked),
+        mock.patch.object(Path, "unlink", unlink_unless_open),
+    ):
+        assert [solve(photos)[0] for _ in range(3)][-1] == 0
+
+
+def test_a_cache_that_another_program_locks_is_waited_for_only_once(private_cache):
+    with closing(cache.Cache()) as opened, closing(sqlite3.connect(cache.cache_file())) as other:
+        other.execute("BEGIN IMMEDIATE")
+        opened.put(cache.Kind.PAIR, {b"first": b"1"})
+        assert opened._run("PRAGMA busy_timeout", ()) == [(0,)]
+        other.rollback()
+        opened.put(cache.Kind.PAIR, {b"second": b"2"})
+        assert opened.get([b"first", b"second"]) == {b"second": b"2"}
+
+
+def test_an_album_that_finishes_leaves_another_its_prepared_photos(photos, views):
+    def finish_another(stage, done, total):
+        if (stage, done) == ("Reading", total):
+            collection = collect(views[1][3:5])
+            with ThreadPoolExecutor() as pool:
+                pool.submit(labelled_pairs, collection, "default", Workers()).result()
+
+    with mock.patch.object(node, "prepare_pixels", wraps=node.prepare_pixels) as prepare_again:
+        solve(photos, progress=finish_another)
+    assert not prepare_again.called

@@ -14,14 +14,18 @@ def cache(
     clear: Annotated[bool, Option("--clear", help="Delete everything in it.")] = False,
 ) -> None:
     """Show the cache of matched photos, or clear it."""
-    if clear:
-        try:
+    try:
+        if clear:
             clear_cache()
-        except OSError as error:
-            raise SamelightError(f"{cache_file()} cannot be deleted ({error.strerror}).") from error
-    with closing(Cache(enabled=bool(cache_files()))) as opened:
-        counts = opened.counts()
-    size = sum(path.stat().st_size for path in cache_files())
+        with closing(Cache(enabled=bool(cache_files()))) as opened:
+            counts = opened.counts()
+        size, failure = sum(path.stat().st_size for path in cache_files()), opened.failure
+    except OSError as error:
+        failure = error.strerror or str(error)
+    if failure:
+        raise SamelightError(
+            f"{cache_file()} cannot be {'deleted' if clear else 'read'} ({failure})."
+        )
     photos, pairs = (
         count_of(counts.get(Kind.PHOTO, 0), "photo"),
         count_of(counts.get(Kind.PAIR, 0), "pair"),

@@ -13,6 +13,7 @@ from samelight.constancy.training import read_references
 from samelight.edits.choices import Settings
 from samelight.errors import PhotoError, SamelightError, one_photo
 from samelight.graph.cache import Cache
+from samelight.graph.node import PREPARED
 from samelight.graph.reading import read_nodes
 from samelight.photos.collection import MAX_MEGAPIXELS, Photos, collect
 from samelight.results.result import NO_REGIONS, PhotoResult, Result, Subject
@@ -69,7 +70,7 @@ def correct(
         )
     collection.originals.extend(reference_files)
     own = set().union(*map(collection.indices_at, reference_files))
-    with closing(Cache(enabled=False)) as cache:
+    with closing(Cache(enabled=False)) as cache, PREPARED.in_use():
         nodes, errors = read_nodes(collection, cache, workers)
 
     def outcome_of(index: int) -> PhotoResult:

@@ -1,8 +1,7 @@
 """Known objects under the wanted light, and the colours that a photo shares with them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -35,18 +34,22 @@ def picture_of(photo: "FilePhoto | ArrayPhoto") -> Bytes:
     return to_bytes(_core.thumbnail(image, width, height, mask))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Reference:
     picture: Bytes
     stored_regions: Regions | None = None
+    _prepared: _core.PreparedPhoto | None = field(default=None, init=False, repr=False)
 
-    @cached_property
+    # Not `cached_property`, which in Python 3.11 makes all instances in all threads take turns.
+    @property
     def regions(self) -> Regions:
-        return self.stored_regions or find_regions(self.picture)
+        self.stored_regions = self.stored_regions or find_regions(self.picture)
+        return self.stored_regions
 
-    @cached_property
+    @property
     def prepared(self) -> _core.PreparedPhoto:
-        return prepare_pixels(to_bytes(shrink(self.picture)))
+        self._prepared = self._prepared or prepare_pixels(to_bytes(shrink(self.picture)))
+        return self._prepared
 
     def to_arrays(self, prefix: str) -> dict[str, Image]:
         arrays = {"picture": self.picture, **(vars(self.regions) if find_spec("cv2") else {})}

@@ -49,16 +49,14 @@ class MatchGraph:
 
 
 def build_graph(collection: Collection, pairing: Pairing, workers: Workers) -> MatchGraph:
-    with closing(Cache(enabled=pairing.use_cache and collection.has_files)) as cache:
-        try:
-            nodes, errors = read_nodes(collection, cache, workers)
-            captures = [node.facts.capture for node in nodes]
-            labels = partition(collection.names, captures, pairing.group_by, pairing.pause_minutes)
-            labels[list(errors)] = -1 - np.arange(len(errors))
-            matcher = PairMatcher(nodes, cache, workers)
-            _match(collection, nodes, labels, pairing, matcher, workers)
-        finally:
-            PREPARED.clear()
+    use_cache = pairing.use_cache and collection.has_files
+    with closing(Cache(enabled=use_cache)) as cache, PREPARED.in_use():
+        nodes, errors = read_nodes(collection, cache, workers)
+        captures = [node.facts.capture for node in nodes]
+        labels = partition(collection.names, captures, pairing.group_by, pairing.pause_minutes)
+        labels[list(errors)] = -1 - np.arange(len(errors))
+        matcher = PairMatcher(nodes, cache, workers)
+        _match(collection, nodes, labels, pairing, matcher, workers)
     if matcher.failed:
         collection.notes.append(_note_on(matcher.failed, collection.names))
     return MatchGraph(nodes, errors, Links.of(matcher.tried), len(matcher.tried), matcher.matched)

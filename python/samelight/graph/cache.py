@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from enum import IntEnum
 from functools import cache
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,9 @@ from samelight import _core
 
 _DEFAULT_MEGABYTES = 2000
 _KEYS_PER_QUERY = 500
+_PATIENCE = 2  # seconds; another run holds its lock for milliseconds
+# Those whose releases may decode or compute other pixels.
+_LIBRARIES = "numpy", "pillow", "pillow-heif", "pyvips", "pyvips-binary", "rawpy", "scipy"
 _SCHEMA = """
     PRAGMA auto_vacuum = FULL;
     PRAGMA journal_mode = WAL;
@@ -53,26 +57,34 @@ def size_limit() -> float:
 
 
 def cache_files() -> list[Path]:
-    return sorted(cache_file().parent.glob(cache_file().name + "*"))
+    """The database and SQLite's files beside it, as far as they exist."""
+    paths = (Path(f"{cache_file()}{end}") for end in ("", "-wal", "-shm", "-journal"))
+    return [path for path in paths if path.exists()]
 
 
 def key_of(*parts: object) -> bytes:
-    return hashlib.sha256(repr((_code_version(), *parts)).encode(errors="replace")).digest()[:16]
+    return hashlib.sha256(repr(parts).encode(errors="replace")).digest()[:16]
 
 
 @cache
-def _code_version() -> str:
+def _code_version() -> bytes:
     """The code that makes the entries is its own version, which nobody can forget to raise."""
+    import pyvips
+
     package = Path(__file__).parents[1]
-    sources = [
-        *package.glob("photos/**/*.py"),
-        *package.glob("graph/*.py"),
-        *package.glob("graph/models/*.npy"),
-    ]
-    digest = hashlib.sha256()
+    sources = [*package.rglob("*.py"), *package.glob("graph/models/*.npy")]
+    libraries = [*map(_version_of, _LIBRARIES), *map(pyvips.version, range(3))]
+    digest = hashlib.sha256(repr(libraries).encode())
     for path in [Path(_core.__file__), *sorted(sources)]:
         digest.update(path.read_bytes())
-    return digest.hexdigest()
+    return digest.digest()[:16]
+
+
+def _version_of(library: str) -> str | None:
+    try:
+        return metadata.version(library)
+    except metadata.PackageNotFoundError:
+        return None
 
 
 class Cache:
@@ -80,6 +92,7 @@ class Cache:
         self._database: sqlite3.Connection | None = None
         self._today = int(time.time() // 86400)
         self._added = 0
+        self.failure: str | None = None  # why it could not be used
         for _ in range(2 if enabled else 0):  # a damaged file is removed on the first try
             with self._forgiving():
                 self._database = self._database or self._connect()
@@ -87,14 +100,16 @@ class Cache:
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         found: dict[bytes, bytes] = {}
         for start in range(0, len(keys) if self._database else 0, _KEYS_PER_QUERY):
-            some = keys[start : start + _KEYS_PER_QUERY]
+            some = [_code_version() + key for key in keys[start : start + _KEYS_PER_QUERY]]
             among = f"key IN ({','.join('?' * len(some))})"
             with self._forgiving():
                 rows = self._run(
                     f"SELECT key, checksum, CAST(value AS BLOB) FROM entries WHERE {among}", some
                 )
                 found |= {
-                    key: value for key, checksum, value in rows if checksum == _checksum(key, value)
+                    key.removeprefix(_code_version()): value
+                    for key, checksum, value in rows
+                    if checksum == _checksum(key, value)
                 }
                 self._run(
                     f"UPDATE entries SET day = ?1 WHERE day < ?1 AND {among}", [self._today, *some]
@@ -103,13 +118,12 @@ class Cache:
 
     def put(self, kind: Kind, values: Mapping[bytes, bytes]) -> None:
         """Commits at once, so that a killed run resumes from here."""
-        rows = [
-            (key, kind, self._today, _checksum(key, value), value) for key, value in values.items()
-        ]
-        with self._forgiving():
-            if self._database:
-                with self._database:
-                    self._database.executemany("REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", rows)
+        if not self._database:
+            return
+        entries = ((_code_version() + key, value) for key, value in values.items())
+        rows = [(key, kind, self._today, _checksum(key, value), value) for key, value in entries]
+        with self._forgiving(), self._database:
+            self._database.executemany("REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", rows)
         self._added += sum(map(len, values.values()))
         if self._added > size_limit() / 10:
             self._evict()
@@ -120,9 +134,14 @@ class Cache:
         return {}
 
     def close(self) -> None:
-        self._evict()
+        if self._database:
+            self._evict()
+        self._disconnect()
+
+    def _disconnect(self) -> None:
         if self._database:
             self._database.close()
+        self._database = None
 
     def _evict(self) -> None:
         self._added = 0
@@ -143,8 +162,13 @@ class Cache:
         if not path.exists():
             path.touch(mode=0o600)
         path.chmod(0o600)
-        database = sqlite3.connect(path, timeout=5)
-        database.executescript(_SCHEMA)
+        database = sqlite3.connect(path, timeout=_PATIENCE)
+        try:
+            database.executescript(_SCHEMA)
+        except BaseException:
+            database.close()
+            raise
+        self.failure = None
         return database
 
     @contextmanager
@@ -153,9 +177,11 @@ class Cache:
             yield
         except (sqlite3.Error, OSError, UnicodeError) as error:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            self.failure = getattr(error, "strerror", None) or str(error)
             if code == sqlite3.SQLITE_BUSY:
+                self._run("PRAGMA busy_timeout = 0", ())  # or each entry would wait in turn
                 return
-            self._database = None
+            self._disconnect()  # Windows cannot delete a file that is open
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
                 with suppress(OSError):
                     clear_cache()

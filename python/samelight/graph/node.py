@@ -5,6 +5,8 @@ import json
 import threading
 import zlib
 from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from functools import cache
 from pathlib import Path
@@ -115,6 +117,7 @@ class _PreparedPhotos:
     def __init__(self) -> None:
         self._photos: OrderedDict[str, _core.PreparedPhoto] = OrderedDict()
         self._lock = threading.Lock()
+        self._users = 0
 
     def get(self, key: str, packed: bytes) -> _core.PreparedPhoto:
         known = self._photos.get(key)
@@ -128,8 +131,21 @@ class _PreparedPhotos:
                 self._photos.popitem(last=False)
         return photo
 
-    def clear(self) -> None:
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """The memory is given back when the last album of any thread is done with it."""
         with self._lock:
+            self._users += 1
+        try:
+            yield
+        finally:
+            self._release()
+
+    def _release(self) -> None:
+        with self._lock:
+            self._users -= 1
+            if self._users:
+                return
             was_large = len(self._photos) > _PREPARED_LIMIT // 4
             self._photos.clear()
         if was_large:
