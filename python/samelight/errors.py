@@ -1,7 +1,10 @@
 """What samelight raises and warns of. Each message names the cause and, if it can, the cure."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+TRACEBACK_VARIABLE = "SAMELIGHT_TRACEBACK"
 
 
 class SamelightError(ValueError):
@@ -24,6 +27,10 @@ class LeftAloneWarning(UserWarning):
     """Some photos were not corrected."""
 
 
+def wants_traceback() -> bool:
+    return os.environ.get(TRACEBACK_VARIABLE, "") not in ("", "0")
+
+
 def unforeseen(error: Exception) -> str:
     """In one line, an error for which samelight has no words of its own."""
     if isinstance(error, MemoryError):
@@ -42,4 +49,6 @@ def one_photo() -> Iterator[None]:
     except SamelightError:
         raise
     except Exception as error:
+        if wants_traceback():
+            raise
         raise PhotoError(unforeseen(error)) from error

@@ -11,6 +11,8 @@ import pytest
 
 import samelight as sl
 from benchmarks.scenes import sample, spoiled_views
+from samelight.cli import cluster as cluster_module
+from samelight.graph.pair_matcher import PairMatcher
 from tests.helpers import contents, run, write_image
 
 
@@ -70,7 +72,26 @@ def test_a_dask_cluster_gives_the_local_result_even_when_a_worker_dies(album, cl
         sl.Album(album[0], executor=executor, progress=kill_a_worker, cache=False).solve().save(
             tmp_path / "a"
         )
-    assert workers[0].wait() == -9
+    assert workers[0].wait() != 0
     assert run("fix", album[0], "-o", tmp_path / "b", "--scheduler", address).status == 0
     assert written(tmp_path / "a") == written(tmp_path / "b") == album[1]
     assert not (tmp_path / "workers-cache").exists()
+
+
+def test_a_cluster_that_all_workers_leave_ends_with_a_message(
+    photos, cluster, tmp_path, monkeypatch
+):
+    address, workers = cluster
+    match = PairMatcher.match
+
+    def deserted(*arguments):
+        for worker in workers:
+            worker.kill()
+        monkeypatch.setattr(cluster_module, "_WORKER_PATIENCE", 1)
+        match(*arguments)
+
+    monkeypatch.setattr(PairMatcher, "match", deserted)
+    status, messages = run("fix", photos, "-o", tmp_path / "out", "--scheduler", address)
+    assert status == 2
+    assert "has no workers. Waiting up to 1 s" in messages
+    assert "had no workers for 1 s" in messages

@@ -1,14 +1,21 @@
 """A Dask cluster as an executor."""
 
 import logging
-from collections.abc import Iterator
-from concurrent.futures import CancelledError, Executor
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
+from typing import Any
 
+from samelight.cli.console import say
 from samelight.errors import SamelightError
 from samelight.extras import import_extra
 
-_PATIENCE = 10  # seconds
+# All in seconds.
+_SCHEDULER_PATIENCE = 10
+_WORKER_PATIENCE = 60  # enough for a worker to be restarted
+_LOOK_EVERY = 1
 
 
 @contextmanager
@@ -19,16 +26,57 @@ def cluster_at(address: str | None) -> Iterator[Executor | None]:
     distributed = import_extra("distributed", "dask", "use --scheduler")
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
-        client = distributed.Client(address, timeout=_PATIENCE, set_as_default=False)
+        client = distributed.Client(address, timeout=_SCHEDULER_PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise SamelightError(f"No Dask scheduler answers at {address}.") from error
-    with client:
+    with client, _WatchedCluster(client, address) as cluster:
         try:
-            client.wait_for_workers(1, timeout=6 * _PATIENCE)
-            yield client.get_executor(pure=False)
-        except TimeoutError as error:
-            raise SamelightError(f"The scheduler at {address} has no workers.") from error
+            yield cluster
         except (CancelledError, distributed.KilledWorker) as error:
+            cause = f"had no workers for {_WORKER_PATIENCE} s" if cluster.is_deserted else "failed"
             raise SamelightError(
-                f"The cluster at {address} failed. The same command resumes."
+                f"The cluster at {address} {cause}. The same command resumes."
             ) from error
+
+
+class _WatchedCluster(Executor):
+    """Cancels its tasks once the cluster has been without workers for too long."""
+
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._address = client, address
+        self._executor: Executor = client.get_executor(pure=False)
+        self._tasks: set[Future[Any]] = set()
+        self._is_over = threading.Event()
+        self.is_deserted = False
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def submit(self, work: Callable[..., Any], /, *arguments: Any, **options: Any) -> Future[Any]:
+        task = self._executor.submit(work, *arguments, **options)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._is_over.set()
+
+    def _watch(self) -> None:
+        deadline = None
+        while not self._is_over.wait(_LOOK_EVERY):
+            if not self._tasks or self._has_workers():
+                deadline = None
+            elif deadline is None:
+                deadline = time.monotonic() + _WORKER_PATIENCE
+                say(
+                    f"The cluster at {self._address} has no workers."
+                    f" Waiting up to {_WORKER_PATIENCE} s for one."
+                )
+            elif time.monotonic() > deadline:
+                self.is_deserted = True
+                for task in self._tasks.copy():
+                    task.cancel()
+
+    def _has_workers(self) -> bool:
+        try:
+            return bool(self._client.nthreads())
+        except Exception:  # Dask has many errors for a scheduler that has gone
+            return False
