@@ -209,3 +209,11 @@ def test_published_problems_are_solved(shared):
         assert abs(g @ x - a - c @ multipliers).max() < 1e-8 * scale
         assert multipliers[equalities:].min() > -1e-9 * scale
         assert abs(slack * multipliers).max() < 1e-8 * scale
+
+
+def test_rounding_in_b_does_not_close_a_cone_at_its_tip():
+    for seed in range(200):
+        rng = np.random.default_rng(seed)
+        g, a, _, _ = dense_qp(rng, 4, 1)
+        c, b = rng.integers(-1, 2, (4, 12)) / 1, rng.normal(0, 1e-16, 12)
+        assert_optimal(g, 1000 * a, c, b, 2)

@@ -17,7 +17,11 @@ class Solver {
  public:
   Solver(const DenseQp& problem, double allowance, DenseFactors& factors, const Kernels& kernels,
          DenseQpSolution& state)
-      : problem_(problem), factors_(factors), search_(problem, allowance, kernels), state_(state) {}
+      : problem_(problem),
+        factors_(factors),
+        search_(problem, allowance, kernels),
+        state_(state),
+        allowance_(allowance) {}
 
   QpStatus run() {
     // A long way from the unconstrained minimum leaves rounding errors in x. Taking them out may
@@ -79,13 +83,17 @@ class Solver {
   // Where p's normal is a combination of the active ones, so is its slack. Whether it holds can
   // then be told from b, whatever errors x has.
   bool is_implied(int p) {
-    double slack = -problem_.b[p], size = std::abs(slack);
+    double slack = -problem_.b[p], size = std::abs(slack), entries = 1;
     for (int k = 0; k < int(state_.active.size()); ++k) {
       slack += factors_.dual[k] * problem_.b[state_.active[k]];
       size += std::abs(factors_.dual[k] * problem_.b[state_.active[k]]);
+      entries += std::abs(factors_.dual[k]);
     }
     size += 1e-3 * problem_.c.col(p).norm() * state_.x.norm();
-    return (p < problem_.equalities ? std::abs(slack) : -slack) <= 1e-10 * size;
+    // Each entry of b that was summed brings its rounding, but no real gap may pass for that.
+    constexpr double kMostEntries = 50;
+    return (p < problem_.equalities ? std::abs(slack) : -slack) <=
+           1e-10 * size + allowance_ * std::min(entries, kMostEntries);
   }
 
   void drop(int position) {
@@ -109,6 +117,7 @@ class Solver {
   DenseFactors& factors_;
   ConstraintSearch search_;
   DenseQpSolution& state_;
+  double allowance_;
   std::vector<int> implied_;  // these hold for as long as no active constraint is dropped
 };
 
