@@ -77,6 +77,9 @@ def check_range(image: Image, name: str, usable: Flags | None = None) -> None:
     """Raises ValueError if floats do not have black at 0 and white at 1. They may go beyond."""
     if image.dtype.kind != "f":
         return
+    some = np.ascontiguousarray(image[_sample_grid(image)])
+    if some.min() >= _FAR_BELOW_BLACK and some.max() <= _FAR_ABOVE_WHITE:
+        return
     colors = sample_colors(image, usable)
     if are_levels(colors):
         raise ValueError(
@@ -95,7 +98,7 @@ def check_range(image: Image, name: str, usable: Flags | None = None) -> None:
 
 def sample_colors(image: Image, usable: Flags | None = None) -> Floats:
     """(samples, channels), without alpha. No-data is left out, also if only a fill marks it."""
-    grid = tuple(slice(None, None, max(1, side // _SAMPLE_SIDE)) for side in image.shape[:2])
+    grid = _sample_grid(image)
     some = image[grid]
     kept = np.ones(some.shape[:2], bool) if usable is None else usable[grid]
     if (missing := no_data(some)) is not None:
@@ -148,6 +151,10 @@ def array_photo(name: str, image: object, mask: object = None) -> ArrayPhoto:
         usable &= ~missing
     check_range(array, f"image {name}", usable)
     return ArrayPhoto(name, array, usable)
+
+
+def _sample_grid(image: Image) -> tuple[slice, ...]:
+    return tuple(slice(None, None, max(1, side // _SAMPLE_SIDE)) for side in image.shape[:2])
 
 
 def _checked_mask(mask: object, name: str, shape: tuple[int, ...]) -> Flags:
