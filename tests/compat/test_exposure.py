@@ -139,7 +139,7 @@ def test_tiles_out_of_register_still_beat_block_gains(name, spoil, jitter):
         seam_error(tiles, compensated(COMPENSATORS[each](), tiles))
         for each in ("samelight", "Block gains")
     )
-    assert ours < theirs
+    assert ours < theirs / 2
 
 
 def test_an_overlap_that_no_shift_aligns_is_still_used():
@@ -203,3 +203,10 @@ def test_settings_read_back_as_opencvs():
         for each in (ours, theirs):
             getattr(each, f"set{name}")(*values)
         assert getattr(ours, f"get{name}")() == getattr(theirs, f"get{name}")()
+
+
+def test_a_dim_sixteen_bit_panorama_is_not_clipped_at_fourteen_bits():
+    dim = PHOTO * np.uint16(90)
+    tiles = [Tile(dim[:, :400], (0, 0), (0, 0)), Tile(dim[:, 250:] // 4 * 3, (250, 0), (250, 0))]
+    fixed = compensated(ExposureCompensator(reference=0), tiles)[1]
+    assert abs(fixed.astype(int) - dim[:, 250:]).mean() < 257

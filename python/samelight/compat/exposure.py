@@ -1,7 +1,6 @@
 """Makes the warped images of a panorama agree where they overlap."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,16 +8,10 @@ import numpy as np
 from samelight._types import Floats
 from samelight.compat import opencv_images
 from samelight.compat.gains import pack_gains, unpack_gains
-from samelight.compat.seams import Seam, find_seams
-from samelight.compat.shading import apply_shading, fit_shading
-from samelight.consistency.backends import backend_named
-from samelight.consistency.model import model_for
-from samelight.consistency.propagation import Propagator
-from samelight.consistency.solver import Problem, make_solver
+from samelight.compat.panorama import compensate
+from samelight.compat.shading import apply_shading
 from samelight.correction import Correction
-from samelight.graph.links import Links, Overlap, Pair
 from samelight.photos.arrays import ArrayPhoto, array_photo, no_data
-from samelight.photos.thumbnail import to_bytes
 from samelight.workers import Workers
 
 
@@ -153,34 +146,6 @@ class ExposureCompensator:
         pinned = frozenset(() if self._reference is None else [self._reference])
         if not pinned <= set(range(len(photos))):
             raise ValueError(f"There is no image {self._reference} among {len(photos)}.")
-        thumbnails = self._workers.map(None, lambda photo: photo.thumbnail(), photos)
         origins = np.array([(y, x) for x, y in corners], np.int64)
-        seams = find_seams(photos, origins, self._workers)
-        overlaps = {
-            pair: Overlap.drawn_from(seam.coverage, to_bytes(seam.colors))
-            for pair, seam in seams.items()
-        }
-        problem = Problem(
-            links=Links.of(overlaps),
-            palettes=np.array([each.palette() for each in thumbnails]),
-            is_gray=np.array([each.is_gray() for each in thumbnails]),
-            brackets=np.zeros(len(photos)),
-            model=model_for("default"),
-            backend=backend_named("goldfarb-idnani"),
-            workers=self._workers,
-            is_panorama=True,
-            same_light=True,  # parallax and uneven light would pass for day and night
-        )
-        solution = Propagator(make_solver(problem)).solve(pinned, {}, 1, 0)
-        self.corrections = [solution.correction(index) for index in range(len(photos))]
-        believed = {
-            (a, b): self._corrected((a, b), seams[a, b]) for a, b in solution.links.pairs.tolist()
-        }
-        self._shading = list(fit_shading(believed, len(photos), pinned))
-
-    def _corrected(self, pair: Pair, seam: Seam) -> Seam:
-        sides = [
-            self.corrections[index].render(seam.colors[None, :, side])[0]
-            for side, index in enumerate(pair)
-        ]
-        return replace(seam, colors=np.stack(sides, axis=1))
+        found = compensate(photos, origins, pinned, self._workers)
+        self.corrections, self._shading = found.corrections, list(found.shading)

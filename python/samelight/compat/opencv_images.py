@@ -10,7 +10,7 @@ from samelight.photos.arrays import are_levels, sample_colors
 
 # A dtype does not say where white is: a stitcher's int16 holds 0..255, and a sensor's 12 bits.
 ALL_DEPTHS, USUAL_DEPTHS = (8, 10, 12, 14, 16, 24, 32), (8, 16, 32)
-_OVERSHOOT = 1.5  # of white, by the ringing of a warp
+_OVERSHOOT = 1.5  # of white, by the ringing of a warp; a rarer depth must hold every value
 # By the number of channels: RGB or RGBA from OpenCV's order, and back. Two are grey and alpha.
 _TO_RGB = {2: [0, 0, 0, 1], 3: [2, 1, 0], 4: [2, 1, 0, 3]}
 _FROM_RGB = _TO_RGB | {2: [0, 3]}
@@ -45,12 +45,21 @@ def white_among(
     dtype = images[0].dtype
     if dtype.itemsize == 1:
         return 255
-    samples = [sample_colors(*each).ravel() for each in zip(images, masks, strict=True)]
-    values = np.concatenate(samples)
-    if dtype.kind == "f" and not are_levels(values):
-        return 1
-    fitting = (bits for bits in depths if values.max(initial=0) < _OVERSHOOT * 2**bits)
-    return int(2 ** next(fitting, depths[-1]) - 1)
+    pairs = list(zip(images, masks, strict=True))
+    if dtype.kind == "f":
+        values = np.concatenate([sample_colors(*pair).ravel() for pair in pairs])
+        if not are_levels(values):
+            return 1
+        highest = values.max()
+    else:
+        highest = max(_highest(*pair) for pair in pairs)
+    room = {bits: 2**bits * (_OVERSHOOT if bits in USUAL_DEPTHS else 1) for bits in depths}
+    return int(2 ** next((bits for bits in depths if highest < room[bits]), depths[-1]) - 1)
+
+
+def _highest(image: Image, mask: Flags | None) -> int:
+    colors = np.ma.filled(image, 0)[..., : 1 if image.shape[2] < 3 else 3]
+    return int(colors.max(initial=0, where=True if mask is None else mask[..., None]))
 
 
 def to_working(pixels: Image, white: int) -> Image:

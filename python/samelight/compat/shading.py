@@ -6,6 +6,7 @@ g is a quadratic, and the same for all channels. The factor in between keeps whi
 """
 
 from collections.abc import Mapping, Set
+from dataclasses import replace
 
 import numpy as np
 
@@ -40,6 +41,19 @@ def fit_shading(seams: Mapping[Pair, Seam], count: int, pinned: Set[int]) -> Flo
         linear = -sum_at(pairs, forms[:, -1, :-1].reshape(-1, 2, TERMS), count)
         shading = backend(diagonal, blocks[:, 0, 1]).solve(linear, -limits, limits)
     return shading
+
+
+def evened(seams: Mapping[Pair, Seam], count: int) -> dict[Pair, Seam]:
+    """The seams without what varies across their images, which curves would take for colour."""
+    shading = fit_shading(seams, count, frozenset())
+    shading[:, 0] = 0
+    return {pair: shaded(seam, shading[list(pair)]) for pair, seam in seams.items()}
+
+
+def shaded(seam: Seam, coefficients: Floats) -> Seam:
+    """`coefficients` are those of the seam's two images."""
+    gains = (_terms(*seam.places.transpose(2, 0, 1)) * coefficients).sum(axis=2, keepdims=True)
+    return replace(seam, colors=seam.colors + _response(seam.colors) * gains)
 
 
 def apply_shading(coefficients: Floats, image: Image) -> None:

@@ -1,0 +1,74 @@
+"""Solves for the curves and shading that make the images of a panorama agree."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from samelight._types import Floats, Indices
+from samelight.compat.seams import Seam, find_seams
+from samelight.compat.shading import evened, fit_shading, shaded
+from samelight.consistency.backends import backend_named
+from samelight.consistency.model import model_for
+from samelight.consistency.propagation import Propagator
+from samelight.consistency.solver import Problem, make_solver
+from samelight.correction import Correction
+from samelight.graph.links import Links, Overlap, Pair
+from samelight.photos.arrays import ArrayPhoto
+from samelight.photos.thumbnail import to_bytes
+from samelight.workers import Workers
+
+
+class Compensation(NamedTuple):
+    corrections: list[Correction]
+    shading: Floats  # applied after them
+    error: float  # the sum of each seam's mean difference that is left
+
+
+def compensate(
+    photos: Sequence[ArrayPhoto], corners: Indices, pinned: frozenset[int], workers: Workers
+) -> Compensation:
+    """`corners` are the (y, x) of each image's first pixel.
+
+    Curves and shading can each pass for the other, and whichever is fitted first takes too much.
+    So both orders are tried.
+    """
+    thumbnails = workers.map(None, lambda photo: photo.thumbnail(), photos)
+    palettes = np.array([each.palette() for each in thumbnails])
+    is_gray = np.array([each.is_gray() for each in thumbnails])
+    seams = find_seams(photos, corners, workers)
+
+    def with_curves_from(evidence: Mapping[Pair, Seam]) -> Compensation:
+        overlaps = {
+            pair: Overlap.drawn_from(seam.coverage, to_bytes(seam.colors))
+            for pair, seam in evidence.items()
+        }
+        problem = Problem(
+            links=Links.of(overlaps),
+            palettes=palettes,
+            is_gray=is_gray,
+            brackets=np.zeros(len(photos)),
+            model=model_for("default"),
+            backend=backend_named("goldfarb-idnani"),
+            workers=workers,
+            is_panorama=True,
+            same_light=True,  # parallax and uneven light would pass for day and night
+        )
+        solution = Propagator(make_solver(problem)).solve(pinned, {}, 1, 0)
+        corrections = [solution.correction(index) for index in range(len(photos))]
+        curved = {pair: _corrected(seam, pair, corrections) for pair, seam in seams.items()}
+        shading = fit_shading(curved, len(photos), pinned)
+        finished = (shaded(seam, shading[list(pair)]) for pair, seam in curved.items())
+        error = sum(abs(np.diff(seam.colors, axis=1)).mean() for seam in finished)
+        return Compensation(corrections, shading, error)
+
+    attempts = map(with_curves_from, (seams, evened(seams, len(photos))))
+    return min(attempts, key=lambda attempt: attempt.error)
+
+
+def _corrected(seam: Seam, pair: Pair, corrections: Sequence[Correction]) -> Seam:
+    sides = [
+        corrections[index].render(seam.colors[None, :, side])[0] for side, index in enumerate(pair)
+    ]
+    return replace(seam, colors=np.stack(sides, axis=1))
