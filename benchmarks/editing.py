@@ -43,7 +43,7 @@ def reach():
         assert len(album.solve().groups) == 1
         for setting in (0, 0.5, 1):
             album.release(0)
-            album.choices.settings = type(album.choices.settings)(reach=setting)
+            album.choices = album.choices.with_settings(reach=setting)
             shares.append(f"{problems.share_of_edit(album, 0, list(followers)):.0%}")
         rows.append([name, *shares])
     return table(["Share of an edit that arrives at", "Reach 0", "0.5 (default)", "1"], rows)

@@ -11,7 +11,6 @@ import samelight as sl
 from samelight.constancy import FlowModel
 from samelight.edits.file import StoredEdits
 from samelight.graph.matchability import Matchability
-from samelight.photos.identity import Identity
 from samelight.results.file import read_result
 
 PHOTOS = [
@@ -50,9 +49,12 @@ def test_a_result_of_version_1(stored):
     )
 
 
-def test_edits_of_version_1(stored):
-    edits = StoredEdits.read(stored(settings={"reach": 1}, photos=PHOTOS, cuts=[[0, 1.0]]))
-    choices = edits.choices_for([Identity("b.jpg"), Identity("a.jpg")])
+def test_edits_of_version_1(stored, photos):
+    (photos / "0.jpg").rename(photos / "b.jpg")
+    (photos / "1.jpg").rename(photos / "a.jpg")
+    album = sl.Album([photos / "b.jpg", photos / "a.jpg"])
+    album.load_edits(stored(settings={"reach": 1}, photos=PHOTOS, cuts=[[0, 1.0]]))
+    choices = album.choices
     assert (choices.pinned, choices.left_out, choices.cuts) == ({1}, {0}, {(0, 1)})
     assert (choices.edits[0].exposure, choices.settings.reach) == (0.5, 1)
     assert choices.edits[0].curves == {"red": [[0, 0.1], [1, 1]]}

@@ -4,7 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from samelight.correction import Correction
-from samelight.errors import LeftAloneWarning, NothingSharedError, PhotoError, SamelightError
+from samelight.errors import (
+    ChoiceWarning,
+    LeftAloneWarning,
+    NothingSharedError,
+    PhotoError,
+    SamelightError,
+)
 from samelight.matching import Match, Prepared, match, prepare
 
 if TYPE_CHECKING:
@@ -15,6 +21,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Album",
+    "ChoiceWarning",
     "Correction",
     "LeftAloneWarning",
     "Link",

@@ -1,24 +1,26 @@
 """The pipeline that files and arrays both go through."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
-from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from samelight._lazy import lazy
 from samelight._types import Floats, Image, PathLike
 from samelight.consistency.backends import backend_named
 from samelight.consistency.model import model_for
 from samelight.consistency.propagation import Propagator
 from samelight.consistency.solver import Problem, make_solver
-from samelight.edits.choices import Choices
-from samelight.edits.edit import Edit, Look
+from samelight.edits.choices import Choices, Retouch
+from samelight.edits.edit import Edit
 from samelight.edits.retouch import learn_look
-from samelight.errors import PhotoError, SamelightError
+from samelight.edits.store import EditsStore
+from samelight.errors import ChoiceWarning, PhotoError, SamelightError
 from samelight.graph.build import MatchGraph, Pairing, build_graph
 from samelight.graph.links import Pair, unique_pairs
 from samelight.graph.matchability import Matchability
@@ -60,6 +62,10 @@ class Album:
         Try every pair, even in an album large enough for the likely ones to be predicted.
     sequence : bool
         The photos are frames, in order. Flicker is removed, and slow changes are kept.
+    brackets : bool
+        Whether frames that their EXIF shows to be an exposure bracket keep their differences.
+    same_light : bool
+        Correct photos even where their light differs as night does from day.
     pairs : pairs of names or indices, optional
         Try just these.
     matches : mapping, optional
@@ -100,6 +106,8 @@ class Album:
         pause_minutes: float = PAUSE_MINUTES,
         all_pairs: bool = False,
         sequence: bool = False,
+        brackets: bool = True,
+        same_light: bool = False,
         pairs: Iterable[tuple[PhotoKey, PhotoKey]] | None = None,
         matches: PointMatches | None = None,
         matchability: PathLike | None = None,
@@ -117,7 +125,11 @@ class Album:
             raise SamelightError("The paper's model has no sequence mode.")
         self._workers = Workers(jobs, progress, executor)
         self._collection = collect(
-            photos, masks=masks, exclude=exclude, max_megapixels=max_megapixels
+            photos,
+            masks=masks,
+            exclude=exclude,
+            max_megapixels=max_megapixels,
+            in_name_order=sequence,
         )
         given = None if pairs is None else [self._indices_of(*pair) for pair in pairs]
         self._pairing = Pairing(
@@ -133,22 +145,40 @@ class Album:
             pause_minutes=pause_minutes,
             use_cache=cache,
         )
+        # A timelapse's exposure ramp would pass for a bracket.
+        self._keeps_brackets, self._same_light = brackets and not sequence, same_light
         self.choices = Choices()
-        self._retouched: dict[int, tuple[FilePhoto | ArrayPhoto, Look]] = {}
-        self._propagator = lru_cache(maxsize=1)(self._make_propagator)
+        self._left_out_by_files: frozenset[int] = frozenset()  # left out by edits files alone
+        self._notes: list[str] = []
+        self._solved: tuple[object, Propagator] | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        """The solver's factors are made again, and workers stay with their process."""
+        return vars(self) | {"_solved": None, "_workers": Workers(self._workers.jobs)}
 
     @property
     def names(self) -> list[str]:
         return list(self._collection.names)
 
     @property
+    def notes(self) -> list[str]:
+        """On files that were passed over, and on stored choices that had no effect."""
+        return [*self._collection.remarks, *self._notes]
+
+    @property
     def photos(self) -> "Sequence[FilePhoto | ArrayPhoto]":
         return self._collection.photos
 
+    def index_of(self, photo: PhotoKey) -> int:
+        """Of a photo that is given by name, path or index."""
+        return self._collection.index_of(photo)
+
     def pin(self, photo: PhotoKey) -> None:
-        """Keeps a photo, given by name, path or index, as it is. Those linked to it follow."""
-        self.release(photo)
-        self.choices.pinned.add(self._collection.index_of(photo))
+        """Keeps the colours of a photo, given by name, path or index. Those linked to it follow.
+
+        An edit of it stays, and now sits on the original.
+        """
+        self.choices = self.choices.with_pin(self.index_of(photo))
 
     def edit(self, photo: PhotoKey, **adjustments: Any) -> None:
         """Edits a photo, and those linked to it follow. This replaces its last edit.
@@ -164,16 +194,15 @@ class Album:
         curves : points, or a mapping from "rgb", "red", "green" and "blue" to points
             Points are (x, y) from 0 to 1, and rise from left to right.
         """
-        index, edit = self._collection.index_of(photo), Edit.checked(**adjustments)
-        self._retouched.pop(index, None)
-        self.choices.set_edit(index, edit)
+        index, edit = self.index_of(photo), Edit.checked(**adjustments)
+        self.choices = self.choices.with_edit(index, edit)
 
     def edit_from(self, photo: PhotoKey, retouched: PathLike | Image) -> None:
         """Learns an edit from a copy that was retouched, and perhaps cropped or resized, elsewhere.
 
         That copy becomes the photo's output, and those linked to it follow.
         """
-        index, collection = self._collection.index_of(photo), self._collection
+        index, collection = self.index_of(photo), self._collection
         given = collect([retouched])  # type: ignore[arg-type]
         copy, name = replace(given.photos[0], name=collection.names[index]), collection.names[index]
         if given.folders or given.has_files != collection.has_files:
@@ -190,36 +219,59 @@ class Album:
             ) from error
         if look is None:
             raise SamelightError(f"The retouched copy of {name} does not show that photo.")
-        self.pin(index)
-        self._retouched[index] = copy, look
+        self.choices = self.choices.with_retouch(index, Retouch(copy, look))
         collection.originals.extend(given.originals)
         # A copy that was saved among the photos is no photo of its own.
-        self.choices.left_out |= collection.indices_at(copy.path) - {index}
+        for other in collection.indices_at(copy.path) - {index}:
+            self.leave_out(other)
 
     def release(self, photo: PhotoKey) -> None:
         """Undoes a photo's `pin`, `edit`, `edit_from` and `leave_out`."""
-        index = self._collection.index_of(photo)
-        self.choices.pinned.discard(index)
-        self.choices.left_out.discard(index)
-        self.choices.edits.pop(index, None)
-        self._retouched.pop(index, None)
+        self.choices = self.choices.without(self.index_of(photo))
 
     def leave_out(self, photo: PhotoKey) -> None:
         """The photo neither pulls on the others nor is saved."""
-        self.choices.left_out.add(self._collection.index_of(photo))
+        index = self.index_of(photo)
+        self.choices = self.choices.with_left_out(index)
+        self._left_out_by_files -= {index}
 
     def cut(self, a: PhotoKey, b: PhotoKey) -> None:
         """Ignores the link between two photos."""
-        first, second = sorted(self._indices_of(a, b))
-        self.choices.cuts.add((first, second))
+        self.choices = self.choices.with_cut(*self._indices_of(a, b))
 
-    def load_edits(self, path: PathLike) -> None:
-        """Replaces all pins, edits, cuts and settings with those that the editor stored."""
-        from samelight.edits.file import StoredEdits
+    def load_edits(self, *paths: PathLike) -> None:
+        """Replaces all pins, edits, cuts and settings with those that the editor stored.
 
-        stored = StoredEdits.read(path)
-        self._collection.originals.append(Path(path))
-        self.choices = stored.choices_for(self.identities)
+        Without a path it reads every edits file among and above the photos, as `fix` does.
+        What `leave_out` and `edit_from` did stays.
+
+        Warns
+        -----
+        ChoiceWarning
+            If a stored choice matches no photo, is in doubt, or gives way to another.
+        """
+        self.follow(self.edits_store(paths))
+        if self._notes:
+            warnings.warn("\n".join(self._notes), ChoiceWarning, stacklevel=2)
+
+    def edits_store(self, paths: Sequence[PathLike] = (), home: Path | None = None) -> EditsStore:
+        return EditsStore(self._collection, self.identities, paths, home)
+
+    def follow(self, store: EditsStore) -> None:
+        """`load_edits` from files that are open already. Their notes go to `Result.save`."""
+        choices, self._notes = store.choices, list(store.notes)
+        by_hand = self.choices.left_out - self._left_out_by_files
+        for index in by_hand:
+            choices = choices.with_left_out(index)
+        for index, retouch in self.choices.retouches.items():
+            if index in choices.edits:
+                self._notes.append(
+                    f"The edit of {self.names[index]} gives way to its retouched copy."
+                )
+            choices = choices.with_retouch(index, retouch)
+        self.choices, self._left_out_by_files = choices, store.choices.left_out - by_hand
+        originals = self._collection.originals
+        originals.extend(path for path in store.paths if path not in originals)
 
     def check_output(self, folder: PathLike) -> None:
         """Raises now, before any matching, if the result could not be saved there safely."""
@@ -245,56 +297,56 @@ class Album:
         SamelightError
             If no photo can be read, or a reference cannot.
         """
-        choices = self.choices
-        chosen, graph = replace(choices.settings, **settings), self.graph
-        looks = {index: edit.look() for index, edit in choices.edits.items()}
-        looks |= {index: look for index, (_, look) in self._retouched.items()}
-        for index in choices.pinned.union(looks).intersection(graph.errors):
+        choices = self.choices.with_settings(**settings)
+        chosen, graph, looks = choices.settings, self.graph, choices.looks()
+        for index in (choices.pinned.union(looks) - choices.left_out).intersection(graph.errors):
             raise SamelightError(
                 f"{self.names[index]} cannot be the reference: {graph.errors[index]}."
             )
-        propagator = self._propagator(
-            frozenset(choices.left_out),
-            frozenset(choices.cuts),
-            chosen.keep_look,
-            chosen.keep_range,
+        problem = choices.left_out, choices.cuts, chosen.keep_look, chosen.keep_range
+        solved = self._solved
+        if not solved or solved[0] != problem:
+            solved = self._solved = problem, self._make_propagator(*problem)
+        solution = solved[1].solve(choices.pinned, looks, chosen.strength, chosen.reach)
+        copies = {index: retouch.copy for index, retouch in choices.retouches.items()}
+        subject = Subject(
+            self._collection, graph.nodes, self._workers, copies, choices.in_doubt, self._notes
         )
-        solution = propagator.solve(frozenset(choices.pinned), looks, chosen.strength, chosen.reach)
-        copies = {index: copy for index, (copy, _) in self._retouched.items()}
-        subject = Subject(self._collection, graph.nodes, self._workers, copies)
-        return SolvedResult(
-            subject, graph, solution, graph.errors | dict.fromkeys(choices.left_out, LEFT_OUT)
-        )
+        skipped = graph.errors | dict.fromkeys(choices.left_out, LEFT_OUT)
+        return SolvedResult(subject, graph, solution, skipped, self._brackets)
 
-    @cached_property
+    @lazy
     def graph(self) -> MatchGraph:
         graph = build_graph(self._collection, self._pairing, self._workers)
         if len(graph.errors) == len(graph.nodes):
             raise SamelightError(f"No photo can be used. {self.names[0]}: {graph.errors[0]}.")
         return graph
 
-    @cached_property
+    @lazy
     def identities(self) -> list[Identity]:
         return [
             node.identity(name) for node, name in zip(self.graph.nodes, self.names, strict=True)
         ]
 
+    @lazy
+    def _brackets(self) -> Floats:
+        captures = [node.facts.capture for node in self.graph.nodes]
+        return bracket_offsets(captures) if self._keeps_brackets else np.zeros(len(captures))
+
     def _make_propagator(
         self, left_out: frozenset[int], cuts: frozenset[Pair], keep_look: float, keep_range: float
     ) -> Propagator:
-        nodes, is_sequence = self.graph.nodes, self._pairing.sequence
+        nodes = self.graph.nodes
         problem = Problem(
             links=self.graph.links.without(left_out, cuts),
             palettes=np.array([node.palette for node in nodes]),
             is_gray=np.array([node.facts.is_gray for node in nodes]),
-            # A timelapse's exposure ramp would pass for a bracket.
-            brackets=np.zeros(len(nodes))
-            if is_sequence
-            else bracket_offsets([node.facts.capture for node in nodes]),
+            brackets=self._brackets,
             model=self._model.with_sliders(keep_look, keep_range),
             backend=self._backend,
             workers=self._workers,
-            is_sequence=is_sequence,
+            is_sequence=self._pairing.sequence,
+            same_light=self._same_light,
         )
         return Propagator(make_solver(problem))
 

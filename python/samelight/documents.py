@@ -1,6 +1,7 @@
 """Users' data as versioned JSON: results, edits and models."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +22,7 @@ def encode_document(version: int, content: dict[str, Any]) -> bytes:
 def reading_document(path: PathLike, kind: str, version: int) -> Iterator[dict[str, Any]]:
     """Yields the parsed file. Whatever goes wrong in making sense of it is put down to the file."""
     try:
-        document = json.loads(Path(path).read_bytes())
+        document = json.loads(Path(path).read_bytes(), object_pairs_hook=_unique)
         if not isinstance(document["format_version"], int | float):
             raise TypeError("its format_version is not a number")
         if document["format_version"] > version:
@@ -43,6 +44,14 @@ def reading_document(path: PathLike, kind: str, version: int) -> Iterator[dict[s
     ) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
         raise SamelightError(f"{path} is damaged, or not {kind}: {cause}.") from error
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r} is there twice")
+    return record
 
 
 class _Newer(Exception):

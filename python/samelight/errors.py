@@ -31,6 +31,10 @@ def wants_traceback() -> bool:
     return os.environ.get(TRACEBACK_VARIABLE, "") not in ("", "0")
 
 
+class ChoiceWarning(UserWarning):
+    """A stored choice had no effect, or it is in doubt which photo it is about."""
+
+
 def unforeseen(error: Exception) -> str:
     """In one line, an error for which samelight has no words of its own."""
     if isinstance(error, MemoryError):

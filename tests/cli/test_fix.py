@@ -108,14 +108,9 @@ def test_a_converted_photo_takes_no_other_photos_name(photos, tmp_path, views):
 def test_sidecars_come_along(photos, tmp_path):
     for name in ("0.xmp", "1.jpg.xmp", "2.XMP"):
         (photos / name).write_bytes(PACKET)
-    _, messages = run("fix", photos, "-o", tmp_path / "out", "--reference", "0.jpg")
+    run("fix", photos, "-o", tmp_path / "out", "--reference", "0.jpg")
     written = contents(tmp_path / "out")
-    assert written["0.xmp"] == PACKET
-    assert all(
-        b"d:title" in written[name] and b"c:Exposure" not in written[name]
-        for name in ("1.jpg.xmp", "2.XMP")
-    )
-    assert "Camera Raw settings" in messages
+    assert [written[name] for name in ("0.xmp", "1.jpg.xmp", "2.XMP")] == [PACKET] * 3
 
 
 def test_masks_follow_colmaps_convention(photos, tmp_path):

@@ -5,12 +5,11 @@ import pytest
 import samelight as sl
 from benchmarks.scenes import sample
 from samelight.edits.edit import Edit
-from samelight.edits.file import changing
 from tests.helpers import outcomes, refused, run, write_image
 
 
-def change(folder):
-    return changing(folder / "samelight-edits.json", sl.Album(folder).identities)
+def change(folder, decide=lambda choices: choices):
+    sl.Album(folder).edits_store(home=folder / "samelight-edits.json").change(decide)
 
 
 def edits_by_name(folder):
@@ -23,26 +22,24 @@ def edits_by_name(folder):
 
 @pytest.fixture
 def edited(photos):
-    with change(photos) as choices:
-        choices.set_edit(1, Edit(exposure=0.5))
-        choices.cuts.add((1, 2))
+    change(photos, lambda choices: choices.with_edit(1, Edit(exposure=0.5)).with_cut(1, 2))
     return photos
 
 
 def test_edits_follow_a_photo_that_is_renamed_or_retagged(edited):
     (edited / "1.jpg").write_bytes((edited / "1.jpg").read_bytes() + b"new tags")
     assert edits_by_name(edited) == ({"1.jpg": 0.5}, {(1, 2)})
-    with change(edited):
-        (edited / "1.jpg").rename(edited / "z.jpg")
+    change(edited)
+    (edited / "1.jpg").rename(edited / "z.jpg")
     assert edits_by_name(edited) == ({"z.jpg": 0.5}, {(1, 2)})
 
 
 def test_edits_wait_for_an_absent_photo_and_pass_over_its_namesake(edited, tmp_path):
     (edited / "1.jpg").rename(tmp_path / "away.jpg")
     write_image(edited / "1.jpg", sample("flower"))
-    with change(edited) as choices:
-        choices.set_edit(0, Edit(exposure=-1))
-    assert edits_by_name(edited) == ({"0.jpg": -1}, set())
+    change(edited, lambda choices: choices.with_edit(0, Edit(exposure=-1)))
+    with pytest.warns(sl.ChoiceWarning, match=r"match no photo here: 1\.jpg"):
+        assert edits_by_name(edited) == ({"0.jpg": -1}, set())
     (tmp_path / "away.jpg").replace(edited / "1.jpg")
     assert edits_by_name(edited) == ({"0.jpg": -1, "1.jpg": 0.5}, {(1, 2)})
 
@@ -74,6 +71,10 @@ def test_a_file_saved_by_a_text_editor_reads_the_same(edited, encoding):
             "exposure",
         ),
         (json.dumps({"format_version": 1, "photos": [], "cuts": [[0, 1]]}), "damaged"),
+        ('{"format_version": 1, "photos": [{"name": "a", "leftout": true}]}', "'left_out'?"),
+        ('{"format_version": 1, "photos": [], "cut": []}', "'cuts'?"),
+        ('{"format_version": 1, "photos": [], "settings": {"strenght": 1}}', "'strength'?"),
+        ('{"format_version": 1, "photos": [{"name": "a"}], "photos": []}', "twice"),
     ],
 )
 def test_a_damaged_or_newer_file_is_left_as_it_is(photos, tmp_path, content, cause):

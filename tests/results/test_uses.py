@@ -1,10 +1,13 @@
 """The report, exports and other renditions."""
 
+import hashlib
 import json
 import re
+import struct
 
 import cv2
 import numpy as np
+import PIL.Image
 import pytest
 from scipy.interpolate import CubicSpline
 
@@ -156,6 +159,8 @@ def test_apply_corrects_other_renditions_and_checks_them(out, photos, tmp_path):
     [
         (lambda document: document.update(format_version=2), "newer"),
         (lambda document: document.pop("photos"), "damaged"),
+        (lambda document: document["photos"][1].update(reason=["a"]), "not text"),
+        (lambda document: document["photos"][1].update(source="a\0"), "not text"),
         (lambda document: document["photos"][1].update(name="../escape.jpg"), "leads out"),
         (
             lambda document: document["photos"][1].update(
@@ -189,3 +194,65 @@ def test_photos_that_share_a_stem_get_sidecars_of_their_own(tmp_path, views):
     sidecars = {path.name: path.read_bytes() for path in (tmp_path / "xmp").glob("*.xmp")}
     assert sidecars.keys() == {"a.webp.xmp", "A.avif.xmp", "b.xmp"}
     assert len(set(sidecars.values())) == 3
+
+
+SETTINGS = {"XMP-xmp:Rating": 4, "XMP-xmp:Label": "Red", "XMP-dc:Subject": "cake"}
+SETTINGS |= {"XMP-crs:CropLeft": 0.25, "XMP-crs:HasCrop": True, "XMP-crs:Exposure2012": 0.5}
+
+
+@pytest.mark.usefixtures("exiftool")
+@pytest.mark.parametrize("place", ["x.jpg", "extended", "x.xmp", "x.webp.xmp"])
+@pytest.mark.parametrize("reference", ["0.jpg", "x"])
+def test_an_export_keeps_ratings_crops_and_settings(photos, tmp_path, views, place, reference):
+    is_sidecar = place.endswith(".xmp")
+    path = write_image(photos / ("x.webp" if is_sidecar else "x.jpg"), views[1][3])
+    tags = [f"-{tag}={value}" for tag, value in SETTINGS.items()]
+    tags += [f"-XMP-crs:ToneCurvePV2012Red={point}" for point in ("0, 0", "255, 128")]
+    set_tags(photos / place if is_sidecar else path, *tags)
+    if place == "extended":
+        with PIL.Image.open(path) as image:
+            packet = image.info["xmp"]
+        write_with_extended_xmp(path, views[1][3], packet)
+    run(
+        "fix",
+        photos,
+        "-o",
+        tmp_path / "out",
+        "--reference",
+        path if reference == "x" else reference,
+    )
+    assert run("export", tmp_path / "out", "--format", "xmp", "-o", tmp_path / "x").status == 0
+    name = place if is_sidecar and reference == "x" else "x.xmp" if is_sidecar else path.name
+    (found,) = tags_of(tmp_path / "x" / name)
+    assert SETTINGS.items() <= found.items()
+    assert ("XMP-crs:ToneCurvePV2012Blue" in found) == (reference != "x")
+    assert 100 < int(found["XMP-crs:ToneCurvePV2012Red"][-1].split(",")[1]) <= 128
+
+
+def write_with_extended_xmp(path, image, packet):
+    name = hashlib.md5(packet).hexdigest().upper().encode()
+    pointer = (
+        b'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="%s"><rdf:Description rdf:about=""'
+        b' xmlns:n="http://ns.adobe.com/xmp/note/" n:HasExtendedXMP="%s"/></rdf:RDF></x:xmpmeta>'
+    ) % (b"http://www.w3.org/1999/02/22-rdf-syntax-ns#", name)
+    body = (
+        b"http://ns.adobe.com/xmp/extension/\0" + name + struct.pack(">II", len(packet), 0) + packet
+    )
+    write_image(
+        path, image, xmp=pointer, extra=b"\xff\xe1" + struct.pack(">H", len(body) + 2) + body
+    )
+
+
+@pytest.mark.usefixtures("exiftool")
+def test_settings_that_were_applied_already_are_not_applied_again(photos, tmp_path):
+    set_tags(photos / "1.jpg", "-XMP-crs:Exposure2012=1", "-XMP-crs:AlreadyApplied=True")
+    run("fix", photos, "-o", tmp_path / "out")
+    run("export", tmp_path / "out", "--format", "xmp", "-o", tmp_path / "x")
+    (found,) = tags_of(tmp_path / "x/1.jpg")
+    assert ("XMP-crs:Exposure2012" in found, found["XMP-crs:AlreadyApplied"]) == (False, False)
+
+
+def test_a_source_that_cannot_be_a_path_is_passed_over(out, tmp_path):
+    file = out / "samelight-result.json"
+    file.write_text(file.read_text().replace("../photos/", "x" * 300))
+    assert run("export", file, "--format", "pp3", "-o", tmp_path / "x").status == 0

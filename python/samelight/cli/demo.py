@@ -14,9 +14,10 @@ from samelight.cli import options
 from samelight.cli.console import progress_bars, say
 from samelight.cli.pictures import sheet
 from samelight.cli.summary import save_quietly, summarise
+from samelight.output.delivery import Delivery
+from samelight.output.folder import OutputFolder
 from samelight.photos import icc, vips
 from samelight.photos.files import FilePhoto
-from samelight.photos.output import OutputFolder
 from samelight.photos.thumbnail import to_bytes
 
 PICTURE_NAME = "before-and-after.jpg"
@@ -45,10 +46,7 @@ def demo(
 ) -> None:
     """Make a small album, fix it, and show it before and after."""
     views = {f"before/{name}": view for name, view in _make_views()}
-    folder = OutputFolder(output, overwrite=overwrite)
-    folder.open([*views, PICTURE_NAME])
-    for name, view in views.items():
-        folder.write(name, _jpeg(view))
+    _write(output, {name: _jpeg(view) for name, view in views.items()}, overwrite)
     with progress_bars() as progress:
         album = Album([output / name for name in views], cache=False, progress=progress)
         for scene in _VIEWS:
@@ -60,8 +58,15 @@ def demo(
         [to_bytes(FilePhoto(name, output / stage / name).preview(240)) for name in album.names]
         for stage in ("before", "after")
     ]
-    folder.write(PICTURE_NAME, _jpeg(sheet(rows)))
+    _write(output, {PICTURE_NAME: _jpeg(sheet(rows))}, overwrite)
     say(f"Open {output / PICTURE_NAME}: before is above, after is below.")
+
+
+def _write(output: Path, pictures: dict[str, bytes], overwrite: bool) -> None:
+    delivery = Delivery(OutputFolder(output), {}, job="demo", overwrite=overwrite)
+    with delivery.opened(list(pictures)):
+        for name, data in pictures.items():
+            delivery.write(name, data)
 
 
 def _make_views() -> Iterator[tuple[str, Bytes]]:

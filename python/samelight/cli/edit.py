@@ -7,7 +7,7 @@ from typer import Option
 
 from samelight.cli import options
 from samelight.cli.console import say
-from samelight.edits.file import default_edits_path
+from samelight.edits.store import default_edits_path
 from samelight.graph.scenes import PAUSE_MINUTES
 
 
@@ -22,6 +22,8 @@ def edit(
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
     group_by: options.GroupBy = None,
     pause: options.Pause = PAUSE_MINUTES,
+    no_brackets: options.NoBrackets = False,
+    same_light: options.SameLight = False,
     all_pairs: options.AllPairs = False,
     masks: options.Masks = None,
     exclude: options.Exclude = None,
@@ -36,12 +38,14 @@ def edit(
     folder = default_edits_path(photos).parent.resolve()
     session = Session(
         photos,
-        stored,
+        edits,
         output or folder.parent / f"{folder.name}-fixed",
         masks=masks,
         exclude=exclude or (),
         group_by=group_by,
         pause_minutes=pause,
+        brackets=not no_brackets,
+        same_light=same_light,
         all_pairs=all_pairs,
         jobs=jobs,
         cache=not no_cache,

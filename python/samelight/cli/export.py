@@ -46,8 +46,8 @@ def export(
     for name, error in report.errors.items():
         if error >= _VISIBLE:
             say(f"{name}: {format} cannot hold its whole correction. The error is {error:.1f} ΔE.")
-    for problem in report.problems:
-        say(problem)
+    for line in report.notes + report.problems:
+        say(line)
     worst = max(report.errors.values(), default=0)
     exported = count_of(len(report.errors), "photo")
     say(f"Exported {exported} to {output}. The largest mean error is {worst:.2f} ΔE.")

@@ -12,7 +12,6 @@ from samelight.cli.cluster import cluster_at
 from samelight.cli.console import progress_bars, say
 from samelight.cli.summary import save_quietly, summarise
 from samelight.edits.choices import Settings
-from samelight.edits.file import default_edits_path
 from samelight.errors import SamelightError
 from samelight.graph.scenes import PAUSE_MINUTES
 from samelight.photos.collection import MAX_MEGAPIXELS
@@ -32,7 +31,7 @@ def fix(
         ),
     ] = None,
     edits: options.Edits = None,
-    no_edits: Annotated[bool, Option("--no-edits", help="Ignore the editor's file.")] = False,
+    no_edits: Annotated[bool, Option("--no-edits", help="Ignore the editor's files.")] = False,
     strength: Annotated[
         float | None, Option(metavar="0..1", help="How far to go.  [default: 1]")
     ] = None,
@@ -50,6 +49,8 @@ def fix(
     sequence: Annotated[
         bool, Option("--sequence", help="Frames in order: remove flicker, keep slow changes.")
     ] = False,
+    no_brackets: options.NoBrackets = False,
+    same_light: options.SameLight = False,
     all_pairs: options.AllPairs = False,
     matchability: Annotated[
         Path | None, Option(metavar="MODEL", help="From `samelight matchability train`.")
@@ -84,6 +85,8 @@ def fix(
             group_by=group_by,
             pause_minutes=pause,
             sequence=sequence,
+            brackets=not no_brackets,
+            same_light=same_light,
             all_pairs=all_pairs,
             matchability=matchability,
             preset=preset,
@@ -95,16 +98,24 @@ def fix(
             progress=progress,
         )
         album.check_output(output)
-        for name in reference or ():
-            album.pin(name)  # an unknown name is refused before anything is matched
-        stored = edits or default_edits_path(photos)
-        if not no_edits and (edits or stored.exists()):
-            album.load_edits(stored)
-            say(f"Using the edits in {stored}.")
-        for name in reference or ():
-            album.pin(name)
-        for each in edited or ():
-            album.edit_from(*_name_and_file(each))
+        retouched = [_name_and_file(each) for each in edited or ()]
+        references = {album.index_of(name) for name in [*(reference or ()), *dict(retouched)]}
+        if not no_edits:
+            store = album.edits_store([edits] if edits else ())
+            album.follow(store)
+            for path in store.paths:
+                say(f"Using the edits in {path}.")
+        for index in references & album.choices.left_out:
+            raise SamelightError(
+                f"{album.names[index]} is left out, so it cannot be the reference."
+                " Put it back in the editor, or use --no-edits."
+            )
+        for index in references:
+            album.pin(index)
+        for name, file in retouched:
+            if album.index_of(name) in album.choices.edits:
+                say(f"The edit of {name} gives way to {file}.")
+            album.edit_from(name, file)
         result = album.solve(**settings)
         saved = save_quietly(
             result, output, overwrite=overwrite, dry_run=dry_run, report=not no_report

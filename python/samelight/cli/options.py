@@ -38,6 +38,12 @@ Preset = Annotated[
     str, Option(metavar="default|paper", help="paper: the literal method of the paper.")
 ]
 AllPairs = Annotated[bool, Option("--all-pairs", help="Try every pair, not just the likely ones.")]
+NoBrackets = Annotated[
+    bool, Option("--no-brackets", help="Also even out what looks like an exposure bracket.")
+]
+SameLight = Annotated[
+    bool, Option("--same-light", help="Also correct photos that seem to be in other light.")
+]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")]
 NoReport = Annotated[bool, Option("--no-report", help="Do not write samelight-report.html.")]
 Edits = Annotated[

@@ -1,10 +1,11 @@
-"""An album that is being edited. The edits file is the truth: other editors may change it."""
+"""An album that is being edited. The edits files are the truth: other editors may change them."""
 
 import os
 import threading
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,8 @@ from samelight._types import Bytes, Image
 from samelight.album import Album
 from samelight.edits.choices import Choices
 from samelight.edits.edit import Edit
-from samelight.edits.file import StoredEdits, changing
+from samelight.edits.file import StoredEdits
+from samelight.edits.store import EditsStore, default_edits_path
 from samelight.errors import LeftAloneWarning, PhotoError, SamelightError, unforeseen
 from samelight.graph.node import unpack_thumbnail
 from samelight.photos.files import FilePhoto
@@ -30,22 +32,28 @@ class NotStoredError(SamelightError):
 
 
 class Session:
-    def __init__(self, photos: Sequence[Path], edits: Path, output: Path, **options: Any) -> None:
+    def __init__(
+        self, photos: Sequence[Path], edits: Path | None, output: Path, **options: Any
+    ) -> None:
         self._album = Album(photos, progress=self._report, **options)
-        if not os.access(edits.resolve().parent, os.W_OK):
-            raise SamelightError(f"{edits} cannot be written. Choose another place with --edits.")
-        if edits.exists():
-            StoredEdits.read(edits)
-        self._edits, self._output = edits, output
+        self._given, self._home = [edits] if edits else [], edits or default_edits_path(photos)
+        if not os.access(Path(os.path.realpath(self._home)).parent, os.W_OK):
+            raise SamelightError(
+                f"{self._home} cannot be written. Choose another place with --edits."
+            )
+        if os.path.exists(self._home):  # noqa: PTH110
+            StoredEdits.read(self._home)
+        self._output = output
         self._lock = threading.RLock()
-        self._loaded: object = None  # the revision of the file that the album holds
+        self._store: EditsStore  # once the album is ready
         self._status: dict[str, Any] = {"ready": False, "busy": False}
 
     def start(self) -> None:
         self._in_background(self._open)
 
     def status(self) -> dict[str, Any]:
-        return self._status | {"revision": self._revision()}
+        status = dict(self._status)
+        return status | {"revision": self._store.revision_now() if status["ready"] else None}
 
     @property
     def unfinished_export(self) -> Path | None:
@@ -77,9 +85,9 @@ class Session:
                 "used": result.solution.links.pairs.tolist(),
                 "cuts": sorted(choices.cuts),
                 "settings": asdict(choices.settings),
-                "notes": self._album._collection.remarks,
+                "notes": self._album.notes,
                 "output": str(self._output),
-                "revision": self._loaded,
+                "revision": self._store.revision,
             }
 
     def corrections(self) -> tuple[list[str], bytes]:
@@ -98,24 +106,18 @@ class Session:
         """Stores one change. Returns whether another editor had changed the file before it."""
         self._apply(request, Choices())  # raises if the request itself is at fault
         with self._lock:
-            is_stale = self._revision() != self._loaded
+            self._require_ready()
             try:
-                with changing(self._edits, self._album.identities) as choices:
-                    self._apply(request, choices)
+                return self._store.change(partial(self._apply, request))
             except SamelightError as error:
                 raise NotStoredError(*error.args) from error
-            self._album.choices, self._loaded = choices, self._revision()
-        return is_stale
 
     def export(self, folder: str) -> None:
         with self._lock:
             if self._status["busy"] or not folder.strip():
                 raise SamelightError("Name a folder, and wait for any earlier export to end.")
             output, result = Path(os.path.expanduser(folder)), self._solve()  # noqa: PTH111
-            try:
-                self._album.check_output(output)
-            except OSError as error:
-                raise SamelightError(f"{output} cannot be written ({error.strerror}).") from error
+            self._album.check_output(output)
             self._output = output
 
             def save() -> str:
@@ -143,22 +145,20 @@ class Session:
         is_shared = found.flow(a.shape[:2], b.shape[:2])[1] > 0
         return np.dstack([np.zeros(a.shape[:2]), np.where(is_shared, 0, 200)]).astype(np.uint8)
 
-    def _apply(self, request: dict[str, Any], choices: Choices) -> None:
-        def toggle(members: set[Any], member: object, is_in: object) -> None:
-            (members.add if is_in else members.discard)(member)
-
+    def _apply(self, request: dict[str, Any], choices: Choices) -> Choices:
         if "settings" in request:
-            choices.settings = replace(choices.settings, **request["settings"])
-        elif "link" in request:
-            a, b = sorted(map(self._readable, request["link"]))
-            toggle(choices.cuts, (a, b), request["cut"])
-        else:
-            index = self._readable(request["photo"])
-            if "edit" in request:
-                choices.set_edit(index, Edit.checked(**request["edit"]))
-            for key, members in (("pinned", choices.pinned), ("left_out", choices.left_out)):
-                if key in request:
-                    toggle(members, index, request[key])
+            return choices.with_settings(**request["settings"])
+        if "link" in request:
+            a, b = map(self._readable, request["link"])
+            return choices.with_cut(a, b, bool(request["cut"]))
+        index = self._readable(request["photo"])
+        if "edit" in request:
+            choices = choices.with_edit(index, Edit.checked(**request["edit"]))
+        if "pinned" in request:
+            choices = choices.with_pin(index, bool(request["pinned"]))
+        if "left_out" in request:
+            choices = choices.with_left_out(index, bool(request["left_out"]))
+        return choices
 
     def _readable(self, index: object) -> int:
         is_photo = (
@@ -170,32 +170,22 @@ class Session:
             raise PhotoError("There is no such photo.")
         return index
 
-    def _solve(self) -> SolvedResult:
+    def _require_ready(self) -> None:
         if not self._status["ready"]:
             raise SamelightError("The album is still being matched.")
-        self._load()
+
+    def _solve(self) -> SolvedResult:
+        self._require_ready()
+        self._store.refresh()
+        self._album.follow(self._store)
         return self._album.solve()
 
-    def _load(self) -> None:
-        if (revision := self._revision()) != self._loaded:
-            if revision:
-                self._album.load_edits(self._edits)
-            else:
-                self._album.choices = Choices()
-            self._loaded = revision
-
     def _open(self) -> str:
-        self._load()
+        self._store = self._album.edits_store(self._given, self._home)
+        self._album.follow(self._store)
         self._album.solve()
         self._status.update(ready=True, busy=False)
         return ""
-
-    def _revision(self) -> str | None:
-        try:
-            status = self._edits.stat()
-        except OSError:
-            return None
-        return f"{status.st_ino}-{status.st_mtime_ns}-{status.st_size}"
 
     def _report(self, stage: str, done: int, total: int) -> None:
         self._status.update(stage=stage, done=done, total=total)

@@ -1,137 +1,94 @@
-"""`samelight-edits.json`, as docs/files.md describes it.
+"""`samelight-edits.json`, as docs/files.md describes it."""
 
-Photos are recognised by content first and by name second. Entries for photos that are not there
-now are kept as they are.
-"""
-
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from difflib import get_close_matches
+from typing import Any
 
 from samelight._types import PathLike
 from samelight.documents import encode_document, reading_document
-from samelight.edits.choices import Choices, Settings
-from samelight.edits.edit import Edit
-from samelight.errors import SamelightError
-from samelight.photos.identity import Identity, recognise
-from samelight.photos.output import write_atomically
+from samelight.edits.choices import Settings
+from samelight.edits.edit import SLIDERS, Edit
+from samelight.photos.identity import Identity
 
 EDITS_NAME = "samelight-edits.json"
 FORMAT_VERSION = 1
 
 
-def default_edits_path(inputs: Sequence[PathLike]) -> Path:
-    """In the folder that was given, or in the first of several."""
-    first = Path(inputs[0])
-    return (first if first.is_dir() else first.parent) / EDITS_NAME
-
-
 @dataclass
-class _Entry:
+class Entry:
+    """One without a choice says that its photo is not the one of any other entry."""
+
     photo: Identity
     pinned: bool = False
     left_out: bool = False
     edit: Edit = field(default_factory=Edit)
 
+    @property
+    def has_choice(self) -> bool:
+        return self.pinned or self.left_out or self.edit != Edit()
+
 
 @dataclass
 class StoredEdits:
-    entries: list[_Entry] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
     cuts: list[tuple[int, int]] = field(default_factory=list)  # indices of entries
     settings: Settings = field(default_factory=Settings)
 
     @classmethod
     def read(cls, path: PathLike) -> "StoredEdits":
         with reading_document(path, "an edits file", FORMAT_VERSION) as document:
-            entries = [
-                _Entry(
-                    Identity.from_json(record),
-                    _flag(record, "pinned"),
-                    _flag(record, "left_out"),
-                    Edit.checked(**record.get("edit", {})),
-                )
-                for record in document["photos"]
-            ]
+            _refuse_unknown(document, ["format_version", "settings", "photos", "cuts"])
+            entries = list(map(_entry_of, document["photos"]))
             places = range(len(entries))
             if any(end not in places for cut in document.get("cuts", []) for end in cut):
                 raise ValueError("a cut is not two positions among its photos")
             cuts = [(int(a), int(b)) for a, b in document.get("cuts", [])]
-            return cls(entries, cuts, Settings(**document.get("settings", {})))
+            settings = document.get("settings", {})
+            _refuse_unknown(settings, vars(Settings()))
+            return cls(entries, cuts, Settings(**settings))
 
-    def choices_for(self, photos: Sequence[Identity]) -> Choices:
-        found = recognise([entry.photo for entry in self.entries], photos)
-        entries = {index: self.entries[place] for place, index in found.items()}
-        return Choices(
-            {index for index, entry in entries.items() if entry.pinned},
-            {index: entry.edit for index, entry in entries.items() if entry.edit != Edit()},
-            {index for index, entry in entries.items() if entry.left_out},
-            {
-                (min(ends), max(ends))
-                for a, b in self.cuts
-                if {a, b} <= found.keys()
-                for ends in [(found[a], found[b])]
-            },
-            self.settings,
-        )
-
-    def encode_with(self, choices: Choices, photos: Sequence[Identity]) -> bytes:
-        """The file with `choices` for the photos that are there, and all else as it was."""
-        found = recognise([entry.photo for entry in self.entries], photos)
-
-        # Those that are absent are numbered after the album's own.
-        def number(place: int) -> int:
-            return found.get(place, len(photos) + place)
-
-        entries = {
-            number(place): entry for place, entry in enumerate(self.entries) if place not in found
-        }
-        cuts = choices.cuts | {
-            (number(a), number(b)) for a, b in self.cuts if not {a, b} <= found.keys()
-        }
-        mentioned = {
-            *choices.pinned,
-            *choices.edits,
-            *choices.left_out,
-            *(end for cut in cuts for end in cut),
-        }
-        for index in mentioned - entries.keys():
-            edit = choices.edits.get(index, Edit())
-            entries[index] = _Entry(
-                photos[index], index in choices.pinned, index in choices.left_out, edit
-            )
-        order = sorted(entries)
-        records = [
-            asdict(entry.photo)
-            | {"pinned": entry.pinned, "left_out": entry.left_out, "edit": asdict(entry.edit)}
-            for entry in map(entries.__getitem__, order)
+    def encode(self) -> bytes:
+        """Entries without a choice are kept only while they can matter."""
+        needed = {end for cut in self.cuts for end in cut}
+        hashes = {entry.photo.content_hash for entry in self.entries if entry.has_choice}
+        any_left_out = any(entry.left_out for entry in self.entries)
+        kept = [
+            place
+            for place, entry in enumerate(self.entries)
+            if any_left_out or place in needed or entry.photo.content_hash in hashes
         ]
-        pairs = [[order.index(end) for end in cut] for cut in sorted(cuts)]
+        records = [_record_of(self.entries[place]) for place in kept]
+        cuts = [[kept.index(end) for end in cut] for cut in self.cuts]
         return encode_document(
-            FORMAT_VERSION, {"settings": asdict(choices.settings), "photos": records, "cuts": pairs}
+            FORMAT_VERSION, {"settings": asdict(self.settings), "photos": records, "cuts": cuts}
         )
+
+
+def _entry_of(record: dict[str, Any]) -> Entry:
+    _refuse_unknown(record, ["name", "content_hash", "fingerprint", "pinned", "left_out", "edit"])
+    _refuse_unknown(record.get("edit", {}), [*SLIDERS, "curves"])
+    return Entry(
+        Identity.from_json(record),
+        _flag(record, "pinned"),
+        _flag(record, "left_out"),
+        Edit.checked(**record.get("edit", {})),
+    )
+
+
+def _record_of(entry: Entry) -> dict[str, Any]:
+    choices = {"pinned": entry.pinned, "left_out": entry.left_out, "edit": asdict(entry.edit)}
+    return asdict(entry.photo) | (choices if entry.has_choice else {})
+
+
+def _refuse_unknown(record: dict[str, Any], known: Iterable[str]) -> None:
+    """A mistyped key may be the one that keeps a photo from a client."""
+    for key in sorted(record.keys() - known):
+        similar = get_close_matches(key.lower(), list(known), n=1)
+        raise ValueError(f"the key {key!r} is unknown" + "".join(f" ({s!r}?)" for s in similar))
 
 
 def _flag(record: dict[str, object], name: str) -> bool:
     if (value := record.get(name, False)) not in (True, False):
         raise ValueError(f"{name} must be true or false, not {value!r}")
     return bool(value)
-
-
-@contextmanager
-def changing(path: Path, photos: Sequence[Identity]) -> Iterator[Choices]:
-    """Yields the choices now in the file, and stores them again. Other editors wait meanwhile."""
-    from filelock import FileLock
-
-    real = Path(os.path.realpath(path))
-    try:
-        with FileLock(real.with_name(f".{real.name}.lock"), timeout=10):
-            stored = StoredEdits.read(path) if real.exists() else StoredEdits()
-            choices = stored.choices_for(photos)
-            yield choices
-            write_atomically(real, stored.encode_with(choices, photos))
-    except OSError as error:
-        raise SamelightError(
-            f"{path} cannot be written ({error.strerror or 'it is in use'})."
-        ) from error

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from samelight._types import PathLike
-from samelight.errors import PhotoError, SamelightError
+from samelight.errors import PhotoError, SamelightError, one_photo
 from samelight.export.cube import to_cube
 from samelight.export.lightroom import to_lightroom
 from samelight.export.originals import Originals
 from samelight.export.rawtherapee import to_pp3
 from samelight.export.sample import Exported, Sample
-from samelight.photos.output import OutputFolder
+from samelight.output.delivery import Delivery
+from samelight.output.folder import OutputFolder, Staged
+from samelight.photos.output import mode_for
 from samelight.results.file import RESULT_NAME, StoredPhoto, read_result
 from samelight.workers import Progress, Workers
 
@@ -27,6 +29,7 @@ _WRITERS: dict[str, Callable[[Sample], Exported]] = {
 class ExportReport:
     errors: dict[str, float]  # of each photo written: its mean CIEDE2000 from the true correction
     problems: list[str]
+    notes: list[str]
 
 
 def export(
@@ -45,12 +48,10 @@ def export(
     """
     if format not in _WRITERS:
         raise SamelightError(f"The format must be cube, pp3 or xmp, not {format!r}.")
-    workers, output = Workers(jobs, progress), OutputFolder(folder, overwrite=overwrite)
+    workers, output = Workers(jobs, progress), OutputFolder(folder)
     stored = [photo for photo in read_result(result) if photo.result.outcome != "skipped"]
     originals = Originals(stored, photos, workers)
     names = [photo.identity.name for photo in stored]
-    # Only a copy for Lightroom has the photo's own name, and could take the place of one.
-    targets = names if format == "xmp" else [f"{name}.{format}" for name in names]
     protected = [
         Path(result),
         Path(result, RESULT_NAME),
@@ -58,39 +59,48 @@ def export(
         *(each.output for each in stored if each.output),
     ]
     sidecars = _sidecar_names(names)
-    beside = [path.with_suffix(".xmp") for path in originals.paths]
-    output.check(
-        targets + list(sidecars.values() if format == "xmp" else ()),
-        protected + beside,
-        originals.folders,
-    )
+    if format == "xmp":
+        targets = [*names, *sidecars.values(), *(f"{name}.xmp" for name in names)]
+    else:
+        targets = [f"{name}.{format}" for name in names]
+    output.check(targets, protected + originals.sidecars, originals.folders)
     if format == "xmp" and not originals.paths:
         raise SamelightError(
             "The original photos were not found. Say where they are with --photos."
         )
-    output.open(targets)
 
-    def write(photo: StoredPhoto) -> float | PhotoError:
+    def render(photo: StoredPhoto) -> tuple[float, list[Staged]] | PhotoError:
         try:
-            source = originals.of(photo, or_output=format != "xmp")
-            exported = _WRITERS[format](
-                Sample(source, photo.result.correction, sidecars[source.name])
-            )
-            for name, data in exported.files.items():
-                output.write(name, data, like=source.path if name == source.name else None)
+            with one_photo():
+                source = originals.of(photo, or_output=format != "xmp")
+                exported = _WRITERS[format](
+                    Sample(source, photo.result.correction, sidecars[source.name])
+                )
+                mode = mode_for([source.path, *source.sidecars], output.path)
+                return exported.error, [
+                    output.stage(
+                        name, data, mode=mode, like=source.path if name == source.name else None
+                    )
+                    for name, data in exported.files.items()
+                ]
         except PhotoError as error:
             return error
-        return exported.error
 
-    done = dict(zip(names, workers.map("Exporting", write, stored), strict=True))
-    return ExportReport(
-        {name: each for name, each in done.items() if isinstance(each, float)},
-        [
-            f"{name}: {each}. Skipped."
-            for name, each in done.items()
-            if isinstance(each, PhotoError)
-        ],
+    delivery = Delivery(
+        output, dict(enumerate(map(originals.described, stored))), job=format, overwrite=overwrite
     )
+    errors, problems = {}, []
+    with delivery.opened(targets):
+        for index, rendered in enumerate(workers.stream("Exporting", render, stored)):
+            try:
+                if isinstance(rendered, PhotoError):
+                    raise rendered
+                for staged in rendered[1]:
+                    delivery.commit(staged, index)
+                errors[names[index]] = rendered[0]
+            except PhotoError as error:
+                problems.append(f"{names[index]}: {error}. Skipped.")
+        return ExportReport(errors, problems, delivery.withdraw_stale(protected))
 
 
 def _sidecar_names(names: Sequence[str]) -> dict[str, str]:

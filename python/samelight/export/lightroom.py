@@ -1,25 +1,21 @@
 """Camera Raw tone curves, which act on ProPhoto primaries with the sRGB transfer curve."""
 
-from xml.dom import minidom
-
 import numpy as np
 from scipy.interpolate import CubicSpline
 
 from samelight import splines
 from samelight._types import Floats, Indices
-from samelight.errors import PhotoError
+from samelight.export.camera_raw import DevelopSettings
 from samelight.export.sample import Exported, Sample, through_curves
 from samelight.photos import icc
-from samelight.photos.metadata import xmp
+from samelight.photos.files import FilePhoto
+from samelight.photos.metadata.extended_xmp import with_extended_xmp
 
 _PROPHOTO = 0.3457, 0.3585, 0.7347, 0.2653, 0.1596, 0.8404, 0.0366, 0.0001
 _PROPHOTO_FROM_SRGB = np.linalg.solve(
     icc.xyz_from_rgb(_PROPHOTO), icc.xyz_from_rgb(icc.SRGB_PRIMARIES)
 )
 _MAX_POINTS = 16
-_EMPTY = (
-    f'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="{xmp.RDF}"/></x:xmpmeta>'.encode()
-)
 
 
 def to_prophoto(colors: Floats) -> Floats:
@@ -32,20 +28,50 @@ def from_prophoto(colors: Floats) -> Floats:
 
 def to_lightroom(sample: Sample) -> Exported:
     """A copy with untouched pixels. Where the curves cannot go inside it, they go in a sidecar."""
-    name, source = sample.photo.name, sample.photo.open()
+    name, source, sidecars = sample.photo.name, sample.photo.open(), _sidecars_of(sample)
     if not sample.correction.stages:
-        return Exported({name: source.data}, 0.0)
-    points = [_place_points(curve) for curve in sample.best_curves(to_prophoto, from_prophoto)]
-    curves = np.array([_curve_through(each, 255 * splines.GRID) / 255 for each in points])
+        return Exported({name: source.data} | sidecars, 0.0)
+    best = sample.best_curves(to_prophoto, from_prophoto)
+    curves = np.array(
+        [_curve_through(_place_points(each), 255 * splines.GRID) / 255 for each in best]
+    )
     error = sample.error_of(from_prophoto(through_curves(curves, to_prophoto(sample.before))))
-    packet = _with_curves(source.xmp or _EMPTY, points)
+    packet, extended = _with_curves(best, source.xmp, source.extended_xmp)
     if embedded := source.with_xmp(packet):
-        return Exported({name: embedded}, error)
-    return Exported({name: source.data, sample.sidecar_name: packet}, error)
+        if extended != source.extended_xmp:
+            embedded = with_extended_xmp(embedded, extended)
+        return Exported({name: embedded} | sidecars, error)
+    if sidecars:  # they overrule what is in the file
+        packet, _ = _with_curves(
+            best, sidecars.get(sample.sidecar_name) or next(iter(sidecars.values()))
+        )
+    sidecars[sample.sidecar_name] = packet
+    return Exported({name: source.data} | sidecars, error)
+
+
+def _sidecars_of(sample: Sample) -> dict[str, bytes]:
+    """By their names in the export: Lightroom's IMG.xmp, and other programs' IMG.CR2.xmp."""
+    photo, sidecars = sample.photo, {}
+    for path in reversed(photo.sidecars):
+        has_whole_name = path.stem.casefold() == photo.path.name.casefold()
+        name = f"{photo.name}.xmp" if has_whole_name else sample.sidecar_name
+        sidecars[name] = FilePhoto(name, path).read()
+    return sidecars
+
+
+def _with_curves(curves: Floats, packet: bytes, extended: bytes = b"") -> tuple[bytes, bytes]:
+    """A curve of the photographer's own then acts on the corrected colours."""
+    settings = DevelopSettings(packet, extended)
+    for channel, curve in zip(("Red", "Green", "Blue"), curves, strict=True):
+        own = settings.curve(channel)
+        composed = curve if own is None else _curve_through(own, 255 * curve) / 255
+        settings.set_curve(channel, _place_points(composed))
+    return settings.packets()
 
 
 def _curve_through(points: Indices, levels: Floats) -> Floats:
-    return np.asarray(CubicSpline(*points.T, bc_type="natural")(levels).clip(0, 255))
+    inside = levels.clip(points[0, 0], points[-1, 0])
+    return np.asarray(CubicSpline(*points.T, bc_type="natural")(inside).clip(0, 255))
 
 
 def _place_points(curve: Floats) -> Indices:
@@ -64,26 +90,3 @@ def _place_points(curve: Floats) -> Indices:
         if len(chosen) == _MAX_POINTS or misses.max() < 0.6:
             return points
         chosen.append(int(misses.argmax()))
-
-
-def _with_curves(packet: bytes, points: list[Indices]) -> bytes:
-    document = xmp.parse(packet)
-    if not document or not (roots := document.getElementsByTagNameNS(xmp.RDF, "RDF")):
-        raise PhotoError("its XMP is damaged, so no curves can be added to it")
-    xmp.remove_namespace(document, xmp.CAMERA_RAW)
-    curves = dict(
-        zip(("", "Red", "Green", "Blue"), [np.array([[0, 0], [255, 255]]), *points], strict=True)
-    )
-    elements = "".join(
-        f"<crs:ToneCurvePV2012{channel}><rdf:Seq>"
-        + "".join(f"<rdf:li>{x}, {y}</rdf:li>" for x, y in curve)
-        + f"</rdf:Seq></crs:ToneCurvePV2012{channel}>"
-        for channel, curve in curves.items()
-    )
-    description = minidom.parseString(
-        f'<rdf:Description xmlns:rdf="{xmp.RDF}" xmlns:crs="{xmp.CAMERA_RAW}" rdf:about=""'
-        ' crs:Version="15.0" crs:ProcessVersion="11.0" crs:ToneCurveName2012="Custom"'
-        f' crs:HasSettings="True" crs:AlreadyApplied="False">{elements}</rdf:Description>'
-    )
-    roots[0].appendChild(document.importNode(description.childNodes[0], deep=True))  # type: ignore[type-var]
-    return xmp.serialise(document)

@@ -1,5 +1,6 @@
 """Finds the photos of a result again. The result file may go to a client, so it holds no paths."""
 
+import os
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
@@ -8,6 +9,8 @@ from samelight._types import PathLike
 from samelight.errors import PhotoError
 from samelight.graph.cache import Cache
 from samelight.graph.reading import last_seen_at
+from samelight.output.delivery import Original
+from samelight.output.ledger import Origin, folder_token
 from samelight.photos.collection import collect
 from samelight.photos.files import FilePhoto, hash_of
 from samelight.results.file import StoredPhoto
@@ -26,20 +29,40 @@ class Originals:
                 cache, [photo.identity.content_hash or "" for photo in stored]
             )
         candidates += [*(photo.source for photo in stored), *remembered]
-        paths = list(
-            dict.fromkeys(path.resolve() for path in candidates if path and path.is_file())
-        )
-        self._by_hash = dict(zip(workers.map("Checking", _hash_at, paths), paths, strict=True))
-        self.paths = paths
+        existing = [path for path in candidates if path and os.path.isfile(path)]  # noqa: PTH113
+        self.paths = list(dict.fromkeys(Path(os.path.abspath(path)) for path in existing))  # noqa: PTH100
+        hashes = workers.map("Checking", _hash_at, self.paths)
+        self._by_hash: dict[str, list[Path]] = {}
+        for content_hash, path in zip(hashes, self.paths, strict=True):
+            self._by_hash.setdefault(content_hash, []).append(path)
+        found = collect(self.paths).photos if self.paths else ()
+        self._sidecars = {photo.path: photo.sidecars for photo in found}
+        self.sidecars = [sidecar for each in self._sidecars.values() for sidecar in each]
 
     def of(self, photo: StoredPhoto, *, or_output: bool) -> FilePhoto:
         """The corrected copy has the same profile and much the same colours. That may do."""
-        path = self._by_hash.get(photo.identity.content_hash or "missing")
-        if not path and or_output and photo.output and photo.output.is_file():
+        path = self._path_of(photo)
+        if not path and or_output and photo.output and os.path.isfile(photo.output):  # noqa: PTH113
             path = photo.output
         if not path:
             raise PhotoError("its original was not found; say where it is with --photos")
-        return FilePhoto(photo.identity.name, path, max_megapixels=float("inf"))
+        return FilePhoto(
+            photo.identity.name,
+            path,
+            max_megapixels=float("inf"),
+            sidecars=self._sidecars.get(path, ()),
+        )
+
+    def described(self, photo: StoredPhoto) -> Original:
+        path = self._path_of(photo)
+        origin = Origin(**vars(photo.identity), folder=folder_token(path))
+        return Original(origin, path or photo.output)
+
+    def _path_of(self, photo: StoredPhoto) -> Path | None:
+        """Identical twins may have sidecars of their own."""
+        twins = self._by_hash.get(photo.identity.content_hash or "missing", [])
+        namesakes = [path for path in twins if path.as_posix().endswith(f"/{photo.identity.name}")]
+        return next(iter(namesakes + twins), None)
 
 
 def _hash_at(path: Path) -> str:

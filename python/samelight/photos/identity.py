@@ -1,8 +1,9 @@
-"""Recognises a photo again after it was renamed, retagged, resized or recoloured."""
+"""Recognises a photo again after it was renamed, resized, recoloured, turned or cropped."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,10 @@ from samelight import _core
 from samelight._types import Bytes, Floats
 
 _SIDE = 14
+_LENGTH = 2 * _SIDE * (_SIDE - 1)
 _SAME_PICTURE = 0.8  # the cosine between fingerprints; unrelated photos give about 0.1
+# The crops that are tried take this much of a side at most, in steps of about half a cell.
+_MAX_CROP, _CROP_STEP = 0.25, 0.04
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,12 @@ class Identity:
         return bool(a @ b >= _SAME_PICTURE * np.sqrt((a @ a) * (b @ b)) and a.any() == b.any())
 
 
+def leaves_its_folder(name: str) -> bool:
+    """Stored names are written to and deleted, and the file that holds them may be anyone's."""
+    path = PurePosixPath(name)
+    return bool(Path(name).anchor) or ".." in Path(name).parts or "\0" in name or not path.name
+
+
 def fingerprint_of(thumbnail: Bytes) -> str:
     """Whether each cell of a coarse grid is darker than the next, much the same, or lighter."""
     cells = _core.thumbnail(thumbnail, _SIDE, _SIDE)[..., :3].mean(axis=2)
@@ -44,31 +54,53 @@ def fingerprint_of(thumbnail: Bytes) -> str:
     return "".join(np.where(is_clear, np.where(steps > 0, "+", "-"), "0"))
 
 
+class Gallery:
+    """Photos among which a picture is sought that may since have been turned or cropped."""
+
+    def __init__(self, photos: Sequence[Identity]) -> None:
+        down, across = _steps([photo.fingerprint for photo in photos])
+        views = []
+        for _ in range(4):  # transposing and mirroring in turn passes all eight orientations
+            down, across = across.mT, down.mT
+            views.append(_unit_rows(down, across))
+            down, across = down[..., ::-1], -across[..., ::-1]
+            views.append(_unit_rows(down, across))
+        self._views = np.array(views, np.float32)  # (turns and flips, photos, steps)
+
+    def resemblance(self, sought: Identity) -> Floats:
+        """For each photo, the best cosine of its fingerprint with that of a crop of `sought`."""
+        (down,), (across,) = _steps([sought.fingerprint])
+        cells, gaps = _crops(_SIDE), _crops(_SIDE - 1)
+        crops = _unit_rows(gaps[:, None] @ down @ cells.mT, cells[:, None] @ across @ gaps.mT)
+        cosines = self._views @ crops.reshape(-1, _LENGTH).T.astype(np.float32)
+        return np.asarray(cosines.max(axis=(0, 2)), np.float64)
+
+
 def _signs(fingerprint: str) -> Floats:
-    return np.array([{"+": 1.0, "-": -1.0}.get(each, 0.0) for each in fingerprint])
+    codes = np.frombuffer(fingerprint.encode("ascii", "replace"), np.uint8)
+    return np.where(codes == ord("+"), 1.0, np.where(codes == ord("-"), -1.0, 0.0))
 
 
-def recognise(stored: Sequence[Identity], present: Sequence[Identity]) -> dict[int, int]:
-    """From indices of `stored` to those of the same photos in `present`, one to one."""
-    found: dict[int, int] = {}
-    keys: list[Callable[[Identity], Hashable]] = [
-        lambda photo: photo.content_hash and (photo.content_hash, photo.name),
-        lambda photo: photo.content_hash,
-        lambda photo: photo.name,
-    ]
-    for key_of in keys:
-        free, taken = defaultdict(list), set(found.values())
-        for index, photo in enumerate(present):
-            if index not in taken and key_of(photo):
-                free[key_of(photo)].append(index)
-        for place, photo in enumerate(stored):
-            if place in found or not (indices := free.get(key_of(photo))):
-                continue
-            other = present[indices[0]]
-            if (
-                photo.content_hash == other.content_hash
-                or not photo.fingerprint
-                or photo.shows_same_picture(other)
-            ):
-                found[place] = indices.pop(0)
-    return found
+def _steps(fingerprints: Sequence[str | None]) -> tuple[Floats, Floats]:
+    """The signs downwards, (photos, 13, 14), and across, (photos, 14, 13). Zero if unknown."""
+    known = [each if each and len(each) == _LENGTH else "0" * _LENGTH for each in fingerprints]
+    down, across = np.split(_signs("".join(known)).reshape(-1, _LENGTH), 2, axis=1)
+    return down.reshape(-1, _SIDE - 1, _SIDE), across.reshape(-1, _SIDE, _SIDE - 1)
+
+
+def _unit_rows(down: Floats, across: Floats) -> Floats:
+    shape = *down.shape[:-2], _LENGTH // 2
+    rows = np.concatenate([down.reshape(shape), across.reshape(shape)], axis=-1)
+    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9))
+
+
+@cache
+def _crops(count: int) -> Floats:
+    """For each crop of a side, the matrix that takes the whole's `count` values to its own."""
+    first = (_SIDE - count + 1) / 2  # the first value's place, in cells
+    cuts = np.arange(0, _MAX_CROP, _CROP_STEP)
+    start, end = np.array([(a, b) for a in cuts for b in cuts if a + b < _MAX_CROP]).T[..., None]
+    places = start * _SIDE + (1 - start - end) * (first + np.arange(count)) - first
+    return np.asarray(
+        np.maximum(0, 1 - abs(places.clip(0, count - 1)[..., None] - np.arange(count)))
+    )

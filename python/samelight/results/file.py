@@ -3,13 +3,14 @@
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any, get_args
 
 from samelight._types import PathLike
 from samelight.correction import Correction
 from samelight.documents import encode_document, reading_document
-from samelight.photos.identity import Identity
+from samelight.output.folder import OutputFolder
+from samelight.photos.identity import Identity, leaves_its_folder
 from samelight.results.result import Outcome, PhotoResult, Result, Subject
 
 RESULT_NAME = "samelight-result.json"
@@ -25,14 +26,14 @@ class StoredPhoto:
 
 
 def encode_result(
-    result: Result, subject: Subject, photos: Sequence[PhotoResult], folder: Path
+    result: Result, subject: Subject, photos: Sequence[PhotoResult], folder: OutputFolder
 ) -> bytes:
     records = []
     for photo, source, node in zip(photos, subject.collection.photos, subject.nodes, strict=True):
         record: dict[str, Any] = vars(photo) | {"correction": photo.correction.to_json()}
         if photo.outcome != "skipped":
             record |= asdict(node.identity(photo.name)) | {
-                "source": _if_close_by(source.path, photo.name, folder)
+                "source": source.path and folder.path_to(source.path, photo.name)
             }
         records.append({key: value for key, value in record.items() if value is not None})
     links = [vars(link) for link in result.links]
@@ -41,35 +42,22 @@ def encode_result(
     )
 
 
-def _if_close_by(original: Path | None, name: str, folder: Path) -> str | None:
-    """A relative path, unless it would tell a client more than the name of one folder."""
-    if original is None or original.drive != folder.drive:
-        return None
-    parts = Path(os.path.relpath(original.parent.resolve() / original.name, folder)).parts
-    return "/".join(parts) if len(parts) - parts.count("..") <= name.count("/") + 2 else None
-
-
 def read_result(path: PathLike) -> list[StoredPhoto]:
     """From the file, or the folder that holds it."""
-    file = Path(path, RESULT_NAME) if Path(path).is_dir() else Path(path)
+    file = Path(path, RESULT_NAME) if os.path.isdir(path) else Path(path)  # noqa: PTH112
     with reading_document(file, "a result file", FORMAT_VERSION) as document:
         return [_stored_photo(record, file.parent) for record in document["photos"]]
 
 
 def _stored_photo(record: dict[str, Any], folder: Path) -> StoredPhoto:
     identity = Identity.from_json(record)
-    # Exports are written under these names, and the file may come from anyone.
-    name = PurePosixPath(identity.name)
-    if (
-        name.is_absolute()
-        or ".." in Path(name).parts
-        or Path(name).drive
-        or "\0" in identity.name
-        or not name.name
-    ):
+    if leaves_its_folder(identity.name):
         raise ValueError(f"the name {identity.name!r} leads out of the folder")
     if record["outcome"] not in get_args(Outcome):
         raise ValueError(f"the outcome of {identity.name} is unknown")
+    for key in ("reason", "source", "output"):
+        if not isinstance(record.get(key, ""), str) or "\0" in record.get(key, ""):
+            raise TypeError(f"the {key} of {identity.name} is not text")
     result = PhotoResult(
         identity.name,
         record["outcome"],

@@ -14,7 +14,7 @@ from samelight.photos.collection import MAX_MEGAPIXELS, Photos, collect
 from samelight.photos.identity import Identity
 from samelight.photos.names import composed
 from samelight.results.file import RESULT_NAME, StoredPhoto, read_result
-from samelight.results.result import PhotoResult, Result, Subject
+from samelight.results.result import LEFT_OUT, PhotoResult, Result, Subject
 from samelight.workers import Progress, Workers
 
 
@@ -47,7 +47,11 @@ def apply(
     Renditions are paired with the result's photos by name, whatever their suffix. With `check`, one
     that shows another picture is skipped. The other arguments are as for `Album`.
     """
-    stored = [photo for photo in read_result(result) if photo.result.outcome != "skipped"]
+    stored = [
+        photo
+        for photo in read_result(result)
+        if photo.result.outcome != "skipped" or photo.result.reason == LEFT_OUT
+    ]
     workers, collection = (
         Workers(jobs, progress),
         collect(photos, exclude=exclude, max_megapixels=max_megapixels),
@@ -62,8 +66,13 @@ def apply(
                 index[key_of(photo.identity)].append(photo)
 
     def outcome_of(rendition: Identity) -> PhotoResult:
-        found = (index.get(key_of(rendition)) for key_of, index in zip(_KEYS, indexes, strict=True))
+        found = [index.get(key(rendition), []) for key, index in zip(_KEYS, indexes, strict=True)]
         named = next(filter(None, found), [])
+        # A photo that was left out has no hash, so its identical twin must not stand in for it.
+        namesakes = next(filter(None, found[:1] + found[2:]), [])
+        if namesakes and all(each.result.reason == LEFT_OUT for each in namesakes):
+            return PhotoResult(rendition.name, "skipped", reason=LEFT_OUT)
+        named = [each for each in named if each.result.reason != LEFT_OUT]
         same = [each for each in named if not check or each.identity.shows_same_picture(rendition)]
         if len({each.identity.content_hash for each in same}) == 1:
             return replace(same[0].result, name=rendition.name)

@@ -12,7 +12,7 @@ import numpy as np
 from samelight import _core
 from samelight._types import Bytes
 from samelight.consistency.disagreement import color_differences
-from samelight.graph.node import Node, unpack_thumbnail
+from samelight.graph.node import unpack_thumbnail
 from samelight.photos import vips
 from samelight.photos.thumbnail import to_bytes
 from samelight.results.result import Link, PhotoResult, Result, Subject
@@ -28,7 +28,7 @@ _TONES = np.linspace(0, 1, 21)
 class _Card:
     number: int
     photo: PhotoResult
-    before: str  # pictures, as data addresses
+    before: str | None  # pictures, as data addresses
     after: str
     curves: list[str]  # what becomes of grey, as SVG points for red, green and blue
     change: float
@@ -58,9 +58,7 @@ def encode_report(result: Result, subject: Subject, photos: Sequence[PhotoResult
     shrink = 1 if len(shown) <= 300 else 2  # keeps the page to a size that browsers open
     cards = subject.workers.local.map(
         "Reporting",
-        lambda index: _card(
-            index, photos[index], subject.nodes[index], links[photos[index].name], shrink
-        ),
+        lambda index: _card(index, photos[index], subject, links[photos[index].name], shrink),
         shown,
     )
     groups = defaultdict(list)
@@ -89,9 +87,11 @@ def encode_report(result: Result, subject: Subject, photos: Sequence[PhotoResult
 
 
 def _card(
-    number: int, photo: PhotoResult, node: Node, links: list[tuple[str, Link]], shrink: int
+    number: int, photo: PhotoResult, subject: Subject, links: list[tuple[str, Link]], shrink: int
 ) -> _Card:
-    thumbnail = unpack_thumbnail(node.packed)
+    node, retouched = subject.nodes[number], subject.retouched.get(number)
+    # The retoucher may have cropped or painted something out, so the original is not shown.
+    thumbnail = retouched.thumbnail().pixels if retouched else unpack_thumbnail(node.packed)
     height, width = (max(1, side // shrink) for side in thumbnail.shape[:2])
     before = to_bytes(_core.thumbnail(thumbnail, width, height))[..., :3]
     responses = photo.correction.on_colors(_TONES[:, None].repeat(3, axis=1)).clip(0, 1).T
@@ -104,8 +104,8 @@ def _card(
     return _Card(
         number,
         photo,
-        _address_of(before),
-        _address_of(photo.correction.render(before)),
+        None if retouched else _address_of(before),
+        _address_of(before if retouched else photo.correction.render(before)),
         curves,
         change,
         links,

@@ -3,9 +3,9 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
+from samelight._lazy import lazy
 from samelight._types import Image, PathLike
 from samelight.correction import Correction
 from samelight.errors import LeftAloneWarning
@@ -22,7 +22,8 @@ Outcome = Literal["corrected", "reference", "unlinked", "skipped"]
 
 LEFT_OUT = "left out"
 NOTHING_SHARED = "it shares nothing with any other photo"
-OTHER_LIGHT = "it differs from the photos like it by its light, or as part of a bracket"
+OTHER_LIGHT = "it is in other light than the photos like it; --same-light overrules that"
+BRACKET = "it is part of an exposure bracket; --no-brackets overrules that"
 NO_REGIONS = "no region of a reference was found in it"
 
 
@@ -54,6 +55,8 @@ class Subject:
     nodes: Sequence[Node]
     workers: Workers
     retouched: "Mapping[int, FilePhoto | ArrayPhoto]" = field(default_factory=dict)  # their outputs
+    in_doubt: frozenset[int] = frozenset()  # left out since they may be a photo that was
+    notes: Sequence[str] = ()  # on choices that had no effect
 
 
 class Result:
@@ -73,16 +76,16 @@ class Result:
     def __getitem__(self, photo: PhotoKey) -> PhotoResult:
         return self.photos[self._subject.collection.index_of(photo)]
 
-    @cached_property
+    @lazy
     def photos(self) -> list[PhotoResult]:
         return list(self._photos)
 
-    @cached_property
+    @lazy
     def groups(self) -> list[list[str]]:
         """The names of the photos that are linked, directly or not. The largest group is first."""
         return []
 
-    @cached_property
+    @lazy
     def links(self) -> list[Link]:
         return []
 

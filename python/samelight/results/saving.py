@@ -1,6 +1,6 @@
 """Writes a result to a folder: the photos, their sidecars and the result file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -9,13 +9,15 @@ import numpy as np
 
 from samelight._types import PathLike
 from samelight.correction import Correction
-from samelight.errors import PhotoError
+from samelight.errors import PhotoError, one_photo
+from samelight.output.delivery import Delivery, Original
+from samelight.output.folder import OutputFolder, OutputNames, Staged
+from samelight.output.ledger import Origin, folder_token
 from samelight.photos import vips
 from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.collection import Collection
 from samelight.photos.files import FilePhoto
-from samelight.photos.metadata import xmp
-from samelight.photos.output import OutputFolder, OutputNames, identity_of
+from samelight.photos.output import mode_for
 from samelight.results.file import RESULT_NAME, encode_result
 from samelight.results.report import REPORT_NAME, encode_report
 from samelight.results.result import LEFT_OUT, PhotoResult, Result, Subject
@@ -44,6 +46,15 @@ class _Task:
         return [self.result.output, *self.sidecars] if self.result.output else []
 
 
+@dataclass
+class _Rendered:
+    copy: Staged | None = None
+    error: str | None = None  # why there is no copy
+    sidecars: list[Staged] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
 def check_output(collection: Collection, folder: PathLike, names: Iterable[str]) -> None:
     OutputFolder(folder).check(
         [*names, RESULT_NAME, REPORT_NAME], collection.originals, collection.folders
@@ -59,41 +70,67 @@ def save(
     dry_run: bool,
     report: bool,
 ) -> Saved:
-    collection, folder = subject.collection, OutputFolder(path, overwrite=overwrite)
+    collection, folder = subject.collection, OutputFolder(path)
     check_output(collection, path, ())
     tasks = _plan(subject, result.photos, OutputNames(folder, probe=not dry_run))
     outputs = [name for task in tasks for name in task.outputs] + [RESULT_NAME]
     check_output(collection, path, outputs)
-    if dry_run:
-        done = [_rehearse(task, folder) for task in tasks]
-    else:
-        folder.open(outputs)
-        try:
-            done = subject.workers.map("Writing", partial(_write, folder=folder), tasks)
-        except KeyboardInterrupt:
-            folder.abandon(outputs)
-            raise
-        _withdraw_left_out(subject, result.photos, folder, outputs)
-    photos = [each.photos[0] for each in done]
+    delivery = Delivery(folder, _originals_of(subject), overwrite=overwrite)
     problems = [f"{name}: {reason}. Skipped." for name, reason in collection.unreadable.items()]
-    problems += [problem for each in done for problem in each.problems]
-    if not dry_run:
-        documents = {
-            RESULT_NAME: encode_result(result, subject, photos, folder.path),
-            # An earlier report would show other photos, or other colours.
-            REPORT_NAME: encode_report(result, subject, photos) if report else None,
-        }
-        for name, data in documents.items():
-            try:
-                if data:
-                    folder.write(name, data)
-                else:
-                    folder.remove_own(name)
-            except PhotoError as error:
-                problems.append(f"{error}.")
-    return Saved(
-        photos, problems, collection.notes + [note for each in done for note in each.notes]
+    saved = Saved([], problems, [*collection.notes, *subject.notes])
+    saved.notes.extend(
+        f"{copy.name}: its sidecar is about the original, and is not put beside the retouched copy."
+        for index, copy in subject.retouched.items()
+        if collection.photos[index].sidecars and not copy.sidecars
     )
+    with delivery.opened(outputs, dry_run=dry_run):
+        if dry_run:
+            for index, task in enumerate(tasks):
+                _rehearse(task, index, delivery, saved)
+        else:
+            stream = subject.workers.stream("Writing", partial(_render, folder=folder), tasks)
+            for index, rendered in enumerate(stream):
+                _deliver(tasks[index].result, rendered, index, delivery, saved)
+        documents: dict[str, Callable[[], bytes]] = {
+            RESULT_NAME: partial(encode_result, result, subject, saved.photos, folder)
+        }
+        if report:
+            documents[REPORT_NAME] = partial(encode_report, result, subject, saved.photos)
+        for name, encode in documents.items():
+            try:
+                with one_photo():
+                    delivery.rehearse(name) if dry_run else delivery.write(name, encode())
+            except PhotoError as error:
+                problems.append(f"{name}: {error}. Skipped.")
+        left_out = {index for index, each in enumerate(result.photos) if each.reason == LEFT_OUT}
+        # An earlier report would show other photos, or other colours.
+        saved.notes.extend(
+            delivery.withdraw_stale(
+                collection.originals,
+                left_out=left_out,
+                in_doubt=subject.in_doubt,
+                outdated={REPORT_NAME},
+            )
+        )
+    return saved
+
+
+def _originals_of(subject: Subject) -> dict[int, Original]:
+    originals = {}
+    for index, (photo, node) in enumerate(
+        zip(subject.collection.photos, subject.nodes, strict=True)
+    ):
+        if (facts := node.facts).key:
+            origin = Origin(
+                photo.name,
+                facts.content_hash or facts.key,
+                facts.fingerprint,
+                folder_token(photo.path),
+                facts.capture.time,
+            )
+            retouched = subject.retouched[index].path if index in subject.retouched else None
+            originals[index] = Original(origin, photo.path, photo.sidecars, retouched)
+    return originals
 
 
 def _plan(subject: Subject, results: Sequence[PhotoResult], names: OutputNames) -> list[_Task]:
@@ -133,71 +170,77 @@ def _plan(subject: Subject, results: Sequence[PhotoResult], names: OutputNames) 
     return tasks
 
 
-def _withdraw_left_out(
-    subject: Subject, results: Sequence[PhotoResult], folder: OutputFolder, outputs: Sequence[str]
-) -> None:
-    """An earlier run's copy of a photo that is now left out would still go to the client."""
-    stale = set()
-    for result, node in zip(results, subject.nodes, strict=True):
-        if result.reason == LEFT_OUT:
-            name = PurePosixPath(result.name)
-            for suffix in filter(None, (".xmp", ".XMP", node.facts.new_suffix)):
-                stale |= {str(name.with_suffix(suffix)), result.name + suffix}
-            stale.add(result.name)
-    kept = [*subject.collection.originals, *(folder.path / name for name in outputs)]
-    protected = set(map(identity_of, kept if stale else ()))
-    for each in stale:
-        if identity_of(folder.path / each) not in protected:
-            folder.remove_own(each)
-
-
-def _skipped(result: PhotoResult, reason: object) -> Saved:
-    skipped = replace(
-        result, outcome="skipped", reason=str(reason), correction=Correction(), output=None
-    )
-    return Saved(
-        [skipped], [] if reason == LEFT_OUT else [f"{result.name}: {reason}. Skipped."], []
-    )
-
-
-def _rehearse(task: _Task, folder: OutputFolder) -> Saved:
-    if task.result.output is None:
-        return _skipped(task.result, task.result.reason)
+def _render(task: _Task, folder: OutputFolder) -> _Rendered:
+    photo, name, rendered = task.photo, task.result.output, _Rendered()
+    if name is None:
+        return _Rendered(error=task.result.reason)
+    originals = [photo.path] if photo.path else []
     try:
-        folder.refuse_foreign(task.result.output)
+        with one_photo():
+            if isinstance(photo, ArrayPhoto):
+                data = _encode_array(photo, task.correction)
+            elif task.correction.stages:
+                data, rendered.notes = photo.render(task.correction, task.content_hash)
+            else:
+                data = photo.read(task.content_hash)
+            mode = mode_for(originals, folder.path)
+            rendered.copy = folder.stage(name, data, mode=mode, like=photo.path)
     except PhotoError as error:
-        return _skipped(task.result, error)
-    return Saved([task.result], [], [])
-
-
-def _write(task: _Task, folder: OutputFolder) -> Saved:
-    photo, result = task.photo, task.result
-    if result.output is None:
-        return _skipped(result, result.reason)
-    notes: list[str] = []
-    try:
-        if isinstance(photo, ArrayPhoto):
-            data = _encode_array(photo, task.correction)
-        elif task.correction.stages:
-            data, notes = photo.render(task.correction, task.content_hash)
-        else:
-            data = photo.read(task.content_hash)
-        folder.write(result.output, data, like=photo.path)
-    except PhotoError as error:
-        return _skipped(result, error)
-    problems = []
-    for name, sidecar in task.sidecars.items():
+        return _Rendered(error=str(error))
+    for sidecar_name, sidecar in task.sidecars.items():
         try:
-            original = FilePhoto(name, sidecar).read()
-            packet = xmp.without_develop_settings(original) if task.correction.stages else original
-            if packet != original:
-                notes.append("the Camera Raw settings in its sidecar were dropped")
-            folder.write(name, xmp.set_upright(packet) if task.suffix else packet, like=sidecar)
+            with one_photo():
+                packet = FilePhoto(sidecar_name, sidecar).read()
+                if isinstance(photo, FilePhoto) and task.correction.stages:
+                    packet = photo.sidecar_for_copy(packet)
+                mode = mode_for([*originals, sidecar], folder.path)
+                rendered.sidecars.append(
+                    folder.stage(sidecar_name, packet, mode=mode, like=sidecar)
+                )
         except PhotoError as error:
-            problems.append(f"{name}: {error}. Skipped.")
-    if result.output != result.name and photo.path:
-        notes.append(f"written as {result.output}")
-    return Saved([result], problems, [f"{result.name}: {note}." for note in notes])
+            rendered.problems.append(f"{sidecar_name}: {error}. Skipped.")
+    if name != task.result.name and photo.path:
+        rendered.notes.append(f"written as {name}")
+    return rendered
+
+
+def _deliver(
+    result: PhotoResult, rendered: _Rendered, index: int, delivery: Delivery, saved: Saved
+) -> None:
+    try:
+        if not rendered.copy:
+            raise PhotoError(rendered.error)
+        delivery.commit(rendered.copy, index)
+    except PhotoError as error:
+        _skip(result, str(error), saved)
+        return
+    saved.photos.append(result)
+    saved.problems.extend(rendered.problems)
+    saved.notes.extend(f"{result.name}: {note}." for note in rendered.notes)
+    for sidecar in rendered.sidecars:
+        try:
+            delivery.commit(sidecar, index, is_sidecar=True)
+        except PhotoError as error:
+            saved.problems.append(f"{sidecar.name}: {error}. Skipped.")
+
+
+def _rehearse(task: _Task, index: int, delivery: Delivery, saved: Saved) -> None:
+    try:
+        if not task.outputs:
+            raise PhotoError(task.result.reason)
+        for name in task.outputs:
+            delivery.rehearse(name, index)
+        saved.photos.append(task.result)
+    except PhotoError as error:
+        _skip(task.result, str(error), saved)
+
+
+def _skip(result: PhotoResult, reason: str, saved: Saved) -> None:
+    saved.photos.append(
+        replace(result, outcome="skipped", reason=reason, correction=Correction(), output=None)
+    )
+    if reason != LEFT_OUT:
+        saved.problems.append(f"{result.name}: {reason}. Skipped.")
 
 
 def _encode_array(photo: ArrayPhoto, correction: Correction) -> bytes:

@@ -2,24 +2,38 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cached_property
 
 import numpy as np
 
+from samelight._lazy import lazy
+from samelight._types import Floats
 from samelight.consistency.solution import Solution
 from samelight.graph.build import MatchGraph
-from samelight.results.result import NOTHING_SHARED, OTHER_LIGHT, Link, PhotoResult, Result, Subject
+from samelight.results.result import (
+    BRACKET,
+    NOTHING_SHARED,
+    OTHER_LIGHT,
+    Link,
+    PhotoResult,
+    Result,
+    Subject,
+)
 
 
 class SolvedResult(Result):
     def __init__(
-        self, subject: Subject, graph: MatchGraph, solution: Solution, skipped: Mapping[int, str]
+        self,
+        subject: Subject,
+        graph: MatchGraph,
+        solution: Solution,
+        skipped: Mapping[int, str],
+        brackets: Floats,
     ) -> None:
         super().__init__(subject)
         self.pairs_tried, self.pairs_matched = graph.pairs_tried, graph.pairs_matched
-        self.solution, self._skipped = solution, skipped
+        self.solution, self._skipped, self._brackets = solution, skipped, brackets
 
-    @cached_property
+    @lazy
     def groups(self) -> list[list[str]]:
         members = defaultdict(list)
         for name, label in zip(self._subject.collection.names, self.solution.groups, strict=True):
@@ -28,13 +42,13 @@ class SolvedResult(Result):
             (names for names in members.values() if len(names) > 1), key=len, reverse=True
         )
 
-    @cached_property
+    @lazy
     def photos(self) -> list[PhotoResult]:
         group_of = {name: number for number, names in enumerate(self.groups) for name in names}
         names = self._subject.collection.names
         return [self._photo(index, name, group_of.get(name)) for index, name in enumerate(names)]
 
-    @cached_property
+    @lazy
     def links(self) -> list[Link]:
         from samelight.consistency.disagreement import link_differences
 
@@ -45,12 +59,18 @@ class SolvedResult(Result):
         columns = (*names, links.weights, link_differences(links), after, is_used)
         return list(map(Link, *(column.tolist() for column in columns)))
 
+    def _why_alone(self, index: int) -> str:
+        pairs = self.solution.other_light.pairs
+        unused = pairs[(pairs == index).any(axis=1)]
+        if np.not_equal(*self._brackets[unused.T]).any():
+            return BRACKET
+        return OTHER_LIGHT if len(unused) else NOTHING_SHARED
+
     def _photo(self, index: int, name: str, group: int | None) -> PhotoResult:
         if index in self._skipped:
             return PhotoResult(name, "skipped", reason=self._skipped[index])
-        correction, alone = self.solution.correction(index), None
-        if group is None:
-            alone = OTHER_LIGHT if index in self.solution.other_light.pairs else NOTHING_SHARED
+        correction = self.solution.correction(index)
+        alone = self._why_alone(index) if group is None else None
         if self.solution.references[index]:
             return PhotoResult(name, "reference", correction, alone, group)
         if alone:

@@ -1,0 +1,254 @@
+"""The edits files of an album, as one set of choices. A change goes back where it came from."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from samelight._types import PathLike
+from samelight.edits.choices import Choices, Settings
+from samelight.edits.edit import Edit
+from samelight.edits.file import EDITS_NAME, Entry, StoredEdits
+from samelight.edits.recognition import Recognised, Recogniser
+from samelight.errors import SamelightError
+from samelight.photos.collection import Collection
+from samelight.photos.identity import Identity
+from samelight.photos.output import write_atomically
+
+_PATIENCE = 10  # seconds to wait for another editor, whose changes take milliseconds
+
+
+def default_edits_path(inputs: Sequence[PathLike]) -> Path:
+    """In the folder that was given, or in the first of several."""
+    first = Path(inputs[0])
+    return (first if os.path.isdir(first) else first.parent) / EDITS_NAME  # noqa: PTH112
+
+
+def find_edits_files(collection: Collection) -> list[Path]:
+    """Those in each photo's folder and above it, outermost first."""
+    paths = [photo.path for photo in collection.photos if photo.path]
+    folders = {*collection.folders, *(folder for path in paths for folder in path.parents)}
+    files = (folder / EDITS_NAME for folder in sorted(folders, key=lambda f: (len(f.parts), f)))
+    return list({os.path.realpath(file): file for file in files if os.path.lexists(file)}.values())
+
+
+@dataclass
+class _File:
+    path: Path
+    recogniser: Recogniser
+    stored: StoredEdits
+    found: Recognised
+
+
+class EditsStore:
+    """Where files disagree the earlier one counts, but a photo that any leaves out stays out.
+
+    Attributes
+    ----------
+    choices : Choices
+    paths : list of Path
+        The files that bear on the album.
+    notes : list of str
+        Whatever in the files had no effect, or was in doubt.
+    revision : str or None
+        Of the files as they were last read or written.
+    """
+
+    def __init__(
+        self,
+        collection: Collection,
+        photos: Sequence[Identity],
+        given: Sequence[PathLike] = (),
+        home: Path | None = None,
+    ) -> None:
+        """Without `given` files it takes those that it finds. `home` takes new choices."""
+        self._collection, self._photos = collection, photos
+        self._given = [Path(os.path.abspath(path)) for path in given]  # noqa: PTH100
+        self._home = home and Path(os.path.abspath(home))  # noqa: PTH100
+        self._sought = self._given or find_edits_files(collection)
+        if self._home and os.path.realpath(self._home) not in map(os.path.realpath, self._sought):
+            self._sought = sorted([*self._sought, self._home], key=lambda f: (len(f.parts), f))
+        self.revision: str | None
+        self._read()
+
+    def revision_now(self) -> str | None:
+        states = []
+        for path in self._sought:
+            try:
+                status = path.stat()
+                states.append(f"{status.st_ino}-{status.st_mtime_ns}-{status.st_size}")
+            except OSError:
+                states.append("")
+        return "/".join(states) if any(states) else None
+
+    def refresh(self) -> bool:
+        """Returns whether another editor had changed a file."""
+        if is_stale := self.revision_now() != self.revision:
+            self._read()
+        return is_stale
+
+    def change(self, decide: Callable[[Choices], Choices]) -> bool:
+        """Stores a change to the newest choices. Returns as `refresh` does."""
+        from filelock import FileLock
+
+        assert self._home
+        path = real = Path(os.path.realpath(self._home))
+        try:
+            with FileLock(real.with_name(f".{real.name}.lock"), timeout=_PATIENCE):
+                was_stale = self.refresh()
+                wanted = decide(self.choices)
+                self.revision = "unsaved"  # if this fails, the files are read again
+                for file in self._files:
+                    path = Path(os.path.realpath(file.path))
+                    if self._update(file, wanted, is_home=path == real):
+                        write_atomically(path, file.stored.encode())
+                self._merge()
+                self.revision = self.revision_now()
+        except OSError as error:
+            raise SamelightError(
+                f"{path} cannot be written ({error.strerror or 'it is in use'})."
+            ) from error
+        return was_stale
+
+    def _read(self) -> None:
+        revision, files = self.revision_now(), []
+        places = [photo.path for photo in self._collection.photos]
+        for path in self._sought:
+            may_be_absent = path == self._home or not (self._given or os.path.islink(path))  # noqa: PTH114
+            is_absent = may_be_absent and not os.path.exists(path)  # noqa: PTH110
+            stored = StoredEdits() if is_absent else StoredEdits.read(path)
+            recogniser = Recogniser(self._photos, places, path.parent, is_given=bool(self._given))
+            files.append(_File(path, recogniser, stored, recogniser.recognise(stored.entries)))
+        self._files, self.revision = files, revision
+        self._merge()
+
+    def _bears_on_album(self, file: _File) -> bool:
+        """A file far above the photos may be about others."""
+        is_about_them = file.found.photos or any(file.found.suspects.values())
+        return bool(is_about_them) or file.path == self._home or self._is_inside(file.path)
+
+    def _is_inside(self, path: Path) -> bool:
+        collection = self._collection
+        return (
+            bool(self._given)
+            or any(path.is_relative_to(folder) for folder in collection.folders)
+            or any(photo.path and photo.path.parent == path.parent for photo in collection.photos)
+        )
+
+    def _merge(self) -> None:
+        self.notes: list[str] = []
+        choices, sure, suspected = Choices(), set(), set()
+        files = [file for file in self._files if self._bears_on_album(file)]
+        self.paths = [file.path for file in files]
+        for file in files:
+            entries, found = file.stored.entries, file.found.photos
+            for place, index in found.items():
+                entry, name = entries[place], self._photos[index].name
+                choices = choices.with_pin(index) if entry.pinned else choices
+                if index not in choices.edits and entry.edit != Edit():
+                    choices = choices.with_edit(index, entry.edit)
+                elif entry.edit not in (Edit(), choices.edits.get(index)):
+                    self.notes.append(f"{file.path}: its edit of {name} gives way to another.")
+                if entry.left_out and file.recogniser.has_name(index, entry.photo.name):
+                    sure.add(index)
+                elif entry.left_out:  # renamed, or the twin of a photo that was deleted
+                    suspected.add(index)
+                    self.notes.append(
+                        f"{name} stays out: it is the same as {entry.photo.name},"
+                        " which was left out."
+                    )
+            for place, indices in file.found.suspects.items():
+                suspected.update(indices)
+                self.notes += [
+                    f"{self._photos[index].name} stays out: it may be {entries[place].photo.name},"
+                    " which was left out. If it is not, put it back in the editor."
+                    for index in indices
+                ]
+            for a, b in file.stored.cuts:
+                choices = (
+                    choices.with_cut(found[a], found[b]) if {a, b} <= found.keys() else choices
+                )
+            choices = choices.with_settings(**self._settings_from(file, choices.settings))
+            self._note_absent(file)
+        self.choices = replace(
+            choices, left_out=frozenset(sure | suspected), in_doubt=frozenset(suspected - sure)
+        )
+
+    def _settings_from(self, file: _File, so_far: Settings) -> dict[str, float]:
+        taken = {}
+        for name, default in vars(Settings()).items():
+            own, earlier = getattr(file.stored.settings, name), getattr(so_far, name)
+            if earlier == default:
+                taken[name] = own
+            elif own not in (default, earlier):
+                self.notes.append(f"{file.path}: its {name} of {own:g} gives way to {earlier:g}.")
+        return taken
+
+    def _note_absent(self, file: _File) -> None:
+        in_cuts = {end for cut in file.stored.cuts for end in cut}
+        absent = [
+            entry.photo.name
+            for place, entry in enumerate(file.stored.entries)
+            if (entry.has_choice or place in in_cuts)
+            and place not in file.found.photos
+            and not file.found.suspects.get(place)
+            and (self._is_inside(file.path) or self._is_inside(file.path.parent / entry.photo.name))
+        ]
+        if absent:
+            self.notes.append(
+                f"{file.path} has choices that match no photo here: {', '.join(absent)}."
+            )
+
+    def _identity_in(self, file: _File, index: int) -> Identity:
+        """Named from the file's own folder, which holds whatever inputs a later run is given."""
+        photo, path = self._photos[index], self._collection.photos[index].path
+        if self._given or not path or path.anchor != file.path.anchor:
+            return photo
+        return replace(photo, name=Path(os.path.relpath(path, file.path.parent)).as_posix())
+
+    def _update(self, file: _File, wanted: Choices, *, is_home: bool) -> bool:
+        """Gives the file its part of a change. Returns whether it must be written."""
+        before, stored, found = self.choices, file.stored, file.found.photos
+        if not is_home and not self._bears_on_album(file):
+            return False
+        unchanged = None if is_home else stored.encode()
+
+        def place_of(index: int) -> int:
+            if index not in found.values():
+                found[len(stored.entries)] = index
+                stored.entries.append(Entry(self._identity_in(file, index)))
+            return next(place for place, each in found.items() if each == index)
+
+        changed = (before.pinned ^ wanted.pinned) | (before.left_out ^ wanted.left_out)
+        changed |= {
+            i for i in {*before.edits, *wanted.edits} if before.edits.get(i) != wanted.edits.get(i)
+        }
+        for index in sorted(changed):
+            suspicions = [each for each in file.found.suspects.values() if index in each]
+            # An entry of its own ends the doubt about a photo, so the entry says all of its state.
+            if is_home or suspicions:
+                place_of(index)
+            for suspects in suspicions:
+                suspects.remove(index)
+            for place in [place for place, each in found.items() if each == index]:
+                choices = index in wanted.pinned, index in wanted.left_out
+                photo = stored.entries[place].photo
+                stored.entries[place] = Entry(photo, *choices, wanted.edits.get(index, Edit()))
+                may_confuse = index in wanted.left_out or suspicions
+                alike = file.recogniser.lookalikes(index) if may_confuse else []
+                for other in {*alike, *file.recogniser.twins_of(index)} - wanted.in_doubt:
+                    place_of(other)
+        restored = [set(cut) for cut in before.cuts - wanted.cuts]
+        stored.cuts = [cut for cut in stored.cuts if {*map(found.get, cut)} not in restored]
+        if is_home:
+            stored.cuts += [
+                (place_of(a), place_of(b)) for a, b in sorted(wanted.cuts - before.cuts)
+            ]
+            for place, index in found.items():
+                if self._photos[index].content_hash and index not in wanted.in_doubt:
+                    stored.entries[place].photo = self._identity_in(file, index)
+        for name, value in vars(wanted.settings).items():
+            is_set_here = getattr(stored.settings, name) != getattr(Settings(), name)
+            if value != getattr(before.settings, name) and (is_home or is_set_here):
+                stored.settings = replace(stored.settings, **{name: value})
+        return is_home or stored.encode() != unchanged

@@ -1,0 +1,62 @@
+"""Version 1 of the ledger knew no origins. They are found from the result file and the copies."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from samelight.errors import SamelightError, one_photo
+from samelight.output.folder import OutputFolder
+from samelight.output.ledger import COPIES, Entry, Origin, folder_token
+from samelight.photos.files import FilePhoto
+from samelight.photos.formats import PHOTO_SUFFIXES
+from samelight.photos.identity import fingerprint_of
+from samelight.photos.names import composed
+from samelight.results.file import read_result
+
+_ALBUM = "version 1"
+_EXPORTS = {".cube": "cube", ".pp3": "pp3"}
+
+
+def with_origins(entries: list[Entry], folder: OutputFolder) -> list[Entry]:
+    old = {entry.name for entry in entries if entry.album is None}
+    if not old:
+        return entries
+    listed = _listed_origins(folder)
+    origins = {
+        name: listed.get(name) or _origin_by_look(name, folder)
+        for name in old
+        if PurePosixPath(name).suffix.lower() in PHOTO_SUFFIXES
+    }
+    by_stem = {_without_suffix(name): origin for name, origin in origins.items()} | origins
+
+    def migrated(entry: Entry) -> Entry:
+        suffix = PurePosixPath(entry.name).suffix.lower()
+        origin = origins.get(entry.name) or by_stem.get(_without_suffix(entry.name))
+        job = _EXPORTS.get(suffix, COPIES)
+        return replace(entry, album=_ALBUM, job=job, origin=origin, is_sidecar=suffix == ".xmp")
+
+    return [migrated(entry) if entry.album is None else entry for entry in entries]
+
+
+def _listed_origins(folder: OutputFolder) -> dict[str, Origin]:
+    with suppress(SamelightError):
+        return {
+            composed(photo.output.relative_to(folder.path).as_posix()): Origin(
+                **vars(photo.identity), folder=folder_token(photo.source)
+            )
+            for photo in read_result(folder.path)
+            if photo.output and photo.output.is_relative_to(folder.path)
+        }
+    return {}
+
+
+def _origin_by_look(name: str, folder: OutputFolder) -> Origin | None:
+    """For the copies of a run that was killed, or whose result a later run replaced."""
+    with suppress(SamelightError), one_photo():
+        copy = FilePhoto(name, folder.path / name).thumbnail()
+        return Origin(name, None, fingerprint_of(copy.pixels), taken=copy.capture.time)
+    return None
+
+
+def _without_suffix(name: str) -> str:
+    return str(PurePosixPath(name).with_suffix(""))
