@@ -23,6 +23,7 @@ def harmonize(
     masks: Iterable[Image | None] | None = None,
     strength: float = 1.0,
     sequence: bool = False,
+    same_light: bool = False,
     pairs: Iterable[tuple[int, int]] | None = None,
     matches: PointMatches | None = None,
     preset: str = "default",
@@ -36,7 +37,7 @@ def harmonize(
         sRGB, each (H, W), (H, W, 3) or (H, W, 4); uint8, uint16, or float with white at 1.
     reference : int or ints, optional
         The images that keep their colours. Without any, the album keeps its average look.
-    masks, sequence, pairs, matches, preset, jobs
+    masks, sequence, same_light, pairs, matches, preset, jobs
         As for `Album`.
     strength : float
         How far to go, from 0 to 1.
@@ -58,6 +59,7 @@ def harmonize(
         photos,
         masks=masks,
         sequence=sequence,
+        same_light=same_light,
         pairs=pairs,
         matches=matches,
         preset=preset,
@@ -80,6 +82,7 @@ def transfer(
     model: "FlowModel | PathLike" = "curves",
     masks: tuple[Image | None, Image | None] | None = None,
     strength: float = 1.0,
+    same_light: bool = False,
     jobs: int | None = None,
 ) -> Image:
     """`source` in the colours of `reference`, judged by the content that the two share.
@@ -89,8 +92,8 @@ def transfer(
     model : name, FlowModel or path
         "curves" matches tone and colour. "eigenflow", or a trained model, corrects the light's
         colour and keeps brightness. "gray-world", "diagonal" and "affine" are its baselines.
-    masks, strength, jobs
-        As for `harmonize`.
+    masks, strength, same_light, jobs
+        As for `harmonize`. Only "curves" ever sets a pair apart for its light.
 
     Raises
     ------
@@ -104,7 +107,7 @@ def transfer(
     """
     pair = [check_image(source, "the source"), check_image(reference, "the reference")]
     if model == "curves":
-        album = Album(pair, masks=masks, jobs=jobs)
+        album = Album(pair, masks=masks, same_light=same_light, jobs=jobs)
         album.pin(1)
         result = album.solve(strength=strength)[0]
     else:

@@ -97,6 +97,14 @@ def test_day_is_not_forced_onto_night():
     assert fixed[0].mean() - fixed[2].mean() > 0.8 * (day.mean() - night.mean())
 
 
+def test_the_verdict_of_other_light_can_be_overruled():
+    day = sample("china")
+    night = as_night(day)
+    fixed = sl.transfer(night, day, same_light=True)
+    assert abs(fixed.mean() - day.mean()) < 0.8 * (day.mean() - night.mean())
+    np.testing.assert_array_equal(sl.harmonize([night, day], 1, same_light=True)[0], fixed)
+
+
 def test_a_photo_three_stops_under_is_not_taken_for_night():
     day = sample("china")
     assert difference(sl.transfer(relight(day, -3), day), day) < 3
