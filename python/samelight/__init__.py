@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from samelight.correction import Correction
 from samelight.errors import (
     ChoiceWarning,
     LeftAloneWarning,
@@ -11,11 +10,12 @@ from samelight.errors import (
     PhotoError,
     SamelightError,
 )
-from samelight.matching import Match, Prepared, match, prepare
 
 if TYPE_CHECKING:
     from samelight.album import Album
+    from samelight.correction import Correction
     from samelight.functions import harmonize, transfer
+    from samelight.matching import Match, Prepared, match, prepare
     from samelight.results.renditions import apply
     from samelight.results.result import Link, PhotoResult, Result
 
@@ -39,9 +39,15 @@ __all__ = [
     "transfer",
 ]
 
-# These load when first used, so that a worker that needs only a kernel starts quickly.
+# These load when first used, so that a worker that needs only a kernel starts quickly, and
+# the command is ready for Ctrl-C before NumPy loads.
 _HOMES = {
     "Album": "album",
+    "Correction": "correction",
+    "Match": "matching",
+    "Prepared": "matching",
+    "match": "matching",
+    "prepare": "matching",
     "harmonize": "functions",
     "transfer": "functions",
     "apply": "results.renditions",

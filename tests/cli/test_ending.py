@@ -35,7 +35,7 @@ def run_after(prelude, *arguments, launcher=()):
     return done.returncode, done.stderr
 
 
-@pytest.mark.parametrize("module", ["typer", "rich.console"])
+@pytest.mark.parametrize("module", ["numpy", "samelight._core", "typer", "rich.console"])
 def test_ctrl_c_during_start_up(module):
     ended = run_after(CTRL_C_ON_IMPORT.format(module=module), "cache")
     assert ended == (130, "Interrupted. Nothing was done.\n")
