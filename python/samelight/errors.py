@@ -27,12 +27,12 @@ class LeftAloneWarning(UserWarning):
     """Some photos were not corrected."""
 
 
-def wants_traceback() -> bool:
-    return os.environ.get(TRACEBACK_VARIABLE, "") not in ("", "0")
-
-
 class ChoiceWarning(UserWarning):
     """A stored choice had no effect, or it is in doubt which photo it is about."""
+
+
+def wants_traceback() -> bool:
+    return os.environ.get(TRACEBACK_VARIABLE, "") not in ("", "0")
 
 
 def unforeseen(error: Exception) -> str:

@@ -1,8 +1,7 @@
 """What two photos share, pixel by pixel."""
 
-from functools import cached_property
-
 from samelight import _core
+from samelight._lazy import lazy
 from samelight._types import Floats32, Image
 from samelight.photos.arrays import array_photo
 from samelight.photos.thumbnail import Thumbnail
@@ -39,7 +38,7 @@ class Match:
     def coverage(self) -> float:
         return float((self.confidence > 0).mean())
 
-    @cached_property
+    @lazy
     def _maps(self) -> tuple[Floats32, Floats32]:
         """Drawn when first asked for: at full size, they cost more than the matching."""
         return self._found.flow(self._shapes[0], self._shapes[1])

@@ -1,11 +1,11 @@
 """A solved album, as arrays."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from samelight import splines
+from samelight._lazy import lazy
 from samelight._types import Bytes, Flags, Floats, Indices
 from samelight.correction import LUMA, Correction, Curves, Saturation
 from samelight.graph.links import Links
@@ -54,7 +54,7 @@ class Solution:
     other_light: Links
     groups: Indices
 
-    @cached_property
+    @lazy
     def in_effect(self) -> list[Flags]:
         """For each stage, the photos that it changes."""
         return [

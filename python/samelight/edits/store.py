@@ -25,9 +25,9 @@ def default_edits_path(inputs: Sequence[PathLike]) -> Path:
 
 
 def find_edits_files(collection: Collection) -> list[Path]:
-    """Those in each photo's folder and above it, outermost first."""
+    """Those in the folders that were searched, and above the photos, outermost first."""
     paths = [photo.path for photo in collection.photos if photo.path]
-    folders = {*collection.folders, *(folder for path in paths for folder in path.parents)}
+    folders = {*collection.searched, *(folder for path in paths for folder in path.parents)}
     files = (folder / EDITS_NAME for folder in sorted(folders, key=lambda f: (len(f.parts), f)))
     return list({os.path.realpath(file): file for file in files if os.path.lexists(file)}.values())
 

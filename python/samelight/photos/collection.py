@@ -10,7 +10,7 @@ import numpy as np
 
 from samelight._types import Image, PathLike
 from samelight.errors import SamelightError
-from samelight.photos.arrays import ArrayPhoto, array_photo
+from samelight.photos.arrays import ArrayPhoto, array_photo, check_several
 from samelight.photos.names import NameIndex
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ class Collection:
     unreadable: dict[str, str] = field(default_factory=dict)  # folders, and why
     notes: list[str] = field(default_factory=list)
     folders: list[Path] = field(default_factory=list)  # those that were given
+    searched: list[Path] = field(default_factory=list)  # those, and the ones in them
 
     def __post_init__(self) -> None:
         self.names = [photo.name for photo in self.photos]
@@ -67,8 +68,7 @@ def collect(
     in_name_order: bool = False,
 ) -> Collection:
     """`in_name_order` sorts files and folders as frames, since a shell puts 10 before 9."""
-    if isinstance(photos, np.ndarray) and photos.ndim == 3 and photos.shape[2] in (3, 4):
-        raise ValueError(f"An array of shape {photos.shape} is one image. Give a list of images.")
+    check_several(photos)
     items: list[Any] = [photos] if isinstance(photos, str | os.PathLike) else list(photos)
     if not items:
         raise SamelightError("There are no photos.")

@@ -33,6 +33,7 @@ class _Found:
     masks: dict[str, Path] = field(default_factory=dict)
     unreadable: dict[str, str] = field(default_factory=dict)  # folders, and why
     notes: list[str] = field(default_factory=list)
+    searched: list[Path] = field(default_factory=list)
     passed_over: dict[Path, PassedOver] = field(default_factory=dict)
     originals: list[Path] = field(default_factory=list)  # every file seen, whether used or not
 
@@ -76,7 +77,9 @@ def find_photos(
         for name, path in found.photos.items()
     ]
     folders = [path for path in paths if os.path.isdir(path)]  # noqa: PTH112, which may raise
-    return Collection(photos, found.originals, found.unreadable, found.notes, folders)
+    return Collection(
+        photos, found.originals, found.unreadable, found.notes, folders, found.searched
+    )
 
 
 def _check_exists(given: PathLike) -> None:
@@ -143,6 +146,7 @@ class _Search:
         except OSError as error:
             self._found.unreadable[label] = f"the folder cannot be read ({error.strerror})"
             return
+        self._found.searched.append(folder)
         for entry in entries:
             name, path = prefix + entry.name, Path(entry)
             if not _is_folder(entry):
