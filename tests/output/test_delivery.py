@@ -287,3 +287,71 @@ def test_the_capture_time_tells_a_changed_original_from_a_new_one(
     run("fix", photos, "-o", tmp_path / "out")
     shoot(views[1][1][:, 100 * (1 - status) :], second)
     assert run("fix", photos, "-o", tmp_path / "out").status == status
+
+
+@pytest.mark.parametrize("prepare", [str, as_released])
+@pytest.mark.parametrize("format", ["cube", "xmp"])
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_left_out_photos_export_is_withdrawn(photos, out, tmp_path, format, prepare, is_deleted):
+    export = "export", out, "--format", format, "-o", tmp_path / "export"
+    run(*export)
+    prepare(tmp_path / "export")
+    leave_out(photos, "1.jpg")
+    run("fix", photos, "-o", out)
+    if is_deleted:
+        (photos / "1.jpg").unlink()
+    status, messages = run(*export)
+    # Version 1 does not tell which photo a table was made from.
+    stays = is_deleted or (format, prepare) == ("cube", as_released)
+    assert (status, any((tmp_path / "export").glob("1.*"))) == (0, stays)
+    assert re.search(rf"{'Still in' if stays else 'Withdrew'} .*: 1\.jpg", messages)
+
+
+def test_an_export_keeps_the_last_copy_of_a_sidecar(photos, out, tmp_path):
+    export = "export", out, "--format", "xmp", "-o", tmp_path / "export"
+    (photos / "1.xmp").write_bytes(PACKET)
+    run(*export)
+    (photos / "1.xmp").unlink()
+    assert re.search(r"Still in .*gone.*: 1\.xmp", run(*export).messages)
+    assert (tmp_path / "export/1.xmp").read_bytes() == PACKET
+
+
+def test_the_sidecars_that_the_release_exported_are_renewed(photos, tmp_path, views):
+    pillow_heif.from_pillow(PIL.Image.fromarray(views[1][3])).save(photos / "p.heic")
+    export = "export", tmp_path / "out", "--format", "xmp", "-o", tmp_path / "export"
+    run("fix", photos, "-o", tmp_path / "out")
+    run(*export)
+    as_released(tmp_path / "export")
+    before = (tmp_path / "export/p.xmp").read_bytes()
+    run("fix", photos, "-o", tmp_path / "out", "--strength", "0.5")
+    assert run(*export).status == 0
+    assert (tmp_path / "export/p.xmp").read_bytes() != before
+
+
+def test_export_tells_a_changed_original_from_a_missing_one(photos, out, tmp_path):
+    retag(photos / "1.jpg")
+    messages = run("export", out, "--format", "xmp", "-o", tmp_path / "export").messages
+    assert "1.jpg: its original has changed" in messages
+
+
+@pytest.mark.parametrize("change", ["moved", "renamed"])
+def test_an_album_whose_photos_were_all_rated_is_the_same(photos, tmp_path, views, change):
+    for index in range(3):
+        exif = PIL.Image.Exif()
+        exif[306] = f"2026:05:01 12:0{index}:00"
+        write_image(photos / f"{index}.jpg", views[1][index], exif=exif)
+    run("fix", photos, "-o", tmp_path / "out")
+    for path in list(photos.glob("*.jpg")):
+        retag(path)
+        if change == "renamed":
+            path.rename(path.with_stem(f"party {path.stem}"))
+    if change == "moved":
+        photos = photos.rename(tmp_path / "moved")
+    status, messages = run("fix", photos, "-o", tmp_path / "out", "--strength", "0.5")
+    assert (status, "another album" in messages) == (0, False)
+
+
+def test_a_file_in_the_way_is_named_once(photos, out):
+    write_image(out / "2.jpg", sample("flower"))
+    messages = run("fix", photos, "-o", out).messages
+    assert ("so it was kept" in messages, "Still in" in messages) == (True, False)

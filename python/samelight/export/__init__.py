@@ -49,7 +49,8 @@ def export(
     if format not in _WRITERS:
         raise SamelightError(f"The format must be cube, pp3 or xmp, not {format!r}.")
     workers, output = Workers(jobs, progress), OutputFolder(folder)
-    stored = [photo for photo in read_result(result) if photo.result.outcome != "skipped"]
+    listed = read_result(result)
+    stored = [photo for photo in listed if photo.result.outcome != "skipped"]
     originals = Originals(stored, photos, workers)
     names = [photo.identity.name for photo in stored]
     protected = [
@@ -86,8 +87,11 @@ def export(
         except PhotoError as error:
             return error
 
+    described = [*map(originals.described, stored)]
+    left_out = originals.left_out(listed)
+    protected += [each.path for each in left_out if each.path]
     delivery = Delivery(
-        output, dict(enumerate(map(originals.described, stored))), job=format, overwrite=overwrite
+        output, dict(enumerate(described + left_out)), job=format, overwrite=overwrite
     )
     errors, problems = {}, []
     with delivery.opened(targets):
@@ -96,11 +100,14 @@ def export(
                 if isinstance(rendered, PhotoError):
                     raise rendered
                 for staged in rendered[1]:
-                    delivery.commit(staged, index)
+                    is_sidecar = staged.name.endswith(".xmp") and bool(described[index].sidecars)
+                    delivery.commit(staged, index, is_sidecar=is_sidecar)
                 errors[names[index]] = rendered[0]
             except PhotoError as error:
                 problems.append(f"{names[index]}: {error}. Skipped.")
-        return ExportReport(errors, problems, delivery.withdraw_stale(protected))
+        places = range(len(described), len(described) + len(left_out))
+        notes = delivery.withdraw_stale(protected, left_out=set(places))
+    return ExportReport(errors, problems, notes)
 
 
 def _sidecar_names(names: Sequence[str]) -> dict[str, str]:

@@ -3,17 +3,20 @@
 import os
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from itertools import product
 from pathlib import Path
 
 from samelight._types import PathLike
-from samelight.errors import PhotoError
+from samelight.errors import PhotoError, SamelightError, one_photo
 from samelight.graph.cache import Cache
 from samelight.graph.reading import last_seen_at
 from samelight.output.delivery import Original
 from samelight.output.ledger import Origin, folder_token
 from samelight.photos.collection import collect
 from samelight.photos.files import FilePhoto, hash_of
+from samelight.photos.identity import fingerprint_of
 from samelight.results.file import StoredPhoto
+from samelight.results.result import LEFT_OUT
 from samelight.workers import Workers
 
 
@@ -44,6 +47,8 @@ class Originals:
         path = self._path_of(photo)
         if not path and or_output and photo.output and os.path.isfile(photo.output):  # noqa: PTH113
             path = photo.output
+        if not path and photo.source and os.path.isfile(photo.source):  # noqa: PTH113
+            raise PhotoError("its original has changed since this result was made; run fix again")
         if not path:
             raise PhotoError("its original was not found; say where it is with --photos")
         return FilePhoto(
@@ -56,13 +61,41 @@ class Originals:
     def described(self, photo: StoredPhoto) -> Original:
         path = self._path_of(photo)
         origin = Origin(**vars(photo.identity), folder=folder_token(path))
-        return Original(origin, path or photo.output)
+        return Original(origin, path or photo.output, self._sidecars.get(path, ()))
+
+    def left_out(self, listed: Sequence[StoredPhoto]) -> list[Original]:
+        """A result tells only their names, so they are sought where the other names lead from."""
+        names = [photo.identity.name for photo in listed if photo.result.reason == LEFT_OUT]
+        roots = {
+            path.parents[photo.identity.name.count("/")]
+            for photo in listed
+            if (path := self._path_of(photo)) and _is_named(path, photo.identity.name)
+        }
+        found = []
+        for name, root in product(names, sorted(roots)):
+            with suppress(SamelightError), one_photo():
+                (photo,) = collect([root / name]).photos
+                assert isinstance(photo, FilePhoto)
+                thumbnail = photo.thumbnail()
+                origin = Origin(
+                    name,
+                    hash_of(photo.read()),
+                    fingerprint_of(thumbnail.pixels),
+                    folder_token(photo.path),
+                    thumbnail.capture.time,
+                )
+                found.append(Original(origin, photo.path, photo.sidecars))
+        return found
 
     def _path_of(self, photo: StoredPhoto) -> Path | None:
         """Identical twins may have sidecars of their own."""
         twins = self._by_hash.get(photo.identity.content_hash or "missing", [])
-        namesakes = [path for path in twins if path.as_posix().endswith(f"/{photo.identity.name}")]
+        namesakes = [path for path in twins if _is_named(path, photo.identity.name)]
         return next(iter(namesakes + twins), None)
+
+
+def _is_named(path: Path, name: str) -> bool:
+    return path.as_posix().endswith(f"/{name}")
 
 
 def _hash_at(path: Path) -> str:

@@ -59,12 +59,9 @@ class Delivery:
         job: str = COPIES,
         overwrite: bool = False,
     ) -> None:
-        self._folder, self._originals, self._job, self._overwrite = (
-            folder,
-            originals,
-            job,
-            overwrite,
-        )
+        self._folder, self._originals = folder, originals
+        self._job, self._overwrite = job, overwrite
+        self._refused: set[str] = set()  # in the way of new files, and named as such
         self._written: dict[str, int | None] = {}  # and for which photo
 
     @contextmanager
@@ -146,7 +143,7 @@ class Delivery:
             )
 
         kept, withdrawn = defaultdict(list), []
-        for name in sorted(self._entries.keys() - self._written.keys()):
+        for name in sorted(self._entries.keys() - self._written.keys() - self._refused):
             path, last = self._folder.path / name, self._entries[name][-1]
             photos = self._ownership.photos_of(last)
             is_beside_the_point = last.job != self._job and self._job != COPIES
@@ -178,9 +175,8 @@ class Delivery:
         ]
         if withdrawn := [name for name in withdrawn if name not in outdated]:
             verb = "Would withdraw" if self._is_dry_run else "Withdrew"
-            notes.insert(
-                0, f"{verb} what earlier runs made of these photos: {', '.join(withdrawn)}."
-            )
+            why = "each is of a photo that is now left out, or written under another name"
+            notes.insert(0, f"{verb} from {self._folder.shown} ({why}): {', '.join(withdrawn)}.")
         return notes
 
     def _refuse_loss(self, name: str, digest: str | None, photo: int | None) -> None:
@@ -188,6 +184,7 @@ class Delivery:
             return
         entry = self._entry_for(composed(name), digest)
         if reason := self._why_irreplaceable(entry, photo) if entry else _CHANGED:
+            self._refused.add(composed(name))
             raise PhotoError(
                 f"{name} in the output folder {reason}, so it was kept (--overwrite replaces it)"
             )
@@ -235,7 +232,7 @@ class Delivery:
     def _read_ledger(self) -> None:
         self._ledger = self._folder.ledger_path()
         try:
-            entries = with_origins(read_ledger(self._ledger), self._folder)
+            entries = with_origins(read_ledger(self._ledger), self._folder, self._job)
         except OSError as error:
             raise SamelightError(f"{self._ledger} cannot be read ({error.strerror}).") from error
         origins = {index: each.origin for index, each in self._originals.items()}

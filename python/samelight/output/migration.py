@@ -17,11 +17,14 @@ _ALBUM = "version 1"
 _EXPORTS = {".cube": "cube", ".pp3": "pp3"}
 
 
-def with_origins(entries: list[Entry], folder: OutputFolder) -> list[Entry]:
+def with_origins(entries: list[Entry], folder: OutputFolder, job: str) -> list[Entry]:
+    """`job` is that of the run which asks."""
     old = {entry.name for entry in entries if entry.album is None}
     if not old:
         return entries
     listed = _listed_origins(folder)
+    # An xmp export looks like a folder of copies, but has no result, and its sidecars are made up.
+    job_of_photos = job if job == "xmp" and not listed else COPIES
     origins = {
         name: listed.get(name) or _origin_by_look(name, folder)
         for name in old
@@ -32,8 +35,9 @@ def with_origins(entries: list[Entry], folder: OutputFolder) -> list[Entry]:
     def migrated(entry: Entry) -> Entry:
         suffix = PurePosixPath(entry.name).suffix.lower()
         origin = origins.get(entry.name) or by_stem.get(_without_suffix(entry.name))
-        job = _EXPORTS.get(suffix, COPIES)
-        return replace(entry, album=_ALBUM, job=job, origin=origin, is_sidecar=suffix == ".xmp")
+        its_job = _EXPORTS.get(suffix, job_of_photos)
+        is_sidecar = suffix == ".xmp" and its_job == COPIES
+        return replace(entry, album=_ALBUM, job=its_job, origin=origin, is_sidecar=is_sidecar)
 
     return [migrated(entry) if entry.album is None else entry for entry in entries]
 

@@ -14,7 +14,9 @@ class Ownership:
     def __init__(self, entries: Sequence[Entry], photos: Mapping[int, Origin]) -> None:
         self._photos = photos
         self._by_hash, self._by_stem = defaultdict(list), defaultdict(list)
+        self._by_look = defaultdict(list)
         for index, photo in photos.items():
+            self._by_look[photo.fingerprint, photo.taken].append(photo)
             self._by_hash[photo.content_hash].append(index)
             self._by_stem[_stem_of(photo)].append(index)
         earlier: dict[str | None, dict[object, Origin]] = defaultdict(dict)
@@ -48,13 +50,16 @@ class Ownership:
         return namesakes or twins or ([] if origin.content_hash else versions)
 
     def _continues(self, origins: Sequence[Origin]) -> bool:
-        """One photo is still in its folder, or most of them have moved here unchanged."""
+        """One photo is still in its folder, or most of them have moved here, retagged at most."""
         moved = 0
         for origin in origins:
             same = [self._photos[index] for index in self._same_as(origin)]
-            if any(photo.folder and photo.folder == origin.folder for photo in same):
+            # Enough to tell the album, but not to withdraw a copy: a burst's frames may pass too.
+            retagged = self._by_look[origin.fingerprint, origin.taken] if origin.fingerprint else []
+            if any(photo.folder and photo.folder == origin.folder for photo in same + retagged):
                 return True
-            moved += any(origin.content_hash in (None, photo.content_hash) for photo in same)
+            is_unchanged = any(origin.content_hash in (None, photo.content_hash) for photo in same)
+            moved += is_unchanged or bool(retagged and origin.taken)
         return not origins or 2 * moved > min(len(origins), len(self._photos))
 
 
