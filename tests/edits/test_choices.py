@@ -240,3 +240,24 @@ def test_the_verdicts_on_brackets_and_other_light_can_be_overruled(tmp_path):
         assert outcomes(command[-1])["a.jpg"]["outcome"] == "unlinked"
         run(*command, option)
         assert outcomes(command[-1])["a.jpg"]["outcome"] == "corrected"
+
+
+def test_a_photo_left_out_among_several_folders_stays_out_of_its_own(days, tmp_path):
+    both = sl.Album([days / "day1", days / "day2"])
+    for is_left_out, names in ((True, ["a.jpg"]), (False, ["a.jpg", "c.jpg"])):
+        store = both.edits_store(home=days / "day1/samelight-edits.json")
+        store.change(lambda choices, wanted=is_left_out: choices.with_left_out(3, wanted))
+        run("fix", days / "day2", "-o", tmp_path / "out")
+        assert delivered(tmp_path / "out") == names
+
+
+def test_a_left_out_photo_that_is_only_excluded_puts_no_other_in_doubt(photos, tmp_path, views):
+    write_image(photos / "burst.jpg", relight(views[1][1], 0.1))
+    type_edits(photos, vars(sl.Album(photos).identities[1]) | {"left_out": True})
+    run("fix", photos, "-o", tmp_path / "out", "--exclude", "1.jpg")
+    assert delivered(tmp_path / "out") == ["0.jpg", "2.jpg", "burst.jpg"]
+
+
+def test_an_edit_of_the_wrong_kind_is_described_in_plain_words(photos, tmp_path):
+    type_edits(photos, {"name": "1.jpg", "edit": None})
+    assert "null stands where keys" in refused("fix", photos, "-o", tmp_path / "out")

@@ -1,5 +1,6 @@
 """`samelight-edits.json`, as docs/files.md describes it."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from difflib import get_close_matches
@@ -81,8 +82,10 @@ def _record_of(entry: Entry) -> dict[str, Any]:
     return asdict(entry.photo) | (choices if entry.has_choice else {})
 
 
-def _refuse_unknown(record: dict[str, Any], known: Iterable[str]) -> None:
+def _refuse_unknown(record: object, known: Iterable[str]) -> None:
     """A mistyped key may be the one that keeps a photo from a client."""
+    if not isinstance(record, dict):
+        raise TypeError(f"{json.dumps(record)[:40]} stands where keys in braces belong")
     for key in sorted(record.keys() - known):
         similar = get_close_matches(key.lower(), list(known), n=1)
         raise ValueError(f"the key {key!r} is unknown" + "".join(f" ({s!r}?)" for s in similar))

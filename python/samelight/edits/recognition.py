@@ -3,6 +3,7 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from samelight._lazy import lazy
 from samelight.edits.file import Entry
+from samelight.photos.files import hash_of
 from samelight.photos.identity import Gallery, Identity
 from samelight.photos.names import composed
 
@@ -83,7 +85,7 @@ class Recogniser:
             is_typed = not (entry.photo.content_hash or entry.photo.fingerprint)
             if is_typed and len(named[place]) == 1:
                 found.photos[place] = named[place][0]
-            elif entry.left_out and place not in found.photos:
+            elif entry.left_out and place not in found.photos and not self._is_there(entry.photo):
                 namesakes = named[place] or self._named_but_for_suffix(entry.photo.name)
                 others = set() if is_typed else surely_others
                 namesakes = [index for index in namesakes if index not in others]
@@ -104,6 +106,13 @@ class Recogniser:
     def twins_of(self, index: int) -> list[int]:
         content = self._photos[index].content_hash
         return self._by_hash[content] if content else []
+
+    def _is_there(self, photo: Identity) -> bool:
+        """A photo that is as it was, though excluded or not given, has not become another."""
+        path = Path(self._folder, photo.name)
+        with suppress(OSError, ValueError):
+            return path.is_file() and hash_of(path.read_bytes()) == photo.content_hash
+        return False
 
     def _named(self, typed: str) -> list[int]:
         """As the editor wrote it or, failing that, as someone may have typed it."""

@@ -28,8 +28,22 @@ def find_edits_files(collection: Collection) -> list[Path]:
     """Those in the folders that were searched, and above the photos, outermost first."""
     paths = [photo.path for photo in collection.photos if photo.path]
     folders = {*collection.searched, *(folder for path in paths for folder in path.parents)}
-    files = (folder / EDITS_NAME for folder in sorted(folders, key=lambda f: (len(f.parts), f)))
+    files = (folder / EDITS_NAME for folder in sorted(folders, key=_outermost_first))
     return list({os.path.realpath(file): file for file in files if os.path.lexists(file)}.values())
+
+
+def _outermost_first(path: Path) -> tuple[int, Path]:
+    return len(path.parts), path
+
+
+def _local_files(collection: Collection, home: Path) -> dict[int, Path]:
+    """For the photos that `home` is not above: a file that a run on their folder alone finds."""
+    files = {}
+    for index, photo in enumerate(collection.photos):
+        if photo.path and not photo.path.is_relative_to(home.parent):
+            given = (each for each in photo.path.parents if each in collection.folders)
+            files[index] = next(given, photo.path.parent) / EDITS_NAME
+    return {index: file for index, file in files.items() if os.access(file.parent, os.W_OK)}
 
 
 @dataclass
@@ -66,8 +80,10 @@ class EditsStore:
         self._given = [Path(os.path.abspath(path)) for path in given]  # noqa: PTH100
         self._home = home and Path(os.path.abspath(home))  # noqa: PTH100
         self._sought = self._given or find_edits_files(collection)
-        if self._home and os.path.realpath(self._home) not in map(os.path.realpath, self._sought):
-            self._sought = sorted([*self._sought, self._home], key=lambda f: (len(f.parts), f))
+        self._local = _local_files(collection, self._home) if self._home and not given else {}
+        for path in filter(None, {self._home, *self._local.values()}):
+            if os.path.realpath(path) not in map(os.path.realpath, self._sought):
+                self._sought = sorted([*self._sought, path], key=_outermost_first)
         self.revision: str | None
         self._read()
 
@@ -155,7 +171,7 @@ class EditsStore:
                     suspected.add(index)
                     self.notes.append(
                         f"{name} stays out: it is the same as {entry.photo.name},"
-                        " which was left out."
+                        " which was left out. To deliver it, put it back in the editor."
                     )
             for place, indices in file.found.suspects.items():
                 suspected.update(indices)
@@ -170,6 +186,7 @@ class EditsStore:
                 )
             choices = choices.with_settings(**self._settings_from(file, choices.settings))
             self._note_absent(file)
+        self.notes = list(dict.fromkeys(self.notes))
         self.choices = replace(
             choices, left_out=frozenset(sure | suspected), in_doubt=frozenset(suspected - sure)
         )
@@ -226,7 +243,8 @@ class EditsStore:
         for index in sorted(changed):
             suspicions = [each for each in file.found.suspects.values() if index in each]
             # An entry of its own ends the doubt about a photo, so the entry says all of its state.
-            if is_home or suspicions:
+            stays_out_here = index in wanted.left_out and self._local.get(index) == file.path
+            if is_home or suspicions or stays_out_here:
                 place_of(index)
             for suspects in suspicions:
                 suspects.remove(index)
