@@ -355,3 +355,12 @@ def test_a_file_in_the_way_is_named_once(photos, out):
     write_image(out / "2.jpg", sample("flower"))
     messages = run("fix", photos, "-o", out).messages
     assert ("so it was kept" in messages, "Still in" in messages) == (True, False)
+
+
+def test_the_demo_renews_the_picture_that_the_release_made(tmp_path):
+    picture = write_image(tmp_path / "demo/before-and-after.jpg", sample("flower"))
+    write_image(tmp_path / "demo/before/china_1.jpg", sample("china"))
+    as_released(tmp_path / "demo")
+    before = picture.read_bytes()
+    assert run("demo", "-o", tmp_path / "demo").status == 0
+    assert picture.read_bytes() != before

@@ -1,5 +1,6 @@
 """Version 1 of the ledger knew no origins. They are found from the result file and the copies."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -14,6 +15,7 @@ from samelight.photos.names import composed
 from samelight.results.file import read_result
 
 _ALBUM = "version 1"
+_DEMO_PICTURE = re.compile(r"before-and-after\.jpg|before/(china|flower)_\d\.jpg")
 _EXPORTS = {".cube": "cube", ".pp3": "pp3"}
 
 
@@ -33,6 +35,8 @@ def with_origins(entries: list[Entry], folder: OutputFolder, job: str) -> list[E
     by_stem = {_without_suffix(name): origin for name, origin in origins.items()} | origins
 
     def migrated(entry: Entry) -> Entry:
+        if job == "demo" and _DEMO_PICTURE.fullmatch(entry.name):  # made from no one's photo
+            return replace(entry, album=f"{_ALBUM} demo", job=job)
         suffix = PurePosixPath(entry.name).suffix.lower()
         origin = origins.get(entry.name) or by_stem.get(_without_suffix(entry.name))
         its_job = _EXPORTS.get(suffix, job_of_photos)
