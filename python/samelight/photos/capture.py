@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from samelight.photos.metadata.tiff_tags import Directory, Tag
 
 _EXPOSURE_TIME, _F_NUMBER, _ISO, _TIME_TAKEN = 33434, 33437, 34855, 36867
-_EXPOSURE_BIAS, _EXPOSURE_MODE = 37380, 41986
+_EXPOSURE_BIAS, _FOCAL_LENGTH, _EXPOSURE_MODE = 37380, 37386, 41986
 _MANUAL, _AUTO_BRACKET = 1, 2
 
 
@@ -21,6 +21,8 @@ class Capture:
     chosen_exposure: float | None = None  # in stops, if the camera's meter did not choose it
     is_bracketed: bool = False
     position: tuple[float, float] | None = None  # latitude and longitude
+    iso: float = 0.0
+    focal_length: float = 0.0  # millimetres
 
 
 def read_capture(tags: Directory) -> Capture:
@@ -42,6 +44,8 @@ def read_capture(tags: Directory) -> Capture:
         chosen_exposure=exposure,
         is_bracketed=mode == _AUTO_BRACKET,
         position=_position_of(tags.child(Tag.GPS)),
+        iso=finite(_ISO),
+        focal_length=finite(_FOCAL_LENGTH),
     )
 
 
