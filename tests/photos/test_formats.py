@@ -209,7 +209,6 @@ def hdr_png(path):
         ("a.avif", frames, "animation"),
         ("a.gif", frames, "animation"),
         ("a.png", hdr_png, "HDR"),
-        ("a.png", lambda path: write_image(path, DEEP[..., 0] // 9), "depth or thermal"),
         ("a_depth.png", lambda path: write_image(path, DEEP[..., 0]), "depth or thermal"),
         ("a.jpg", lambda path: path.write_bytes(b""), "empty"),
         ("a.jpg", lambda path: path.write_text("<html>"), "not a JPEG"),

@@ -1,7 +1,8 @@
 """HEIC and AVIF: what their copies keep, and what they say that they lack."""
 
 import io
-import subprocess
+import struct
+from dataclasses import replace
 
 import imagecodecs
 import numpy as np
@@ -14,8 +15,8 @@ from samelight.photos.capture import read_capture
 from samelight.photos.files import FilePhoto
 from samelight.photos.formats.raw import camera_tags
 from samelight.photos.metadata import xmp
-from samelight.photos.metadata.heif_items import Property, join_heif, split_heif
-from tests.helpers import program, read_image, tags_of
+from samelight.photos.metadata.heif_items import Item, Property, join_heif, split_heif
+from tests.helpers import read_image, tags_of
 from tests.photos.test_formats import ALPHA, HALF, PICTURE, halved
 
 
@@ -108,17 +109,34 @@ def test_a_lost_gain_map_is_named_and_no_longer_claimed(tmp_path, suffix):
 
 
 @pytest.mark.parametrize("orientation", [1, 6])
-def test_an_avif_keeps_its_gain_map_unless_it_is_turned(shared, tmp_path, orientation):
-    tool, path = program("avifgainmaputil"), tmp_path / "a.avif"
-    turn = ["--irot", "3"] * (orientation == 6)
-    jpeg = shared / "formats/gainmap_ultrahdr_p3.jpg"
-    subprocess.run([program("avifenc"), "-s", "10", *turn, jpeg, path], check=True)
-    notes = FilePhoto("", path).render(HALF)[1]
+def test_an_avif_keeps_its_gain_map_unless_it_is_turned(tmp_path, orientation):
+    path = tmp_path / "a.avif"
+    write_turned(path, 255 - PICTURE, orientation, b"")
+    gain_map = split_heif(path.read_bytes()).primary
+    write_turned(path, PICTURE, orientation, packet_of('hdrgm:Version="1.0"'))
+    file = split_heif(path.read_bytes())
+    # ISO 21496-1, as fractions: two headrooms, the least and greatest gain, gamma, two offsets.
+    formula = struct.pack(">5xB14I", 0x40, 0, 1, 2, 1, 0, 1, 2, 1, 1, 1, 1, 64, 1, 64)
+    size = [each for each in gain_map.properties if each.name == b"ispe"]
+    file.items[20] = replace(gain_map, is_hidden=True)
+    inputs = {b"dimg": [file.primary_id, 20]}
+    file.items[21] = Item(b"tmap", extents=[formula], properties=size, references=inputs)
+    file.brands += b"tmap"
+    path.write_bytes(join_heif(file))
+
+    data, notes = FilePhoto("", path).render(HALF)
     assert notes == ["the copy lacks the original's HDR gain map"] * (orientation == 6)
+    assert (b"hdr-gain-map" in data) == (formula in data) == (orientation == 1)
+    assert abs(read_image(io.BytesIO(data)).mean() - PICTURE.mean() / 2) < 1
     if orientation == 1:
-        for each in (path, halved(path)):
-            subprocess.run([tool, "extractgainmap", each, each.with_suffix(".png")], check=True)
-        np.testing.assert_array_equal(*(read_image(tmp_path / f"{n}.png") for n in ("a", "out")))
+        copy = split_heif(data)
+        (derived,) = (item for item in copy.items.values() if item.kind == b"tmap")
+        base, gains = derived.references[b"dimg"]
+        assert base == copy.primary_id
+        assert copy.items[gains].extents == gain_map.extents
+        # libavif follows the references, or it would not mind a formula that it cannot read.
+        with pytest.raises((OSError, RuntimeError, SyntaxError, ValueError)):
+            read_image(io.BytesIO(data.replace(formula, bytes(len(formula)))))
 
 
 def test_the_primary_picture_of_a_spatial_heic_is_corrected(tmp_path):

@@ -18,22 +18,27 @@ from samelight.photos import icc, vips
 _UNUSABLE = "its colour profile is damaged or cannot be used; convert it to sRGB"
 # Profiles within this of sRGB are taken for it. Its many versions differ by a level or so.
 _SAME_AS_SRGB = 0.006
+# From black to white a usable profile rises by more than this, and never by as much in one step.
+_MIN_RANGE = 0.5
+_MIN_VOLUME = 0.01  # of the gamut in linear light, where sRGB has 1
 
 
 class ColorSpace:
     """What the numbers in a file mean. An empty profile stands for sRGB."""
 
     def __init__(self, profile: bytes) -> None:
-        if len(profile) < int.from_bytes(profile[:4]):
+        whole = icc.completed(profile)
+        if whole is None:
             raise PhotoError(_UNUSABLE)
-        self._profile = profile
-        self._is_gray = profile[16:20] == b"GRAY"
+        self._profile = whole
+        self._is_gray = whole[16:20] == b"GRAY"
         self._grids: dict[int, tuple[Floats, Floats, Floats]] = {}
 
     @cached_property
     def is_working_space(self) -> bool:
         if not self._profile:
             return True
+        self._refuse_degenerate()
         if self._is_gray:
             return False
         probes = color_grid(np.linspace(0, 1, 6))
@@ -64,15 +69,28 @@ class ColorSpace:
         xyz = icc.to_linear(colors) @ np.linalg.inv(_srgb_from_xyz())
         image = self._tagged(xyz.astype(np.float32)).copy(interpretation="xyz")
         with vips.failing_as(_UNUSABLE):
-            device = image.icc_export(pcs="xyz", intent="relative", depth=16).numpy()
+            device = vips.to_array(
+                image.icc_export(pcs="xyz", intent="relative", depth=16), _UNUSABLE
+            )
         device = device.reshape(*colors.shape[:-1], -1) / 65535
         return np.broadcast_to(device, colors.shape)
+
+    def _refuse_degenerate(self) -> None:
+        """A profile that maps all greys, or all hues, to one would flatten the photo."""
+        grays = self._gray_response
+        rises = grays[-1] - grays[0] > _MIN_RANGE and np.diff(grays).max() < _MIN_RANGE
+        corners = icc.to_linear(self.to_working(np.eye(4, 3)))
+        volume = 1 if self._is_gray else abs(np.linalg.det(corners[:3] - corners[3]))
+        if not (rises and volume > _MIN_VOLUME):
+            raise PhotoError(_UNUSABLE)
 
     def _to_xyz(self, colors: Floats) -> Floats:
         device = np.rint(colors.clip(0, 1) * 65535).astype(np.uint16)
         image = self._tagged(device[..., 1:2] if self._is_gray else device)
         with vips.failing_as(_UNUSABLE):
-            xyz = image.icc_import(pcs="xyz", intent="relative", embedded=True).numpy()
+            xyz = vips.to_array(
+                image.icc_import(pcs="xyz", intent="relative", embedded=True), _UNUSABLE
+            )
         return np.asarray(xyz, np.float64).reshape(colors.shape)
 
     def _tagged(self, colors: Any) -> vips.VipsImage:

@@ -1,7 +1,6 @@
 """Photos that are files: reading one for matching, and rendering it corrected."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -18,12 +17,11 @@ from samelight.photos.collection import MAX_MEGAPIXELS
 from samelight.photos.color_space import ColorSpace, color_space
 from samelight.photos.formats import open_source
 from samelight.photos.formats.source import Source
+from samelight.photos.measurements import is_named_as_data, looks_like_data
 from samelight.photos.metadata import xmp_copy
 from samelight.photos.metadata.orientation import inverse
 from samelight.photos.metadata.people import people_in
 from samelight.photos.thumbnail import Thumbnail, shrink, to_bytes
-
-_NAMED_AS_DATA = re.compile("depth|disp|thermal", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ class FilePhoto:
         mask = self.mask and hash_of(FilePhoto(self.name, self.mask).read())
         rules = (
             self.path.suffix.lower(),
-            bool(_NAMED_AS_DATA.search(self.name)),
+            is_named_as_data(self.name),
             float(self.max_megapixels),
         )
         return content_hash or hash_of(self.read()), mask, *rules
@@ -76,8 +74,10 @@ class FilePhoto:
             source = self.open()
             height, width = source.shape
             spare = width // _core.working_size(width, height)[0] // 2
-            pixels = self._decode(source, 1 if self.mask else max(1, min(spare, height)))
-            small = shrink(pixels, self._read_mask(source))
+            pixels, valid = self._decode(source, 1 if self.mask else max(1, min(spare, height)))
+            if (usable := self._read_mask(source)) is not None:
+                valid = usable if valid is None else usable & valid
+            small = shrink(pixels, valid)
         small = space_of(source, pixels).into_working().render(small, in_place=True)
         return Thumbnail(
             to_bytes(upright(small, source.orientation)),
@@ -91,12 +91,15 @@ class FilePhoto:
     def preview(self, long_side: int) -> Image:
         """Upright float RGBA in the working space, at most `long_side` pixels long."""
         source = self.open()
-        pixels = self._decode(source, max(1, min(max(source.shape) // long_side, *source.shape)))
+        pixels, valid = self._decode(
+            source, max(1, min(max(source.shape) // long_side, *source.shape))
+        )
         scale = min(1, long_side / max(source.shape))
         height, width = (max(1, round(side * scale)) for side in source.shape)
-        small = (
-            space_of(source, pixels).into_working().render(_core.thumbnail(pixels, width, height))
+        small = _core.thumbnail(
+            pixels, width, height, None if valid is None else valid.view(np.uint8)
         )
+        small = space_of(source, pixels).into_working().render(small)
         return upright(small, source.orientation)
 
     def render(
@@ -125,15 +128,15 @@ class FilePhoto:
         """This photo's XMP sidecar, made true of the file that `render` gives."""
         return self.open().xmp_for_copy(packet, is_sidecar=True)
 
-    def _decode(self, source: Source, shrink: int) -> Image:
+    def _decode(self, source: Source, shrink: int) -> tuple[Image, Flags | None]:
         pixels = source.decode(shrink)
+        valid = source.valid(pixels)
         is_plain_16_bit = pixels.shape[2] == 1 and pixels.itemsize == 2 and not source.profile
-        # Measurements come in their own units, which seldom fill the range as a photo does.
-        if is_plain_16_bit and (np.ptp(pixels) < 0x8000 or _NAMED_AS_DATA.search(self.name)):
+        if is_plain_16_bit and (is_named_as_data(self.name) or looks_like_data(pixels, valid)):
             raise PhotoError(
                 "it looks like depth or thermal data; if it is a photo, give it a grey profile"
             )
-        return pixels if source.has_true_alpha or pixels.shape[2] % 2 else pixels[..., :-1]
+        return pixels if source.has_true_alpha or pixels.shape[2] % 2 else pixels[..., :-1], valid
 
     def _read_mask(self, source: Source) -> Flags | None:
         if self.mask is None:

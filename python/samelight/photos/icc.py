@@ -1,5 +1,6 @@
 """ICC profiles for files that name their colour space instead of carrying a profile."""
 
+import re
 import struct
 from collections.abc import Sequence
 
@@ -14,6 +15,10 @@ SRGB_PRIMARIES = (*_D65, 0.64, 0.33, 0.30, 0.60, 0.15, 0.06)
 ADOBE_PRIMARIES = (*_D65, 0.64, 0.33, 0.21, 0.71, 0.15, 0.06)
 P3_PRIMARIES = (*_D65, 0.680, 0.320, 0.265, 0.690, 0.150, 0.060)
 _REC2020_PRIMARIES = (*_D65, 0.708, 0.292, 0.170, 0.797, 0.131, 0.046)
+
+_MIN_GAMUT_AREA = 1e-3  # twice that between white and two primaries, of which sRGB's least is 0.047
+_MAX_MISSING_BYTES = 64  # writers drop padding or miscount; more than this is damage
+_COLOR_TAGS = re.compile(rb".XYZ|.TRC|A2B.|B2A.|D2B.|B2D.|wtpt|chad")
 
 _D50 = np.array([0.9642, 1.0, 0.8249])
 _BRADFORD = np.array(
@@ -44,6 +49,31 @@ def xyz_from_rgb(primaries: Sequence[float]) -> Floats:
     matrix = np.transpose(colors) * np.linalg.solve(np.transpose(colors), white)
     gains = (_BRADFORD @ _D50) / (_BRADFORD @ white)
     return np.linalg.solve(_BRADFORD, gains[:, None] * _BRADFORD @ matrix).astype(np.float64)
+
+
+def spans_a_gamut(primaries: Sequence[float]) -> bool:
+    """Whether red, green and blue make a triangle with white inside it."""
+    points = np.reshape(primaries, (4, 2))
+    spokes = points[1:] - points[0]
+    areas = np.linalg.det(np.stack([spokes, np.roll(spokes, 1, axis=0)], axis=1))
+    white_x, white_y = points[0]
+    is_real = min(white_x, white_y, 1 - white_x - white_y) > 0.05 and points.max() <= 1
+    return bool(is_real and max(areas.min(), -areas.max()) > _MIN_GAMUT_AREA)
+
+
+def completed(profile: bytes) -> bytes | None:
+    """A profile that is shorter than it says, made whole. Empty for sRGB, None if it cannot be."""
+    size = int.from_bytes(profile[:4])
+    if len(profile) >= size:
+        return profile
+    table_end = 132 + 12 * int.from_bytes(profile[128:132])
+    if table_end > len(profile) or size - len(profile) > _MAX_MISSING_BYTES:
+        return None
+    rows = struct.iter_unpack(">4sII", profile[132:table_end])
+    if not any(_COLOR_TAGS.match(name) and at + length > len(profile) for name, at, length in rows):
+        return profile.ljust(size, b"\0")
+    words = profile.replace(b"\0", b"").lower()  # its name may be in UTF-16
+    return b"" if b"srgb" in words and b"linear" not in words else None
 
 
 def matrix_profile(name: str, primaries: Sequence[float], gamma: float | None) -> bytes:

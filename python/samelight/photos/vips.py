@@ -1,19 +1,24 @@
 """The one door to libvips, which is loaded on first use."""
 
 import logging
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from samelight._types import Image
-from samelight.errors import PhotoError
+from samelight.errors import PhotoError, SamelightError
 
 VipsImage = Any
 
 _DTYPES = {"uchar": np.uint8, "ushort": np.uint16, "float": np.float32}
+_FETCHED_ROWS = 64
+_READS_IN_PARTS = 1 | 4  # flags of a loader. One without them needs the threads of libvips
 
 
 @cache
@@ -26,28 +31,69 @@ def library() -> Any:
     return pyvips
 
 
+@dataclass
+class _Threads:
+    """libvips keeps idle threads for later work. A forked child would wait for them for ever."""
+
+    calls: list[None] = field(default_factory=list)  # one for each under way
+    are_lost: bool = False
+    may_hold_locks: bool = False
+
+    def after_fork(self) -> None:
+        self.are_lost = "pyvips" in sys.modules
+        self.may_hold_locks = bool(self.calls)
+
+
+_THREADS = _Threads()
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_THREADS.after_fork)
+
+
+def _refuse_after_fork(action: str) -> NoReturn:
+    raise SamelightError(
+        f"A process that was forked after libvips was used cannot {action}. Start it with"
+        ' multiprocessing\'s "spawn" method (for a DataLoader, multiprocessing_context="spawn").'
+    )
+
+
 @contextmanager
 def failing_as(message: str) -> Iterator[None]:
     """libvips keeps one error text for all threads, so its own words may be about another file."""
+    if _THREADS.may_hold_locks:
+        _refuse_after_fork("read photos")
+    _THREADS.calls.append(None)
     try:
         yield
     except library().Error as error:
         raise PhotoError(message) from error
+    finally:
+        _THREADS.calls.pop()
 
 
 def load(loader: str, data: bytes, **options: object) -> VipsImage:
     """Reads the header. Without `fail_on`, half a file would decode to half a picture."""
     with failing_as("the file is damaged, or of a variant that cannot be read"):
-        return getattr(library().Image, f"{loader}_buffer")(
-            data, access="sequential", fail_on="error", **options
+        image, more = getattr(library().Image, f"{loader}_buffer")(
+            data, flags=True, **{"access": "sequential", "fail_on": "error", **options}
         )
+    if _THREADS.are_lost and not more["flags"] & _READS_IN_PARTS:
+        _refuse_after_fork("read WebP or interlaced PNG")
+    return image
 
 
-def to_array(image: VipsImage) -> Image:
-    """(H, W, bands), writable."""
+def to_array(
+    image: VipsImage, failure: str = "the picture in the file is damaged or ends early"
+) -> Image:
+    """(H, W, bands), writable. Unlike the image's own `numpy`, it works in a forked child."""
     pixels = np.empty((image.height, image.width, image.bands), _DTYPES[image.format])
-    with failing_as("the picture in the file is damaged or ends early"):
-        image.write(_wrap(pixels))
+    with failing_as(failure):
+        if not _THREADS.are_lost:
+            image.write(_wrap(pixels))
+            return pixels
+        region = library().Region.new(image)  # computed in the calling thread
+        for top in range(0, image.height, _FETCHED_ROWS):
+            rows = pixels[top : top + _FETCHED_ROWS]
+            rows.data.cast("B")[:] = region.fetch(0, top, image.width, len(rows))
     return pixels
 
 
@@ -58,6 +104,8 @@ def from_array(pixels: Image) -> VipsImage:
 
 
 def save(saver: str, image: VipsImage, **options: object) -> bytes:
+    if _THREADS.are_lost:
+        _refuse_after_fork("write photos")
     with failing_as("the corrected picture could not be encoded"):
         return bytes(getattr(image, f"{saver}_buffer")(**{"keep": "none", **options}))
 

@@ -10,7 +10,7 @@ from samelight.errors import PhotoError
 from samelight.extras import import_extra
 from samelight.photos import icc, vips
 from samelight.photos.formats.source import Render, Source
-from samelight.photos.formats.tiff import encode_tiff
+from samelight.photos.formats.tiff_encoding import encode_tiff
 from samelight.photos.metadata import jpeg_segments as jpeg
 from samelight.photos.metadata.heif_items import split_heif
 from samelight.photos.metadata.tiff_tags import read_exif, set_upright

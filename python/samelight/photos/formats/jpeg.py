@@ -1,5 +1,7 @@
 """JPEG, with its gain maps, stereo views and motion-photo trailers."""
 
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -7,6 +9,7 @@ import numpy as np
 from samelight._types import Image, Indices
 from samelight.errors import PhotoError
 from samelight.photos import vips
+from samelight.photos.formats.jpeg_scans import decode_irregular, unused_bytes
 from samelight.photos.formats.source import C2PA_BOX, Render, VipsSource
 from samelight.photos.metadata.jpeg_segments import (
     APP1,
@@ -51,11 +54,17 @@ class Jpeg(VipsSource):
 
     def decode(self, shrink: int = 1) -> Image:
         shrink = max(factor for factor in (1, 2, 4, 8) if factor <= shrink)
-        return vips.to_array(vips.load(self.loader, self.data, shrink=shrink))
+        if self.parts.has_end:
+            with suppress(PhotoError):
+                return vips.to_array(self.load(shrink=shrink, fail_on="warning"))
+        return decode_irregular(self.parts, shrink)
 
     def rewrite(self, render: Render, xmp: bytes) -> bytes:
-        primary = self._rewrite_first_image(render, xmp)
-        if not self.parts.trailer:
+        primary, parts = self._rewrite_first_image(render, xmp), self.parts
+        if not parts.has_end:
+            start = parts.trailer_offset - unused_bytes(parts, self.decode())
+            parts = replace(parts, trailer=self.data[start:], trailer_offset=start)
+        if not parts.trailer:
             return primary
 
         def redo_view(data: bytes) -> bytes:
@@ -64,7 +73,7 @@ class Jpeg(VipsSource):
                 raise PhotoError("its further views are far larger than its first")
             return view._rewrite_first_image(render, view.xmp) + view.parts.trailer
 
-        return append_trailer(self.parts, primary, split_jpeg(primary), redo_view)
+        return append_trailer(parts, primary, split_jpeg(primary), redo_view)
 
     def _rewrite_first_image(self, render: Render, xmp: bytes) -> bytes:
         encoded = vips.save(

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -12,7 +13,7 @@ from samelight.errors import PhotoError
 from samelight.extras import import_extra
 from samelight.photos import icc
 from samelight.photos.formats.source import Render, Source
-from samelight.photos.formats.tiff import encode_tiff
+from samelight.photos.formats.tiff_encoding import encode_tiff
 from samelight.photos.metadata.jpeg_segments import EXIF_PREFIX
 from samelight.photos.metadata.tiff_tags import Directory, Tag, read_exif
 
@@ -45,8 +46,10 @@ class Raw(Source):
         self.profile = icc.matrix_profile("sRGB", icc.SRGB_PRIMARIES, None)
 
     def decode(self, shrink: int = 1) -> Image:
-        with self._opened() as raw:
-            pixels: Image = raw.postprocess(
+        # OpenMP's threads end with the one that started them. A forked child would wait for them.
+        with self._opened() as raw, ThreadPoolExecutor(1) as thread:
+            developed = thread.submit(
+                raw.postprocess,
                 use_camera_wb=True,
                 no_auto_bright=True,
                 adjust_maximum_thr=0,  # a kind of automatic brightening too
@@ -54,6 +57,7 @@ class Raw(Source):
                 output_bps=16,
                 half_size=shrink >= 2,
             )
+            pixels: Image = developed.result()
         return pixels
 
     def rewrite(self, render: Render, xmp: bytes) -> bytes:

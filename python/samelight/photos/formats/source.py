@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar
 
-from samelight._types import Image
+from samelight._types import Flags, Image
 from samelight.errors import PhotoError
 from samelight.photos import icc, vips
 from samelight.photos.metadata import xmp_copy
@@ -44,6 +44,10 @@ class Source(ABC):
     def rewrite(self, render: Render, xmp: bytes) -> bytes:
         """The file with its pixels rendered, its XMP replaced, and all else kept."""
 
+    def valid(self, pixels: Image) -> Flags | None:
+        """Which of the decoded pixels hold data, if the file declares that some do not."""
+        return None
+
     def with_xmp(self, packet: bytes) -> bytes | None:
         """The file with other XMP and the very same pixels, if Lightroom would read it there."""
         return None
@@ -79,9 +83,11 @@ class VipsSource(Source):
 
     loader: ClassVar[str]
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, mended: bytes | None = None, **options: object) -> None:
+        """`mended` is decoded in place of a file that libvips would refuse."""
         self.data = data
-        self.header = header = vips.load(self.loader, data)
+        self.load = partial(vips.load, self.loader, mended or data, **options)
+        self.header = header = self.load()
         if header.interpretation == "cmyk":
             raise PhotoError("it is CMYK; convert it to RGB")
         if header.format not in ("uchar", "ushort") or header.bands > 4:
@@ -91,7 +97,7 @@ class VipsSource(Source):
         self.xmp = vips.blob(header, "xmp-data")
 
     def decode(self, shrink: int = 1) -> Image:
-        return vips.to_array(vips.load(self.loader, self.data))
+        return vips.to_array(self.load())
 
     def save_lossy(self, saver: str, image: vips.VipsImage, **options: object) -> bytes:
         """For formats that do not record their quality: a smaller file may be a worse one."""

@@ -19,7 +19,8 @@ class Webp(VipsSource):
         self.chunks = split_webp(data)
         if first_body(self.chunks, b"ANIM"):
             raise PhotoError("it is an animation")
-        super().__init__(data)
+        is_cut = len(data) < 8 + int.from_bytes(data[4:8], "little")
+        super().__init__(data, join_webp(self.chunks) if is_cut else None)
         self.exif = read_exif(first_body(self.chunks, b"EXIF").removeprefix(EXIF_PREFIX))
 
     def rewrite(self, render: Render, xmp: bytes) -> bytes:

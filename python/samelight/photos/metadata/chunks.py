@@ -5,7 +5,8 @@ import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from samelight.photos.metadata.binary import Buffer, take, unpack
+from samelight.errors import PhotoError
+from samelight.photos.metadata.binary import ENDS_EARLY, Buffer, unpack
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 
@@ -20,12 +21,18 @@ def first_body(chunks: Iterable[Chunk], name: bytes) -> bytes:
 
 
 def split_png(data: Buffer) -> list[Chunk]:
+    """The chunks that are there. Whether those hold every pixel is for the decoder to say."""
     chunks: list[Chunk] = []
     at = len(PNG_SIGNATURE)
-    while not chunks or chunks[-1].name != b"IEND":
+    while at + 8 <= len(data) and not (chunks and chunks[-1].name == b"IEND"):
         size, name = unpack(">I4s", data, at)
-        chunks.append(Chunk(name, take(data, at + 8, size)))
+        body = memoryview(data)[at + 8 : at + 8 + size]
+        if not name.isalpha() or (len(body) < size and name != b"IDAT"):
+            break
+        chunks.append(Chunk(name, body))
         at += size + 12
+    if not any(chunk.name == b"IDAT" for chunk in chunks):
+        raise PhotoError(ENDS_EARLY)
     return chunks
 
 
@@ -38,13 +45,18 @@ def join_png(chunks: Iterable[Chunk]) -> bytes:
 
 
 def split_webp(data: Buffer) -> list[Chunk]:
-    content = take(data, 8, unpack("<I", data, 4)[0])
+    """The chunks that are whole, which must include the picture."""
+    content = memoryview(data)[8 : 8 + unpack("<I", data, 4)[0]]
     chunks = []
     at = 4
-    while at < len(content):
+    while at + 8 <= len(content):
         name, size = unpack("<4sI", content, at)
-        chunks.append(Chunk(name, take(content, at + 8, size)))
+        if at + 8 + size > len(content):
+            break
+        chunks.append(Chunk(name, content[at + 8 : at + 8 + size]))
         at += 8 + size + size % 2
+    if not any(chunk.name in (b"VP8 ", b"VP8L", b"ANIM") for chunk in chunks):
+        raise PhotoError(ENDS_EARLY)
     return chunks
 
 

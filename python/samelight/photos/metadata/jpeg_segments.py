@@ -3,6 +3,7 @@
 import re
 import struct
 from dataclasses import dataclass
+from itertools import product
 
 from samelight.errors import PhotoError
 from samelight.photos.metadata.binary import ENDS_EARLY, Buffer, take, unpack
@@ -13,10 +14,12 @@ FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 EXIF_PREFIX = b"Exif\0\0"
 XMP_PREFIX = b"http://ns.adobe.com/xap/1.0/\0"
 MAX_PAYLOAD = 0xFFFF - 2
+END = b"\xff\xd9"
 
-_SCAN, _END, _APP14, _COMMENT = 0xDA, 0xD9, 0xEE, 0xFE
+_START, _END, _SCAN, _APP14, _COMMENT = 0xD8, 0xD9, 0xDA, 0xEE, 0xFE
+_LINE_COUNT = 0xDC
 # Inside compressed data 0xFF is followed by a stuffed zero, a restart marker or more padding.
-_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
+_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd7\xff]")
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class JpegFile:
     scans: Buffer  # from the first scan to the end marker, less that metadata
     trailer: Buffer
     trailer_offset: int
+    has_end: bool = True  # without the marker, `scans` may run on into the trailer
 
     def find(self, marker: int, prefix: bytes) -> bytes:
         """What follows the prefix in the first such segment."""
@@ -59,18 +63,33 @@ def split_jpeg(data: Buffer, *, is_plain: bool = False) -> JpegFile:
     segments: list[Segment] = []
     scans: list[Buffer] = []
     scans_from = None
-    at = 2
+    finished: set[tuple[int, int]] = set()
+    is_last_scan = False
+    at, stop = 2, len(data)
+
+    def ending_at(end: int, *, has_end: bool) -> JpegFile:
+        scans.append(memoryview(data)[scans_from:end])
+        joined = scans[0] if len(scans) == 1 else b"".join(scans)
+        return JpegFile(segments, joined, memoryview(data)[end:], end, has_end)
+
     while found := _MARKER.search(data, at):
         marker, at = found[0][1], found.end()
         if marker == _END:
             if scans_from is None:
                 raise PhotoError("the JPEG file holds no image")
-            scans.append(memoryview(data)[scans_from:at])
-            joined = scans[0] if len(scans) == 1 else b"".join(scans)
-            return JpegFile(segments, joined, memoryview(data)[at:], at)
+            return ending_at(at, has_end=True)
+        if scans_from and (marker == _START or (is_last_scan and not _may_follow_image(data, at))):
+            stop = found.start()
+            break
+        if marker == _START:
+            continue
         (length,) = unpack(">H", data, at)
         segment = Segment(marker, bytes(take(data, at + 2, length - 2)), at + 2)
         at += length
+        if marker == _SCAN:
+            finished |= _finished_by(segment.payload)
+            frame = next((each.payload for each in segments if each.marker in FRAMES), b"")
+            is_last_scan = len(finished) >= 64 * len(frame[6::3])
         if scans_from is None and marker == _SCAN:
             scans_from = found.start()
             at = max(at, len(data) - 2) if is_plain else at
@@ -80,7 +99,23 @@ def split_jpeg(data: Buffer, *, is_plain: bool = False) -> JpegFile:
             segments.append(segment)
             scans.append(memoryview(data)[scans_from : found.start()])
             scans_from = at
-    raise PhotoError(ENDS_EARLY)
+    if not is_last_scan:
+        raise PhotoError(ENDS_EARLY)
+    return ending_at(stop, has_end=False)
+
+
+def _finished_by(scan_header: bytes) -> set[tuple[int, int]]:
+    """The components and coefficients to which a scan gives their last bit."""
+    first, last, bits = scan_header[-3:].rjust(3, b"\0")
+    coefficients = range(0) if bits & 15 else range(first, min(last, 63) + 1)
+    return set(product(scan_header[1:-3:2][:4], coefficients))
+
+
+def _may_follow_image(data: Buffer, at: int) -> bool:
+    """Whether the marker before `at` begins a segment, and is not a chance in a trailer."""
+    marker, end = data[at - 1], at + int.from_bytes(data[at : at + 2])
+    is_known = marker == _LINE_COUNT or Segment(marker, b"").is_metadata
+    return is_known and end >= at + 2 and data[end : end + 1] == b"\xff"
 
 
 def join_jpeg(metadata: list[Segment], image: JpegFile) -> bytes:

@@ -1,5 +1,6 @@
 """TIFF directories, which are also how EXIF is stored."""
 
+import math
 import struct
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -12,6 +13,8 @@ from samelight.photos.metadata.binary import Buffer, take, unpack
 
 class Tag(IntEnum):
     SUBFILE_TYPE = 254
+    WIDTH = 256
+    HEIGHT = 257
     BITS_PER_SAMPLE = 258
     COMPRESSION = 259
     PHOTOMETRIC = 262
@@ -19,11 +22,18 @@ class Tag(IntEnum):
     MODEL = 272
     STRIP_OFFSETS = 273
     ORIENTATION = 274
+    SAMPLES_PER_PIXEL = 277
+    ROWS_PER_STRIP = 278
     STRIP_SIZES = 279
+    PLANAR = 284
     DATE_TIME = 306
     ARTIST = 315
+    TILE_OFFSETS = 324
+    TILE_SIZES = 325
     EXTRA_SAMPLES = 338
     SAMPLE_FORMAT = 339
+    LUMA_WEIGHTS = 529
+    BLACK_AND_WHITE = 532
     XMP = 700
     COPYRIGHT = 33432
     IPTC = 33723
@@ -33,10 +43,12 @@ class Tag(IntEnum):
     MAKER_NOTE = 37500
     PHOTOSHOP_LAYERS = 37724
     INTEROP = 40965
+    GDAL_METADATA = 42112
+    GDAL_NODATA = 42113
     DNG_VERSION = 50706
 
 
-BYTE, SHORT, LONG, UNDEFINED = 1, 3, 4, 7
+BYTE, ASCII, SHORT, LONG, UNDEFINED = 1, 2, 3, 4, 7
 # The struct code of each TIFF type's values. A rational is two of them.
 _CODES = {1: "B", 2: "B", 3: "H", 4: "I", 5: "II", 6: "b", 7: "B", 8: "h", 9: "i", 10: "ii"}
 _CODES |= {11: "f", 12: "d", 13: "I", 16: "Q", 17: "q", 18: "Q", 129: "B"}
@@ -81,6 +93,9 @@ class Directory:
 
     def number(self, tag: int, default: float = 0) -> float:
         return next(iter(self.numbers(tag)), default)
+
+    def integer(self, tag: int, default: int = 0) -> int:
+        return int(value) if math.isfinite(value := self.number(tag, default)) else default
 
     def set(self, tag: int, kind: int, numbers: Iterable[float]) -> None:
         layout = struct.Struct(self.order + _CODES[kind])
@@ -174,7 +189,7 @@ class _Layout:
         self.pieces[at] = value
         return at
 
-    def place_directory(self, directory: Directory) -> int:
+    def place_directory(self, directory: Directory, following: int = 0) -> int:
         table = Directory(directory.order, dict(directory.entries))
         for tag, child in directory.children.items():
             table.set(tag, LONG, [self.place_directory(child)])
@@ -189,19 +204,32 @@ class _Layout:
             rows.append(struct.pack(table.order + "HHI4s", tag, entry.type, entry.count, value))
         if len(rows) > 0xFFFF:
             raise PhotoError("its TIFF structure is damaged")
-        return self.place(struct.pack(table.order + "H", len(rows)) + b"".join(rows) + bytes(4))
+        count, link = (
+            struct.pack(table.order + "H", len(rows)),
+            struct.pack(table.order + "I", following),
+        )
+        return self.place(b"".join([count, *rows, link]))
+
+    def place_page(self, directory: Directory, strips: Sequence[Buffer], following: int = 0) -> int:
+        page = Directory(directory.order, dict(directory.entries), directory.children)
+        if strips:
+            page.set(Tag.STRIP_OFFSETS, LONG, [self.place(strip) for strip in strips])
+            page.set(Tag.STRIP_SIZES, LONG, map(len, strips))
+        return self.place_directory(page, following)
 
 
-def write_tiff(directory: Directory, strips: Sequence[Buffer] = ()) -> bytes:
+def write_tiff(
+    directory: Directory,
+    strips: Sequence[Buffer] = (),
+    second_page: tuple[Directory, Sequence[Buffer]] | None = None,
+) -> bytes:
     """A TIFF file with these strips of pixels or, without any, an EXIF block."""
     layout = _Layout(directory.child(Tag.EXIF).entries.get(Tag.MAKER_NOTE))
-    root = Directory(directory.order, dict(directory.entries), directory.children)
-    if strips:
-        root.set(Tag.STRIP_OFFSETS, LONG, [layout.place(strip) for strip in strips])
-        root.set(Tag.STRIP_SIZES, LONG, map(len, strips))
-    first = layout.place_directory(root)
-    parts: list[Buffer] = [b"II" if root.order == "<" else b"MM"]
-    parts.append(struct.pack(root.order + "HI", 42, first))
+    first = layout.place_page(
+        directory, strips, layout.place_page(*second_page) if second_page else 0
+    )
+    parts: list[Buffer] = [b"II" if directory.order == "<" else b"MM"]
+    parts.append(struct.pack(directory.order + "HI", 42, first))
     end = 8
     for at, value in sorted(layout.pieces.items()):
         parts += [bytes(at - end), value]
@@ -209,10 +237,15 @@ def write_tiff(directory: Directory, strips: Sequence[Buffer] = ()) -> bytes:
     return b"".join(parts)
 
 
-def set_upright(block: bytes) -> bytes:
-    """An EXIF block with its orientation set to 1, and no byte moved."""
-    directory = read_exif(block)
-    entry = directory.entries.get(Tag.ORIENTATION)
+def with_short(data: bytes, directory: Directory, tag: int, value: int) -> bytes:
+    """The file that a directory was read from, with one number changed and no byte moved."""
+    entry = directory.entries.get(tag)
     if not entry or entry.offset is None or entry.type != SHORT or entry.count != 1:
-        return block
-    return block[: entry.offset] + struct.pack(directory.order + "H", 1) + block[entry.offset + 2 :]
+        return data
+    return (
+        data[: entry.offset] + struct.pack(directory.order + "H", value) + data[entry.offset + 2 :]
+    )
+
+
+def set_upright(block: bytes) -> bytes:
+    return with_short(block, read_exif(block), Tag.ORIENTATION, 1)
