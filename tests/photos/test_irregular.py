@@ -38,6 +38,7 @@ def with_stray_bytes(data):
 
 JPEGS = {
     "baseline": encoded("JPEG"),
+    "zeros in the scan header": encoded("JPEG").replace(b"\x03\x11\0\x3f\0", b"\x03\x11\0\0\0", 1),
     "progressive": encoded("JPEG", progressive=True),
     "restarts": encoded("JPEG", restart_marker_blocks=1),
     "progressive restarts": encoded("JPEG", progressive=True, restart_marker_rows=1),

@@ -64,6 +64,7 @@ def split_jpeg(data: Buffer, *, is_plain: bool = False) -> JpegFile:
     scans: list[Buffer] = []
     scans_from = None
     finished: set[tuple[int, int]] = set()
+    frame: Segment | None = None
     is_last_scan = False
     at, stop = 2, len(data)
 
@@ -86,10 +87,10 @@ def split_jpeg(data: Buffer, *, is_plain: bool = False) -> JpegFile:
         (length,) = unpack(">H", data, at)
         segment = Segment(marker, bytes(take(data, at + 2, length - 2)), at + 2)
         at += length
-        if marker == _SCAN:
-            finished |= _finished_by(segment.payload)
-            frame = next((each.payload for each in segments if each.marker in FRAMES), b"")
-            is_last_scan = len(finished) >= 64 * len(frame[6::3])
+        frames = (each for each in segments if each.marker in FRAMES)
+        if marker == _SCAN and (frame := frame or next(frames, None)):
+            finished |= _finished_by(segment.payload, frame)
+            is_last_scan = len(finished) >= 64 * len(frame.payload[6::3])
         if scans_from is None and marker == _SCAN:
             scans_from = found.start()
             at = max(at, len(data) - 2) if is_plain else at
@@ -104,9 +105,11 @@ def split_jpeg(data: Buffer, *, is_plain: bool = False) -> JpegFile:
     return ending_at(stop, has_end=False)
 
 
-def _finished_by(scan_header: bytes) -> set[tuple[int, int]]:
+def _finished_by(scan_header: bytes, frame: Segment) -> set[tuple[int, int]]:
     """The components and coefficients to which a scan gives their last bit."""
-    first, last, bits = scan_header[-3:].rjust(3, b"\0")
+    # Some phones write zeros here, where the frame is not progressive and no decoder looks.
+    is_progressive = frame.marker & 3 == 2
+    first, last, bits = scan_header[-3:].rjust(3, b"\0") if is_progressive else (0, 63, 0)
     coefficients = range(0) if bits & 15 else range(first, min(last, 63) + 1)
     return set(product(scan_header[1:-3:2][:4], coefficients))
 
