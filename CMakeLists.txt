@@ -16,13 +16,15 @@ pybind11_add_module(_core NO_EXTRAS ${sources})
 target_include_directories(_core PRIVATE cpp)
 target_include_directories(_core SYSTEM PRIVATE cpp/third_party/eigen)
 
+# Without fused multiply-adds every instruction set rounds alike. Without errno and traps, loops
+# with square roots and comparisons vectorise; neither flag changes a result.
+set(arithmetic -ffp-contract=off -fno-math-errno -fno-trapping-math)
 if(MSVC)
-  target_compile_options(_core PRIVATE /utf-8 /bigobj)
+  # clang-cl counts as MSVC, and ignores Clang's own flags unless they have this prefix.
+  list(TRANSFORM arithmetic PREPEND /clang:)
+  target_compile_options(_core PRIVATE /utf-8 /bigobj "$<$<CXX_COMPILER_ID:Clang>:${arithmetic}>")
 else()
-  # Without fused multiply-adds every instruction set rounds alike. Without errno and traps, loops
-  # with square roots and comparisons vectorise; neither flag changes a result.
-  target_compile_options(_core PRIVATE -Wall -Wextra -Wpedantic -ffp-contract=off -fno-math-errno
-                                       -fno-trapping-math)
+  target_compile_options(_core PRIVATE -Wall -Wextra -Wpedantic ${arithmetic})
 endif()
 set_target_properties(_core PROPERTIES COMPILE_WARNING_AS_ERROR ${SAMELIGHT_WERROR})
 

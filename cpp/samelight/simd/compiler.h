@@ -20,8 +20,9 @@ inline void return_freed_memory() {
 
 }  // namespace samelight
 
-// Four doubles and eight floats, in the widest registers of the function that uses them.
-#if defined(__GNUC__)
+// Four doubles and eight floats, in the widest registers of the function that uses them. Clang has
+// GCC's extensions also where it imitates MSVC, and does not define __GNUC__.
+#if defined(__GNUC__) || defined(__clang__)
 #define SAMELIGHT_INLINE [[gnu::always_inline]] inline
 namespace samelight {
 typedef double Quad __attribute__((vector_size(32), may_alias));
@@ -40,7 +41,8 @@ using Octet = Eigen::Array<float, 8, 1>;
 #include <arm_neon.h>
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
+// Before version 19, clang-cl hides the intrinsics that the whole file is not compiled for.
+#if (defined(__GNUC__) || __clang_major__ >= 19) && defined(__x86_64__)
 #define SAMELIGHT_X86_KERNELS
 
 // GCC 12 warns of the deliberately undefined vectors inside its own header.
@@ -60,12 +62,8 @@ namespace samelight {
 // GCC keeps sums of this type in their registers, where it copies and spills an __m256i.
 typedef unsigned short Shorts __attribute__((vector_size(32)));
 
-inline bool cpu_has_avx2() { return __builtin_cpu_supports("avx2"); }
-
-inline bool cpu_has_avx512() {
-  return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
-         __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("avx512vbmi");
-}
+bool cpu_has_avx2();
+bool cpu_has_avx512();
 
 }  // namespace samelight
 #endif
