@@ -250,7 +250,8 @@ class Album:
         ChoiceWarning
             If a stored choice matches no photo, is in doubt, or gives way to another.
         """
-        self.follow(self.edits_store(paths))
+        if (store := self.edits_store(paths)).paths:
+            self.follow(store)
         if self._notes:
             warnings.warn("\n".join(self._notes), ChoiceWarning, stacklevel=2)
 

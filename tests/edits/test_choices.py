@@ -117,7 +117,8 @@ def test_a_photo_in_doubt_stays_out_until_it_is_put_back(photos, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "typed", ["DAY/É.JPG", "./day/é.jpg", "day/e\u0301.jpg", "day\\é.jpg", "é.jpg"]
+    "typed",
+    ["DAY/É.JPG", "day/é.jpg\u00a0", "./day/é.jpg", "day/e\u0301.jpg", "day\\é.jpg", "é.jpg"],
 )
 def test_a_typed_name_may_differ_in_form(photos, tmp_path, typed):
     (photos / "day").mkdir()

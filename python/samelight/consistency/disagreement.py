@@ -14,7 +14,7 @@ _EVERY = 8  # 64 samples a link settle a median
 
 def color_differences(a: Bytes, b: Bytes) -> Floats:
     """CIEDE2000 between two (H, W, 3) sRGB arrays."""
-    differences = vips.from_array(a).dE00(vips.from_array(b)).numpy()
+    differences = vips.to_array(vips.from_array(a).dE00(vips.from_array(b)))
     return np.asarray(differences, np.float64).reshape(a.shape[:2])
 
 

@@ -13,7 +13,7 @@ from samelight._lazy import lazy
 from samelight.edits.file import Entry
 from samelight.photos.files import hash_of
 from samelight.photos.identity import Gallery, Identity
-from samelight.photos.names import composed
+from samelight.photos.names import folded
 
 # Of `Gallery.resemblance`. Crops of a photo reach 0.69 or more, and unrelated photos under 0.5.
 _MAY_BE_THE_SAME = 0.62
@@ -40,10 +40,10 @@ class Recogniser:
         self._by_path = {path.as_posix(): index for index, path in enumerate(paths) if path}
         self._by_name = {photo.name: index for index, photo in enumerate(photos) if is_given}
         self._folder = folder.as_posix()
-        self._parents = [_folded(path.parent.as_posix()) if path else "" for path in paths]
+        self._parents = [folded(path.parent.as_posix()) if path else "" for path in paths]
         for index, (photo, path) in enumerate(zip(photos, paths, strict=True)):
             self._by_hash[photo.content_hash].append(index)
-            parts = _folded(path.as_posix() if path else photo.name).split("/")
+            parts = folded(path.as_posix() if path else photo.name).split("/")
             # A bare name in another folder's file is not about this photo.
             for start in range(len(parts) - (not self._in_scope[index])):
                 self._by_end["/".join(parts[start:])].append(index)
@@ -119,12 +119,12 @@ class Recogniser:
         for index in (self._by_path.get(f"{self._folder}/{typed}"), self._by_name.get(typed)):
             if index is not None:
                 return [index]
-        beside = _folded(f"{self._folder}/{typed}")
-        return self._by_end.get(beside) or self._by_end.get(_folded(typed), [])
+        beside = folded(f"{self._folder}/{typed}")
+        return self._by_end.get(beside) or self._by_end.get(folded(typed), [])
 
     def _named_but_for_suffix(self, typed: str) -> list[int]:
         """A photo may have been converted, or given a JPEG twin."""
-        return self._by_stem.get(posixpath.splitext(_folded(typed))[0], [])
+        return self._by_stem.get(posixpath.splitext(folded(typed))[0], [])
 
     def _renamed(self, sought: Identity, others: set[int], namesakes: list[int]) -> list[int]:
         """The photo that it may have become under a new name."""
@@ -144,8 +144,8 @@ class Recogniser:
 
     def _folder_of(self, typed: str) -> str:
         """The end of the path of the folder that a name leads to."""
-        folder = posixpath.dirname(_folded(typed)).replace("../", "")
-        return f"/{folder}" if folder else _folded(self._folder)
+        folder = posixpath.dirname(folded(typed)).replace("../", "")
+        return f"/{folder}" if folder else folded(self._folder)
 
     @lazy
     def _by_stem(self) -> dict[str, list[int]]:
@@ -157,7 +157,3 @@ class Recogniser:
     @lazy
     def _gallery(self) -> Gallery:
         return Gallery(self._photos)
-
-
-def _folded(name: str) -> str:
-    return posixpath.normpath(composed(name.strip()).replace("\\", "/")).casefold()

@@ -4,12 +4,13 @@ A profile is only ever asked about a grid of colours, and the answers become a 3
 matrix, table and grey profiles alike, rounds once, and clips nothing on the way through sRGB.
 """
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from samelight import splines
+from samelight._lazy import lazy
 from samelight._types import Floats
 from samelight.correction import Correction, Curves, Table, color_grid
 from samelight.errors import PhotoError
@@ -34,7 +35,7 @@ class ColorSpace:
         self._is_gray = whole[16:20] == b"GRAY"
         self._grids: dict[int, tuple[Floats, Floats, Floats]] = {}
 
-    @cached_property
+    @lazy
     def is_working_space(self) -> bool:
         if not self._profile:
             return True
@@ -97,11 +98,11 @@ class ColorSpace:
         image = vips.from_array(colors.reshape(len(colors), -1, colors.shape[-1]))
         return vips.with_blobs(image, {"icc-profile-data": self._profile})
 
-    @cached_property
+    @lazy
     def _gray_response(self) -> Floats:
         return self.to_working(np.repeat(splines.GRID[:, None], 3, axis=1))[:, 1]
 
-    @cached_property
+    @lazy
     def _shaper(self) -> Curves:
         """Spaces a table's nodes evenly to the eye, which a linear profile's numbers are not."""
         if abs(self._gray_response - splines.GRID).max() < 0.1:

@@ -21,8 +21,9 @@ def composed(name: str) -> str:
 
 
 def folded(name: str) -> str:
-    """Without what differs between two people's typing of it: case, ./ and the kind of slash."""
-    return posixpath.normpath(composed(name.casefold()).replace("\\", "/"))
+    """Without what differs between two people's typing of it: case, ./, slashes and spaces."""
+    plain = unicodedata.normalize("NFKC", name.strip().casefold())
+    return posixpath.normpath(plain.replace("\\", "/"))
 
 
 def real_path(path: PathLike) -> Path:

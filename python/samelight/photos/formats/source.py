@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from typing import ClassVar
 
+from samelight._lazy import lazy
 from samelight._types import Flags, Image
 from samelight.errors import PhotoError
 from samelight.photos import icc, vips
@@ -69,7 +70,7 @@ class Source(ABC):
     def is_signed(self) -> bool:
         return C2PA_BOX in self.data
 
-    @cached_property
+    @lazy
     def effective_profile(self) -> bytes:
         # Cameras set to Adobe RGB embed no profile, and say so only in this tag.
         interop = self.exif.child(Tag.EXIF).child(Tag.INTEROP)
