@@ -1,5 +1,6 @@
 """What tests do in another way on Windows, or cannot do there."""
 
+import html
 import os
 import signal
 import subprocess
@@ -25,6 +26,11 @@ def relay():
     signal.raise_signal(signal.SIGINT)
 threading.Thread(target=relay, daemon=True).start()
 """
+
+
+def markup_name(name):
+    """A file name that is HTML. Windows allows no angle brackets, so there it has entities."""
+    return html.escape(name) if WINDOWS else name
 
 
 def make_link(link, target):
