@@ -18,7 +18,8 @@ from benchmarks.panoramas import (
     unevenly_lit,
     vignetted,
 )
-from samelight import compat, kernels, splines
+from samelight import compat, kernels
+from samelight.color import splines
 
 
 def seconds_per_call(solve, problem):

@@ -9,12 +9,13 @@ from benchmarks.measure import duration, race, seconds, table, times
 from benchmarks.scenes import sample, view
 from benchmarks.twins import album, goldfarb_idnani, patch_field, plain_field
 from benchmarks.twins import splines as twin
-from samelight import _core, kernels, splines
+from samelight import _core, kernels
+from samelight.color import splines
 from samelight.consistency.backends import Osqp, backend_named
 from samelight.consistency.energy import Energy
 from samelight.consistency.link_fits import LinkFitter
 from samelight.consistency.model import model_for
-from samelight.graph.links import degrees
+from samelight.linking.links import degrees
 from samelight.workers import Workers
 
 

@@ -6,10 +6,10 @@ import numpy as np
 
 import samelight as sl
 from benchmarks.scenes import relight, sample, view
-from samelight import splines
-from samelight.graph.build import MatchGraph
-from samelight.graph.links import SAMPLES, Links
-from samelight.graph.node import Node
+from samelight.color import splines
+from samelight.linking.build import MatchGraph
+from samelight.linking.links import SAMPLES, Links
+from samelight.linking.node import Node
 from samelight.photos.arrays import array_photo
 
 

@@ -10,8 +10,8 @@ import pytest
 import samelight as sl
 from samelight.constancy import FlowModel
 from samelight.edits.file import StoredEdits
-from samelight.graph.matchability import Matchability
-from samelight.results.file import read_result
+from samelight.output.result_file import read_result
+from samelight.prediction.matchability import Matchability
 
 PHOTOS = [
     {"name": "a.jpg", "pinned": True},

@@ -13,11 +13,11 @@ from samelight.errors import (
 
 if TYPE_CHECKING:
     from samelight.album import Album
-    from samelight.correction import Correction
+    from samelight.color.correction import Correction
     from samelight.functions import harmonize, transfer
     from samelight.matching import Match, Prepared, match, prepare
-    from samelight.results.renditions import apply
-    from samelight.results.result import Link, PhotoResult, Result
+    from samelight.output.renditions import apply
+    from samelight.output.result import Link, PhotoResult, Result
 
 __all__ = [
     "Album",
@@ -43,17 +43,17 @@ __all__ = [
 # the command is ready for Ctrl-C before NumPy loads.
 _HOMES = {
     "Album": "album",
-    "Correction": "correction",
+    "Correction": "color.correction",
     "Match": "matching",
     "Prepared": "matching",
     "match": "matching",
     "prepare": "matching",
     "harmonize": "functions",
     "transfer": "functions",
-    "apply": "results.renditions",
-    "Link": "results.result",
-    "PhotoResult": "results.result",
-    "Result": "results.result",
+    "apply": "output.renditions",
+    "Link": "output.result",
+    "PhotoResult": "output.result",
+    "Result": "output.result",
 }
 
 

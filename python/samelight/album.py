@@ -21,17 +21,17 @@ from samelight.edits.edit import Edit
 from samelight.edits.retouch import learn_look
 from samelight.edits.store import EditsStore
 from samelight.errors import ChoiceWarning, PhotoError, SamelightError
-from samelight.graph.build import MatchGraph, Pairing, build_graph
-from samelight.graph.links import Pair, unique_pairs
-from samelight.graph.matchability import Matchability
-from samelight.graph.point_matches import check_points
-from samelight.graph.scenes import PAUSE_MINUTES, bracket_offsets, check_grouping
-from samelight.graph.strategy import LinkStrategy
+from samelight.linking.build import MatchGraph, Pairing, build_graph
+from samelight.linking.links import Pair, unique_pairs
+from samelight.linking.point_matches import check_points
+from samelight.linking.scenes import PAUSE_MINUTES, bracket_offsets, check_grouping
+from samelight.output.result import LEFT_OUT, Subject
+from samelight.output.solved import SolvedResult
 from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.collection import MAX_MEGAPIXELS, Masks, PhotoKey, Photos, collect
 from samelight.photos.identity import Identity
-from samelight.results.result import LEFT_OUT, Subject
-from samelight.results.solved import SolvedResult
+from samelight.prediction.matchability import Matchability
+from samelight.prediction.strategy import LinkStrategy
 from samelight.workers import Progress, Workers
 
 if TYPE_CHECKING:
@@ -276,7 +276,7 @@ class Album:
 
     def check_output(self, folder: PathLike) -> None:
         """Raises now, before any matching, if the result could not be saved there safely."""
-        from samelight.results.saving import check_output
+        from samelight.output.saving import check_output
 
         check_output(self._collection, folder, self.names)
 

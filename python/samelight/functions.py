@@ -9,8 +9,8 @@ import numpy as np
 from samelight._types import Image, PathLike
 from samelight.album import Album, PointMatches
 from samelight.errors import LeftAloneWarning, NothingSharedError
+from samelight.output.result import NO_REGIONS, NOTHING_SHARED, PhotoResult
 from samelight.photos.arrays import array_photo, check_image, check_several, masked_like
-from samelight.results.result import NO_REGIONS, NOTHING_SHARED, PhotoResult
 
 if TYPE_CHECKING:
     from samelight.constancy import FlowModel

@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from samelight import _core
 from samelight._types import Bytes, Flags, Floats, Image
-from samelight.correction import Correction, Curves
+from samelight.color.correction import Correction, Curves
+from samelight.color.splines import CONTROL_POINTS, evaluate, monotone_through
 from samelight.matching import Prepared, prepare
 from samelight.photos.arrays import check_image, check_range, no_data, white_of
 from samelight.photos.thumbnail import to_bytes
-from samelight.splines import CONTROL_POINTS, evaluate, monotone_through
 
 __all__ = [
     "Field",

@@ -9,7 +9,7 @@ from unittest import mock
 
 import pytest
 
-from samelight.graph import build
+from samelight.linking import build
 from tests.helpers import program, refused, run
 
 CTRL_C_ON_IMPORT = """

@@ -6,11 +6,11 @@ from scipy.optimize import LinearConstraint, minimize
 
 from benchmarks.problems import album_graph, simulated_links
 from benchmarks.twins import splines as twin
-from samelight import splines
+from samelight.color import splines
 from samelight.consistency.backends import backend_named
 from samelight.consistency.model import model_for
 from samelight.consistency.solver import Problem, make_solver
-from samelight.graph.links import Links
+from samelight.linking.links import Links
 from samelight.workers import Workers
 
 TONES = np.linspace(0.15, 0.7, 15)  # brighter ones clip in some of the cameras

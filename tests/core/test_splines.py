@@ -4,8 +4,9 @@ from scipy.interpolate import RegularGridInterpolator
 
 from benchmarks.problems import random_spline
 from benchmarks.twins import splines as twin
-from samelight import _core, splines
-from samelight.correction import Correction, Curves, Saturation, Table, color_grid
+from samelight import _core
+from samelight.color import splines
+from samelight.color.correction import Correction, Curves, Saturation, Table, color_grid
 
 KERNELS = _core.instruction_sets()
 

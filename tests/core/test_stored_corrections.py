@@ -3,7 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from samelight.correction import Correction, Curves, Saturation, Table
+from samelight.color.correction import Correction, Curves, Saturation, Table
 from samelight.edits.edit import Edit
 
 

@@ -14,8 +14,8 @@ import pyvips
 
 import samelight as sl
 from benchmarks.scenes import sample
-from samelight.graph import cache, node
-from samelight.graph.build import labelled_pairs
+from samelight.linking import cache, node
+from samelight.linking.build import labelled_pairs
 from samelight.photos.collection import collect
 from samelight.workers import Workers
 from tests.helpers import COMMAND, contents, run, write_image
@@ -104,7 +104,7 @@ def test_two_runs_can_share_it(photos, tmp_path):
     assert solve(photos)[0] == 0
 
 
-@pytest.mark.parametrize("changed", ["correction.py", "splines.py", "libvips", "rawpy"])
+@pytest.mark.parametrize("changed", ["color/correction.py", "color/splines.py", "libvips", "rawpy"])
 def test_other_code_or_libraries_make_their_own_entries(photos, changed):
     solve(photos)
     read, version = Path.read_bytes, metadata.version

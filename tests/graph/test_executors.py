@@ -12,7 +12,7 @@ import pytest
 import samelight as sl
 from benchmarks.scenes import sample, spoiled_views
 from samelight.cli import cluster as cluster_module
-from samelight.graph.pair_matcher import PairMatcher
+from samelight.linking.pair_matcher import PairMatcher
 from tests.helpers import contents, run, write_image
 
 

@@ -15,9 +15,9 @@ from benchmarks.scenes import (
     view,
 )
 from samelight import _core
-from samelight.graph import candidates
-from samelight.graph.features import FEATURES, FROM_METADATA
-from samelight.graph.matchability import Matchability
+from samelight.linking import candidates
+from samelight.prediction.features import FEATURES, FROM_METADATA
+from samelight.prediction.matchability import Matchability
 from tests.helpers import refused, run, write_image
 
 SCENES = ["china", "coffee", "astronaut", "chelsea"]

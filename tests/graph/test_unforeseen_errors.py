@@ -8,7 +8,7 @@ import pytest
 import samelight as sl
 from samelight import constancy
 from samelight.constancy import correcting
-from samelight.graph import pair_matcher
+from samelight.linking import pair_matcher
 from samelight.photos.files import FilePhoto
 from tests.helpers import outcomes, run
 

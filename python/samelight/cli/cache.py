@@ -7,7 +7,7 @@ from typer import Option, echo
 
 from samelight.cli.console import count_of
 from samelight.errors import SamelightError
-from samelight.graph.cache import Cache, Kind, cache_file, cache_files, clear_cache, size_limit
+from samelight.linking.cache import Cache, Kind, cache_file, cache_files, clear_cache, size_limit
 
 
 def cache(

@@ -8,7 +8,7 @@ from typer import Option
 from samelight.cli import options
 from samelight.cli.console import say
 from samelight.edits.store import default_edits_path
-from samelight.graph.scenes import PAUSE_MINUTES
+from samelight.linking.scenes import PAUSE_MINUTES
 
 
 def edit(

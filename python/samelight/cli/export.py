@@ -8,8 +8,8 @@ from typer import Argument, Exit, Option
 from samelight.cli import options
 from samelight.cli.console import count_of, progress_bars, say
 from samelight.cli.summary import save_quietly, summarise
+from samelight.output import renditions
 from samelight.photos.collection import MAX_MEGAPIXELS
-from samelight.results import renditions
 
 _VISIBLE = 1.0  # CIEDE2000
 

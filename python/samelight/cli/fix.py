@@ -13,7 +13,7 @@ from samelight.cli.console import progress_bars, say
 from samelight.cli.summary import save_quietly, summarise
 from samelight.edits.choices import Settings
 from samelight.errors import SamelightError
-from samelight.graph.scenes import PAUSE_MINUTES
+from samelight.linking.scenes import PAUSE_MINUTES
 from samelight.photos.collection import MAX_MEGAPIXELS
 
 

@@ -8,10 +8,10 @@ from typer import Argument, Option, Typer
 from samelight.cli import options
 from samelight.cli.console import count_of, progress_bars, say
 from samelight.consistency.model import model_for
-from samelight.graph.build import labelled_pairs
-from samelight.graph.matchability import Matchability, fit_matchability
+from samelight.linking.build import labelled_pairs
 from samelight.photos.collection import collect
 from samelight.photos.output import SingleOutput
+from samelight.prediction.matchability import Matchability, fit_matchability
 from samelight.workers import Workers
 
 app = Typer(

@@ -8,8 +8,8 @@ import typer
 
 from samelight.cli.console import count_of, say
 from samelight.errors import LeftAloneWarning
-from samelight.results.result import LEFT_OUT, Result
-from samelight.results.saving import Saved
+from samelight.output.result import LEFT_OUT, Result
+from samelight.output.saving import Saved
 
 _NAMES_SHOWN = 10
 

@@ -6,10 +6,10 @@ It holds a saturation, three curves, another saturation, and the coefficients of
 import numpy as np
 from numpy.typing import ArrayLike
 
-from samelight import splines
 from samelight._types import Floats
+from samelight.color import splines
+from samelight.color.correction import Correction, Curves, Saturation
 from samelight.compat.shading import TERMS
-from samelight.correction import Correction, Curves, Saturation
 
 _UNCHANGED = np.tile(splines.identity(splines.FINE_SEGMENTS), (3, 1))
 _SHAPE = (_UNCHANGED.size + 2 + TERMS, 1)

@@ -8,7 +8,7 @@ import numpy as np
 from samelight import _core
 from samelight._types import Flags, Floats, Floats32, Indices
 from samelight.compat.registration import residual_shift
-from samelight.graph.links import Pair, ranks_within
+from samelight.linking.links import Pair, ranks_within
 from samelight.photos.arrays import ArrayPhoto
 from samelight.workers import Workers
 

@@ -13,7 +13,7 @@ import numpy as np
 from samelight._types import Floats, Image
 from samelight.compat.seams import Seam
 from samelight.consistency.backends import backend_named
-from samelight.graph.links import Pair, sum_at
+from samelight.linking.links import Pair, sum_at
 from samelight.photos.arrays import white_of
 
 TERMS = 6

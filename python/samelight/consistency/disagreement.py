@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from samelight._types import Bytes, Floats
-from samelight.correction import Correction
-from samelight.graph.links import Links
+from samelight.color.correction import Correction
+from samelight.linking.links import Links
 from samelight.photos import vips
 
 _EVERY = 8  # 64 samples a link settle a median

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from samelight import _core
 from samelight._types import Flags, Floats, Indices
-from samelight.graph.links import Links
-from samelight.splines import PARAMETERS
+from samelight.color.splines import PARAMETERS
+from samelight.linking.links import Links
 from samelight.workers import Workers
 
 Records = NDArray[np.void]

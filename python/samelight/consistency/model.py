@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from samelight import _core, splines
+from samelight import _core
 from samelight._types import Floats
+from samelight.color import splines
 from samelight.errors import SamelightError
 
 MAX_SLOPE = 5.0

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from samelight import splines
 from samelight._types import Flags, Floats
+from samelight.color import splines
 from samelight.consistency.references import edit_shares
 from samelight.consistency.solution import Solution, Stages, weakened
 from samelight.consistency.solver import Solver

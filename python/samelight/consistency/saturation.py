@@ -10,7 +10,7 @@ from samelight import _core
 from samelight._types import Floats
 from samelight.consistency.link_fits import LinkFitter
 from samelight.consistency.trust import exact_share
-from samelight.graph.links import Links, sum_at
+from samelight.linking.links import Links, sum_at
 
 _PRIOR = 3e-6  # as much evidence as half a level of chroma that no curve explains
 _OUTLIER_SCALE = 0.15

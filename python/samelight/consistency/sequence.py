@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from samelight import splines
 from samelight._types import Floats, Indices
+from samelight.color import splines
 
 # Frames. Leave-one-out error picks among them: as wide as the real changes allow.
 _WIDTHS = 10, 20, 40, 80

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samelight import splines
 from samelight._lazy import lazy
 from samelight._types import Bytes, Flags, Floats, Indices
-from samelight.correction import LUMA, Correction, Curves, Saturation
-from samelight.graph.links import Links
+from samelight.color import splines
+from samelight.color.correction import LUMA, Correction, Curves, Saturation
+from samelight.linking.links import Links
 
 # One stage of every photo: saturation factors (photos,), or curves (3, photos, parameters).
 Stages = tuple[Floats, ...]

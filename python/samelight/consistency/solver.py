@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samelight import _core, splines
+from samelight import _core
 from samelight._types import Bytes, Flags, Floats, Indices
+from samelight.color import splines
+from samelight.color.correction import LUMA
 from samelight.consistency import trust
 from samelight.consistency.backends import BackendFactory
 from samelight.consistency.energy import Energy
@@ -17,8 +19,7 @@ from samelight.consistency.references import harmonic_shares
 from samelight.consistency.saturation import solve_saturations
 from samelight.consistency.sequence import keep_slow_changes
 from samelight.consistency.solution import Stages, without_trifles
-from samelight.correction import LUMA
-from samelight.graph.links import Links, degrees
+from samelight.linking.links import Links, degrees
 from samelight.workers import Workers
 
 # All that involves a black-and-white photo is scaled by this, so it follows and does not lead.

@@ -8,7 +8,7 @@ from samelight.consistency.backends import Backend
 from samelight.consistency.energy import Energy
 from samelight.consistency.link_fits import LinkTerms, Records
 from samelight.consistency.model import Model
-from samelight.graph.links import degrees
+from samelight.linking.links import degrees
 
 _TYPICAL_OVERLAP = 0.3
 _TYPICAL_MISFIT = 0.03

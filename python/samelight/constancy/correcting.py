@@ -12,11 +12,11 @@ from samelight.constancy.references import CORRESPONDENCES, Reference, picture_o
 from samelight.constancy.training import read_references
 from samelight.edits.choices import Settings
 from samelight.errors import PhotoError, SamelightError, one_photo
-from samelight.graph.cache import Cache
-from samelight.graph.node import PREPARED
-from samelight.graph.reading import read_nodes
+from samelight.linking.cache import Cache
+from samelight.linking.node import PREPARED
+from samelight.linking.reading import read_nodes
+from samelight.output.result import NO_REGIONS, PhotoResult, Result, Subject
 from samelight.photos.collection import MAX_MEGAPIXELS, Photos, collect
-from samelight.results.result import NO_REGIONS, PhotoResult, Result, Subject
 from samelight.workers import Progress, Workers
 
 _MIN_COLORS = 24

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from samelight._types import Floats
+from samelight.color.correction import Correction, Curves, Table, color_grid
 from samelight.constancy.disc import from_disc, to_disc
 from samelight.constancy.model import FlowModel
-from samelight.correction import Correction, Curves, Table, color_grid
 
 _ITERATIONS, _ITERATIONS_WITH_NEW_SCALE = 20, 3
 _CAUCHY = 2.385  # times the deviation, for 95% efficiency

@@ -11,18 +11,19 @@ from typing import Any
 
 import numpy as np
 
-from samelight import _core, splines
+from samelight import _core
 from samelight._types import Bytes, Image
 from samelight.album import Album
+from samelight.color import splines
 from samelight.edits.choices import Choices
 from samelight.edits.edit import Edit
 from samelight.edits.file import StoredEdits
 from samelight.edits.store import EditsStore, default_edits_path
 from samelight.errors import LeftAloneWarning, PhotoError, SamelightError, unforeseen
-from samelight.graph.node import unpack_thumbnail
+from samelight.linking.node import unpack_thumbnail
+from samelight.output.solved import SolvedResult
 from samelight.photos.files import FilePhoto
 from samelight.photos.thumbnail import prepare_pixels, to_bytes
-from samelight.results.solved import SolvedResult
 
 _PREVIEW_SIDE = 2048
 

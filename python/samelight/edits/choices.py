@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from samelight.edits.edit import Edit, Look
 from samelight.errors import SamelightError
-from samelight.graph.links import Pair
+from samelight.linking.links import Pair
 
 if TYPE_CHECKING:
     from samelight.photos.arrays import ArrayPhoto

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from samelight import splines
 from samelight._types import Floats
+from samelight.color import splines
 from samelight.errors import SamelightError
 from samelight.photos.icc import from_linear, to_linear
 

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from samelight import _core, splines
+from samelight import _core
 from samelight._types import Floats
-from samelight.correction import LUMA
+from samelight.color import splines
+from samelight.color.correction import LUMA
 from samelight.edits.edit import Look
 
 _SAMPLES, _SEGMENTS = 4096, 10

@@ -14,8 +14,8 @@ from samelight.export.rawtherapee import to_pp3
 from samelight.export.sample import Exported, Sample
 from samelight.output.delivery import Delivery
 from samelight.output.folder import OutputFolder, Staged
+from samelight.output.result_file import RESULT_NAME, StoredPhoto, read_result
 from samelight.photos.output import mode_for
-from samelight.results.file import RESULT_NAME, StoredPhoto, read_result
 from samelight.workers import Progress, Workers
 
 _WRITERS: dict[str, Callable[[Sample], Exported]] = {

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.interpolate import CubicSpline
 
-from samelight import splines
 from samelight._types import Floats, Indices
+from samelight.color import splines
 from samelight.export.camera_raw import DevelopSettings
 from samelight.export.sample import Exported, Sample, through_curves
 from samelight.photos import icc

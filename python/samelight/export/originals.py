@@ -8,15 +8,15 @@ from pathlib import Path
 
 from samelight._types import PathLike
 from samelight.errors import PhotoError, SamelightError, one_photo
-from samelight.graph.cache import Cache
-from samelight.graph.reading import last_seen_at
+from samelight.linking.cache import Cache
+from samelight.linking.reading import last_seen_at
 from samelight.output.delivery import Original
 from samelight.output.ledger import Origin, folder_token
+from samelight.output.result import LEFT_OUT
+from samelight.output.result_file import StoredPhoto
 from samelight.photos.collection import collect
 from samelight.photos.files import FilePhoto, hash_of
 from samelight.photos.identity import fingerprint_of
-from samelight.results.file import StoredPhoto
-from samelight.results.result import LEFT_OUT
 from samelight.workers import Workers
 
 

@@ -1,6 +1,6 @@
 """A RawTherapee profile: RGB curves, which act in the working space, so that is set to sRGB."""
 
-from samelight import splines
+from samelight.color import splines
 from samelight.export.sample import Exported, Sample, through_curves
 
 _SPLINE = 1

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samelight import splines
 from samelight._types import Floats
+from samelight.color import splines
+from samelight.color.correction import Correction
 from samelight.consistency.disagreement import color_differences
-from samelight.correction import Correction
 from samelight.photos.files import FilePhoto
 from samelight.photos.thumbnail import to_bytes
 

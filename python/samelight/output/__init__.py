@@ -1,1 +1,1 @@
-"""The folder that results are written to, with the rules that keep users' files safe."""
+"""What comes of an album: its result, and the folder that it is delivered in."""

@@ -8,11 +8,11 @@ from pathlib import PurePosixPath
 from samelight.errors import SamelightError, one_photo
 from samelight.output.folder import OutputFolder
 from samelight.output.ledger import COPIES, Entry, Origin, folder_token
+from samelight.output.result_file import read_result
 from samelight.photos.files import FilePhoto
 from samelight.photos.formats import PHOTO_SUFFIXES
 from samelight.photos.identity import fingerprint_of
 from samelight.photos.names import composed
-from samelight.results.file import read_result
 
 _ALBUM = "version 1"
 _DEMO_PICTURE = re.compile(r"before-and-after\.jpg|before/(china|flower)_\d\.jpg")

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from samelight import splines
 from samelight._lazy import lazy
 from samelight._types import Floats
-from samelight.correction import Correction, Curves, Table, color_grid
+from samelight.color import splines
+from samelight.color.correction import Correction, Curves, Table, color_grid
 from samelight.errors import PhotoError
 from samelight.photos import icc, vips
 

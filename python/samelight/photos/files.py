@@ -10,7 +10,7 @@ import numpy as np
 
 from samelight import _core
 from samelight._types import Flags, Image
-from samelight.correction import Correction
+from samelight.color.correction import Correction
 from samelight.errors import PhotoError
 from samelight.photos.capture import read_capture
 from samelight.photos.collection import MAX_MEGAPIXELS

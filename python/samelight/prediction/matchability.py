@@ -9,7 +9,7 @@ import numpy as np
 from samelight._types import Flags, Floats, PathLike
 from samelight.documents import encode_document, reading_document
 from samelight.errors import SamelightError
-from samelight.graph.features import FEATURES, FROM_METADATA
+from samelight.prediction.features import FEATURES, FROM_METADATA
 
 FORMAT_VERSION = 1
 # With no face-tagged pairs to learn from, a shared person is worth half of the SVM's margin.

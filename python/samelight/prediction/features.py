@@ -9,8 +9,8 @@ import numpy as np
 
 from samelight import _core
 from samelight._types import Floats, Indices, Signatures
-from samelight.graph.links import ranks_within
-from samelight.graph.node import Facts, Node
+from samelight.linking.links import ranks_within
+from samelight.linking.node import Facts, Node
 from samelight.workers import Workers
 
 FEATURES = {
@@ -69,7 +69,7 @@ def pair_features(
         "faces": _shared_people(people, pairs, workers),
     }
     if kind == "paper":
-        from samelight.graph.dense_words import dense_word_similarity
+        from samelight.prediction.dense_words import dense_word_similarity
 
         return features | {"dense_words": dense_word_similarity(nodes, pairs, workers)}
     similarity = word_similarity(

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Literal
 
 from samelight._lazy import lazy
 from samelight._types import Image, PathLike
-from samelight.correction import Correction
+from samelight.color.correction import Correction
 from samelight.errors import LeftAloneWarning
-from samelight.graph.node import Node
+from samelight.linking.node import Node
 from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.collection import Collection, PhotoKey
 from samelight.workers import Workers
 
 if TYPE_CHECKING:
+    from samelight.output.saving import Saved
     from samelight.photos.files import FilePhoto
-    from samelight.results.saving import Saved
 
 Outcome = Literal["corrected", "reference", "unlinked", "skipped"]
 
@@ -131,7 +131,7 @@ class Result:
         LeftAloneWarning
             If a photo was skipped.
         """
-        from samelight.results.saving import save
+        from samelight.output.saving import save
 
         saved = save(
             self, self._subject, folder, overwrite=overwrite, dry_run=dry_run, report=report

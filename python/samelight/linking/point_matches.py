@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from samelight._types import Floats
-from samelight.graph.links import Overlap
-from samelight.graph.node import Node, unpack_thumbnail
+from samelight.linking.links import Overlap
+from samelight.linking.node import Node, unpack_thumbnail
 
 _MIN_POINTS = 8
 _CELLS = 16  # across a photo, to measure how much of it the points cover

@@ -6,8 +6,8 @@ import numpy as np
 
 from samelight._types import Floats, Floats32, Indices
 from samelight.extras import import_extra
-from samelight.graph.features import in_batches
-from samelight.graph.node import Node, unpack_thumbnail
+from samelight.linking.node import Node, unpack_thumbnail
+from samelight.prediction.features import in_batches
 from samelight.workers import Workers
 
 _WORDS, _TRAINING_DESCRIPTORS = 600, 100_000

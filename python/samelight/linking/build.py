@@ -7,18 +7,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from samelight._types import Floats, Indices
-from samelight.graph.cache import Cache
-from samelight.graph.candidates import all_pairs, bursts_of, find_candidates, neighbours_in
-from samelight.graph.features import pair_features, word_similarity
-from samelight.graph.links import Links, Pair
-from samelight.graph.matchability import Examples, Matchability
-from samelight.graph.node import PREPARED, Node
-from samelight.graph.pair_matcher import PairMatcher
-from samelight.graph.point_matches import overlap_at
-from samelight.graph.reading import read_nodes
-from samelight.graph.scenes import PAUSE_MINUTES, partition
-from samelight.graph.strategy import Candidates, LinkStrategy
+from samelight.linking.cache import Cache
+from samelight.linking.links import Links, Pair
+from samelight.linking.node import PREPARED, Node
+from samelight.linking.pair_matcher import PairMatcher
+from samelight.linking.point_matches import overlap_at
+from samelight.linking.reading import read_nodes
+from samelight.linking.scenes import PAUSE_MINUTES, partition
 from samelight.photos.collection import Collection
+from samelight.prediction.candidates import all_pairs, bursts_of, find_candidates, neighbours_in
+from samelight.prediction.features import pair_features, word_similarity
+from samelight.prediction.matchability import Examples, Matchability
+from samelight.prediction.strategy import Candidates, LinkStrategy
 from samelight.workers import Workers
 
 _SEQUENCE_STEPS = 1, 2, 4, 8

@@ -8,8 +8,8 @@ import numpy as np
 from samelight._lazy import lazy
 from samelight._types import Floats
 from samelight.consistency.solution import Solution
-from samelight.graph.build import MatchGraph
-from samelight.results.result import (
+from samelight.linking.build import MatchGraph
+from samelight.output.result import (
     BRACKET,
     NOTHING_SHARED,
     OTHER_LIGHT,

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, get_args
 
 from samelight._types import PathLike
-from samelight.correction import Correction
+from samelight.color.correction import Correction
 from samelight.documents import encode_document, reading_document
 from samelight.output.folder import OutputFolder
+from samelight.output.result import Outcome, PhotoResult, Result, Subject
 from samelight.photos.identity import Identity, leaves_its_folder
-from samelight.results.result import Outcome, PhotoResult, Result, Subject
 
 RESULT_NAME = "samelight-result.json"
 FORMAT_VERSION = 1

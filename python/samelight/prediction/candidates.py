@@ -7,9 +7,9 @@ import numpy as np
 
 from samelight import _core
 from samelight._types import Floats, Indices, Signatures
-from samelight.graph.features import positions_of, word_similarity
-from samelight.graph.links import ranks_within, unique_pairs
-from samelight.graph.node import Facts
+from samelight.linking.links import ranks_within, unique_pairs
+from samelight.linking.node import Facts
+from samelight.prediction.features import positions_of, word_similarity
 from samelight.workers import Workers
 
 _SCORE_ALL_UP_TO = 400  # photos

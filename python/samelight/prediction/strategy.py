@@ -6,8 +6,8 @@ import numpy as np
 
 from samelight import _core
 from samelight._types import Flags, Floats, Indices
-from samelight.graph.links import ranks_within
-from samelight.graph.pair_matcher import PairMatcher
+from samelight.linking.links import ranks_within
+from samelight.linking.pair_matcher import PairMatcher
 
 _FIRST_ROUND = 6  # of the likely tries, before any can be skipped
 _TRIES_PER_BURST = 4

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from samelight.errors import PhotoError, one_photo
-from samelight.graph.cache import Cache, Kind, key_of
-from samelight.graph.node import Node
+from samelight.linking.cache import Cache, Kind, key_of
+from samelight.linking.node import Node
 from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.collection import Collection
 from samelight.workers import Workers

@@ -19,7 +19,7 @@ from samelight.photos.capture import Capture
 from samelight.photos.identity import Identity, fingerprint_of
 from samelight.photos.thumbnail import PALETTE_SIZE, Thumbnail, prepare_pixels
 
-CODEBOOK_FILE = Path(__file__).with_name("models") / "codebook.npy"
+CODEBOOK_FILE = Path(__file__).parents[1] / "prediction" / "models" / "codebook.npy"
 _SIGNATURE_SHAPE = 2048, 2
 _PREPARED_LIMIT = 400  # photos of about 2 MB each
 

@@ -12,10 +12,10 @@ import numpy as np
 from samelight import _core
 from samelight._types import Bytes
 from samelight.consistency.disagreement import color_differences
-from samelight.graph.node import unpack_thumbnail
+from samelight.linking.node import unpack_thumbnail
+from samelight.output.result import Link, PhotoResult, Result, Subject
 from samelight.photos import vips
 from samelight.photos.thumbnail import to_bytes
-from samelight.results.result import Link, PhotoResult, Result, Subject
 
 REPORT_NAME = "samelight-report.html"
 
@@ -66,7 +66,7 @@ def encode_report(result: Result, subject: Subject, photos: Sequence[PhotoResult
         groups[card.photo.group].append(card)
     used = [link for link in result.links if link.used]
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("samelight.results", "."), autoescape=True, trim_blocks=True
+        loader=jinja2.PackageLoader("samelight.output", "."), autoescape=True, trim_blocks=True
     )
     page = environment.get_template("report.html").render(
         count=len(cards),

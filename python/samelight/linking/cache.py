@@ -72,7 +72,7 @@ def _code_version() -> bytes:
     import pyvips
 
     package = Path(__file__).parents[1]
-    sources = [*package.rglob("*.py"), *package.glob("graph/models/*.npy")]
+    sources = [*package.rglob("*.py"), *package.glob("prediction/models/*.npy")]
     libraries = [*map(_version_of, _LIBRARIES), *map(pyvips.version, range(3))]
     digest = hashlib.sha256(repr(libraries).encode())
     for path in [Path(_core.__file__), *sorted(sources)]:

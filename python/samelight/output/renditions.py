@@ -8,13 +8,13 @@ from pathlib import Path, PurePosixPath
 
 from samelight._types import PathLike
 from samelight.errors import SamelightError
-from samelight.graph.cache import Cache
-from samelight.graph.reading import read_nodes
+from samelight.linking.cache import Cache
+from samelight.linking.reading import read_nodes
+from samelight.output.result import LEFT_OUT, PhotoResult, Result, Subject
+from samelight.output.result_file import RESULT_NAME, StoredPhoto, read_result
 from samelight.photos.collection import MAX_MEGAPIXELS, Photos, collect
 from samelight.photos.identity import Identity
 from samelight.photos.names import composed
-from samelight.results.file import RESULT_NAME, StoredPhoto, read_result
-from samelight.results.result import LEFT_OUT, PhotoResult, Result, Subject
 from samelight.workers import Progress, Workers
 
 

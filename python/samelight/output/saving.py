@@ -8,19 +8,19 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from samelight._types import PathLike
-from samelight.correction import Correction
+from samelight.color.correction import Correction
 from samelight.errors import PhotoError, one_photo
 from samelight.output.delivery import Delivery, Original
 from samelight.output.folder import OutputFolder, OutputNames, Staged
 from samelight.output.ledger import Origin, folder_token
+from samelight.output.report import REPORT_NAME, encode_report
+from samelight.output.result import LEFT_OUT, PhotoResult, Result, Subject
+from samelight.output.result_file import RESULT_NAME, encode_result
 from samelight.photos import vips
 from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.collection import Collection
 from samelight.photos.files import FilePhoto
 from samelight.photos.output import mode_for
-from samelight.results.file import RESULT_NAME, encode_result
-from samelight.results.report import REPORT_NAME, encode_report
-from samelight.results.result import LEFT_OUT, PhotoResult, Result, Subject
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ import numpy as np
 
 from samelight._types import Indices
 from samelight.errors import PhotoError, one_photo
-from samelight.graph.cache import Cache, Kind, key_of
-from samelight.graph.links import Overlap, Pair, find_overlap
-from samelight.graph.node import PREPARED, Node
+from samelight.linking.cache import Cache, Kind, key_of
+from samelight.linking.links import Overlap, Pair, find_overlap
+from samelight.linking.node import PREPARED, Node
 from samelight.workers import Workers
 
 _BLOCK = 128  # photos; the pairs between two blocks fit in a worker's memory

@@ -1,0 +1,1 @@
+"""Corrections and what they are made of. This imports only the core."""

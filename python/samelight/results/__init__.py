@@ -1,1 +1,0 @@
-"""What comes of an album: its result, saved as photos, a result file and a report."""
