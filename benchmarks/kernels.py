@@ -10,12 +10,12 @@ from benchmarks.scenes import sample, view
 from benchmarks.twins import album, goldfarb_idnani, patch_field, plain_field
 from benchmarks.twins import splines as twin
 from samelight import _core, kernels
+from samelight._graphs import degrees
 from samelight.color import splines
 from samelight.consistency.backends import Osqp, backend_named
 from samelight.consistency.energy import Energy
 from samelight.consistency.link_fits import LinkFitter
 from samelight.consistency.model import model_for
-from samelight.linking.links import degrees
 from samelight.workers import Workers
 
 

@@ -9,7 +9,7 @@ from benchmarks.scenes import relight, sample, view
 from samelight.color import splines
 from samelight.linking.build import MatchGraph
 from samelight.linking.links import SAMPLES, Links
-from samelight.linking.node import Node
+from samelight.linking.photo_features import PhotoFeatures
 from samelight.photos.arrays import array_photo
 
 
@@ -76,7 +76,9 @@ def simulated_links(rng, pairs, noise=1.5):
 
     shared = pixels[rng.integers(len(pixels), size=(len(pairs), 1, SAMPLES))]
     coverage = np.exp(rng.uniform(np.log(0.02), np.log(0.6), (len(pairs), 1))).repeat(2, axis=1)
-    links = Links(pairs, coverage, photographed(pairs, shared).swapaxes(1, 2).copy())
+    colors = photographed(pairs, shared).swapaxes(1, 2).copy()
+    places = np.zeros((len(pairs), SAMPLES, 2, 2), np.uint16)
+    links = Links(pairs, coverage, colors, places, np.zeros((len(pairs), SAMPLES), np.uint8))
     return (
         links,
         photographed(np.arange(count), pixels[rng.integers(len(pixels), size=(count, 512))]),
@@ -87,7 +89,7 @@ def simulated_links(rng, pairs, noise=1.5):
 def simulated_album(links, palettes, **options):
     """An `Album` whose matching is already done."""
     album = sl.Album([np.zeros((1, 1), np.uint8)] * len(palettes), **options)
-    nodes = [replace(Node.blank(), palette=palette) for palette in palettes]
+    nodes = [replace(PhotoFeatures.blank(), palette=palette) for palette in palettes]
     album.graph = MatchGraph(nodes, {}, links, len(links), 0)
     return album
 

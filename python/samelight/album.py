@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from samelight._graphs import Pair, unique_pairs
 from samelight._lazy import lazy
 from samelight._types import Floats, Image, PathLike
 from samelight.consistency.backends import backend_named
@@ -22,7 +23,6 @@ from samelight.edits.retouch import learn_look
 from samelight.edits.store import EditsStore
 from samelight.errors import ChoiceWarning, PhotoError, SamelightError
 from samelight.linking.build import MatchGraph, Pairing, build_graph
-from samelight.linking.links import Pair, unique_pairs
 from samelight.linking.point_matches import check_points
 from samelight.linking.scenes import PAUSE_MINUTES, bracket_offsets, check_grouping
 from samelight.output.result import LEFT_OUT, Subject
@@ -311,7 +311,7 @@ class Album:
         solution = solved[1].solve(choices.pinned, looks, chosen.strength, chosen.reach)
         copies = {index: retouch.copy for index, retouch in choices.retouches.items()}
         subject = Subject(
-            self._collection, graph.nodes, self._workers, copies, choices.in_doubt, self._notes
+            self._collection, graph.features, self._workers, copies, choices.in_doubt, self._notes
         )
         skipped = graph.errors | dict.fromkeys(choices.left_out, LEFT_OUT)
         return SolvedResult(subject, graph, solution, skipped, self._brackets)
@@ -319,29 +319,29 @@ class Album:
     @lazy
     def graph(self) -> MatchGraph:
         graph = build_graph(self._collection, self._pairing, self._workers)
-        if len(graph.errors) == len(graph.nodes):
+        if len(graph.errors) == len(graph.features):
             raise SamelightError(f"No photo can be used. {self.names[0]}: {graph.errors[0]}.")
         return graph
 
     @lazy
     def identities(self) -> list[Identity]:
         return [
-            node.identity(name) for node, name in zip(self.graph.nodes, self.names, strict=True)
+            node.identity(name) for node, name in zip(self.graph.features, self.names, strict=True)
         ]
 
     @lazy
     def _brackets(self) -> Floats:
-        captures = [node.facts.capture for node in self.graph.nodes]
+        captures = [node.info.capture for node in self.graph.features]
         return bracket_offsets(captures) if self._keeps_brackets else np.zeros(len(captures))
 
     def _make_propagator(
         self, left_out: frozenset[int], cuts: frozenset[Pair], keep_look: float, keep_range: float
     ) -> Propagator:
-        nodes = self.graph.nodes
+        nodes = self.graph.features
         problem = Problem(
             links=self.graph.links.without(left_out, cuts),
             palettes=np.array([node.palette for node in nodes]),
-            is_gray=np.array([node.facts.is_gray for node in nodes]),
+            is_gray=np.array([node.info.is_gray for node in nodes]),
             brackets=self._brackets,
             model=self._model.with_sliders(keep_look, keep_range),
             backend=self._backend,

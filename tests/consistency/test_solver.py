@@ -10,7 +10,7 @@ from samelight.color import splines
 from samelight.consistency.backends import backend_named
 from samelight.consistency.model import model_for
 from samelight.consistency.solver import Problem, make_solver
-from samelight.linking.links import Links
+from samelight.linking.links import Links, Overlap
 from samelight.workers import Workers
 
 TONES = np.linspace(0.15, 0.7, 15)  # brighter ones clip in some of the cameras
@@ -33,7 +33,7 @@ def test_false_links_are_rejected():
     rng = np.random.default_rng(0)
     links, palettes, cameras = simulated_links(rng, album_graph(rng, 40, 200))
     false = rng.choice(200, 10, replace=False)
-    links.samples[false, :, 0] = links.samples[false, :, 0] * 0.6
+    links.colors[false, :, 0] = links.colors[false, :, 0] * 0.6
     solver = solver_for(links, palettes)
     kept = set(map(tuple, solver.links.pairs))
     assert kept.isdisjoint(map(tuple, links.pairs[false]))
@@ -54,8 +54,8 @@ def test_a_bias_in_every_link_does_not_add_up_along_a_chain():
     rng = np.random.default_rng(2)
     links, palettes, cameras = simulated_links(rng, pairs, noise=5)
     bias = np.diff(pairs)[..., None] * [0.7, 0, -0.7]  # 80 levels between red and blue in all
-    biased = links.samples[:, :, 1] + bias + rng.random(links.samples[:, :, 1].shape)
-    links.samples[:, :, 1] = biased.clip(0, 255)
+    biased = links.colors[:, :, 1] + bias + rng.random(links.colors[:, :, 1].shape)
+    links.colors[:, :, 1] = biased.clip(0, 255)
     tones = rendered(solver_for(links, palettes).solve(np.zeros(60, bool))[1], cameras)
     warmth = (tones[:, 0] - tones[:, 2]).mean(axis=1)
     assert abs(warmth[:10].mean() - warmth[-10:].mean()) < 15
@@ -77,7 +77,7 @@ def test_both_back_ends_give_the_same_curves(preset):
 def test_the_paper_preset_minimises_the_papers_equations():
     levels = np.linspace(4, 250, 512)
     samples = np.rint(np.stack([levels, 0.8 * levels], axis=1))[None, ..., None].repeat(3, axis=3)
-    links = Links(np.array([[0, 1]]), np.full((1, 2), 0.5), samples.astype(np.uint8))
+    links = Links.of({(0, 1): Overlap((0.5, 0.5), samples[0].astype(np.uint8))})
     curves = solver_for(links, np.zeros((2, 8, 3), np.uint8), "paper").solve(np.zeros(2, bool))[0]
 
     x, ends, middles = np.arange(256) / 255, np.array([0.0, 1]), np.arange(0.1, 1, 0.2)

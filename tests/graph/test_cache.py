@@ -14,7 +14,7 @@ import pyvips
 
 import samelight as sl
 from benchmarks.scenes import sample
-from samelight.linking import cache, node
+from samelight.linking import cache, photo_features
 from samelight.linking.build import labelled_pairs
 from samelight.photos.collection import collect
 from samelight.workers import Workers
@@ -104,7 +104,7 @@ def test_two_runs_can_share_it(photos, tmp_path):
     assert solve(photos)[0] == 0
 
 
-@pytest.mark.parametrize("changed", ["color/correction.py", "color/splines.py", "libvips", "rawpy"])
+@pytest.mark.parametrize("changed", ["correction.py", "splines.py", "libvips", "rawpy"])
 def test_other_code_or_libraries_make_their_own_entries(photos, changed):
     solve(photos)
     read, version = Path.read_bytes, metadata.version
@@ -170,6 +170,8 @@ def test_an_album_that_finishes_leaves_another_its_prepared_photos(photos, views
             with ThreadPoolExecutor() as pool:
                 pool.submit(labelled_pairs, collection, "default", Workers()).result()
 
-    with mock.patch.object(node, "prepare_pixels", wraps=node.prepare_pixels) as prepare_again:
+    with mock.patch.object(
+        photo_features, "prepare_pixels", wraps=photo_features.prepare_pixels
+    ) as prepare_again:
         solve(photos, progress=finish_another)
     assert not prepare_again.called

@@ -15,7 +15,7 @@ from benchmarks.scenes import (
     view,
 )
 from samelight import _core
-from samelight.linking import candidates
+from samelight.prediction import candidates
 from samelight.prediction.features import FEATURES, FROM_METADATA
 from samelight.prediction.matchability import Matchability
 from tests.helpers import refused, run, write_image

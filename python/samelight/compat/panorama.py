@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from samelight._graphs import Pair
 from samelight._types import Floats, Indices
 from samelight.color.correction import Correction
 from samelight.compat.seams import Seam, find_seams
@@ -14,7 +15,7 @@ from samelight.consistency.backends import backend_named
 from samelight.consistency.model import model_for
 from samelight.consistency.propagation import Propagator
 from samelight.consistency.solver import Problem, make_solver
-from samelight.linking.links import Links, Overlap, Pair
+from samelight.linking.links import Links, Overlap
 from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.thumbnail import to_bytes
 from samelight.workers import Workers

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from samelight import _core
+from samelight._graphs import Pair, ranks_within
 from samelight._types import Flags, Floats, Floats32, Indices
 from samelight.compat.registration import residual_shift
-from samelight.linking.links import Pair, ranks_within
 from samelight.photos.arrays import ArrayPhoto
 from samelight.workers import Workers
 

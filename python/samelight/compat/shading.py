@@ -10,10 +10,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from samelight._graphs import Pair, sum_at
 from samelight._types import Floats, Image
 from samelight.compat.seams import Seam
 from samelight.consistency.backends import backend_named
-from samelight.linking.links import Pair, sum_at
 from samelight.photos.arrays import white_of
 
 TERMS = 6

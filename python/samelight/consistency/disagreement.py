@@ -22,7 +22,7 @@ def link_differences(links: Links, corrections: Sequence[Correction] = ()) -> Fl
     """The median CIEDE2000 of each link, after the photos' corrections if they are given."""
     if not len(links):
         return np.zeros(0)
-    ends = np.concatenate(links.samples[:, _EVERY // 2 :: _EVERY].transpose(2, 0, 1, 3))
+    ends = np.concatenate(links.colors[:, _EVERY // 2 :: _EVERY].transpose(2, 0, 1, 3))
     owners = links.pairs.T.ravel()
     rows = np.split(np.argsort(owners), np.bincount(owners).cumsum())
     for own, correction in zip(rows, corrections, strict=False):

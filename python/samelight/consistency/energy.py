@@ -8,12 +8,12 @@ and the bounds, so they never cost a new matrix.
 
 import numpy as np
 
+from samelight._graphs import sum_at
 from samelight._types import Flags, Floats
 from samelight.color import splines
 from samelight.consistency.backends import Backend
 from samelight.consistency.link_fits import LinkTerms
 from samelight.consistency.model import MAX_SLOPE, Model
-from samelight.linking.links import sum_at
 
 
 class Energy:

@@ -69,7 +69,7 @@ class LinkFitter:
         luma_only = self.is_gray[links.pairs].any(axis=1)
         rows = self._in_batches(
             partial(_core.link_terms, uniform_share=self.uniform_share),
-            links.samples,
+            links.colors,
             saturations[links.pairs],
             luma_only,
         )
@@ -80,12 +80,12 @@ class LinkFitter:
     def saturations(self, links: Links, saturations: Floats) -> tuple[Floats, Floats]:
         """How much more saturated b still is than a, as a logarithm, and the evidence for it."""
         ratios, evidence = self._in_batches(
-            _core.fit_saturations, links.samples, saturations[links.pairs]
+            _core.fit_saturations, links.colors, saturations[links.pairs]
         ).T
         return ratios, np.where(self.is_gray[links.pairs].any(axis=1), 0, evidence)
 
     def lights(self, links: Links) -> Records:
-        return self._in_batches(_core.measure_lights, links.samples).view(_LIGHT)[:, 0]
+        return self._in_batches(_core.measure_lights, links.colors).view(_LIGHT)[:, 0]
 
     def _in_batches(self, fit: Callable[..., Floats], *arrays: Any) -> Floats:
         def fit_batch(start: int) -> Floats:

@@ -8,12 +8,12 @@ through exact links that sampled it.
 
 import numpy as np
 
+from samelight._graphs import degrees, sum_at
 from samelight._types import Flags, Floats, Indices
 from samelight.color import splines
 from samelight.color.splines import CONTROL_POINTS as X
 from samelight.consistency.link_fits import TONES, Records
 from samelight.consistency.trust import exactness
-from samelight.linking.links import degrees, sum_at
 
 # The shares of the distance that are always kept, next to black and next to white.
 _TOE, _SHOULDER = 0.66, 0.44

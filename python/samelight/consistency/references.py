@@ -3,8 +3,9 @@
 import numpy as np
 
 from samelight import _core
+from samelight._graphs import degrees
 from samelight._types import Flags, Floats, Indices
-from samelight.linking.links import Links, degrees
+from samelight.linking.links import Links
 
 _HELD = 1e7
 _WEAK_TIE, _STRONG_TIE = 0.04, 0.2

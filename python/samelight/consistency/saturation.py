@@ -7,10 +7,11 @@ problem, and nothing is gained by draining every photo.
 import numpy as np
 
 from samelight import _core
+from samelight._graphs import sum_at
 from samelight._types import Floats
 from samelight.consistency.link_fits import LinkFitter
 from samelight.consistency.trust import exact_share
-from samelight.linking.links import Links, sum_at
+from samelight.linking.links import Links
 
 _PRIOR = 3e-6  # as much evidence as half a level of chroma that no curve explains
 _OUTLIER_SCALE = 0.15

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from samelight import _core
+from samelight._graphs import degrees
 from samelight._types import Bytes, Flags, Floats, Indices
 from samelight.color import splines
 from samelight.color.correction import LUMA
@@ -19,7 +20,7 @@ from samelight.consistency.references import harmonic_shares
 from samelight.consistency.saturation import solve_saturations
 from samelight.consistency.sequence import keep_slow_changes
 from samelight.consistency.solution import Stages, without_trifles
-from samelight.linking.links import Links, degrees
+from samelight.linking.links import Links
 from samelight.workers import Workers
 
 # All that involves a black-and-white photo is scaled by this, so it follows and does not lead.

@@ -3,12 +3,12 @@
 import numpy as np
 
 from samelight import _core
+from samelight._graphs import degrees
 from samelight._types import Flags, Floats, Indices
 from samelight.consistency.backends import Backend
 from samelight.consistency.energy import Energy
 from samelight.consistency.link_fits import LinkTerms, Records
 from samelight.consistency.model import Model
-from samelight.linking.links import degrees
 
 _TYPICAL_OVERLAP = 0.3
 _TYPICAL_MISFIT = 0.03

@@ -13,7 +13,7 @@ from samelight.constancy.training import read_references
 from samelight.edits.choices import Settings
 from samelight.errors import PhotoError, SamelightError, one_photo
 from samelight.linking.cache import Cache
-from samelight.linking.node import PREPARED
+from samelight.linking.photo_features import PREPARED
 from samelight.linking.reading import read_nodes
 from samelight.output.result import NO_REGIONS, PhotoResult, Result, Subject
 from samelight.photos.collection import MAX_MEGAPIXELS, Photos, collect
@@ -86,7 +86,7 @@ def correct(
             return PhotoResult(
                 photo.name, "skipped" if index in errors else "reference", reason=errors.get(index)
             )
-        if nodes[index].facts.is_gray:
+        if nodes[index].info.is_gray:
             return PhotoResult(photo.name, "unlinked", reason="it is black and white")
         before, after = shared_colors(Reference(picture_of(photo)), known, correspondences)
         usable = have_reliable_hue(before, after)

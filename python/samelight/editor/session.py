@@ -20,7 +20,6 @@ from samelight.edits.edit import Edit
 from samelight.edits.file import StoredEdits
 from samelight.edits.store import EditsStore, default_edits_path
 from samelight.errors import LeftAloneWarning, PhotoError, SamelightError, unforeseen
-from samelight.linking.node import unpack_thumbnail
 from samelight.output.solved import SolvedResult
 from samelight.photos.files import FilePhoto
 from samelight.photos.thumbnail import prepare_pixels, to_bytes
@@ -131,7 +130,7 @@ class Session:
             self._in_background(save)
 
     def thumbnail(self, index: int) -> Bytes:
-        return unpack_thumbnail(self._album.graph.nodes[self._readable(index)].packed)[..., :3]
+        return self._album.graph.features[self._readable(index)].thumbnail()[..., :3]
 
     def preview(self, index: int) -> Image:
         photo = self._album.photos[self._readable(index)]
@@ -140,8 +139,8 @@ class Session:
 
     def unshared(self, index: int, other: int) -> Bytes:
         """Black, and opaque where the photo has no match in the other."""
-        nodes = (self._album.graph.nodes[self._readable(each)] for each in (index, other))
-        a, b = (unpack_thumbnail(node.packed) for node in nodes)
+        nodes = (self._album.graph.features[self._readable(each)] for each in (index, other))
+        a, b = (node.thumbnail() for node in nodes)
         found = _core.match(prepare_pixels(a), prepare_pixels(b))
         is_shared = found.flow(a.shape[:2], b.shape[:2])[1] > 0
         return np.dstack([np.zeros(a.shape[:2]), np.where(is_shared, 0, 200)]).astype(np.uint8)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import TYPE_CHECKING, TypeVar
 
+from samelight._graphs import Pair
 from samelight.edits.edit import Edit, Look
 from samelight.errors import SamelightError
-from samelight.linking.links import Pair
 
 if TYPE_CHECKING:
     from samelight.photos.arrays import ArrayPhoto

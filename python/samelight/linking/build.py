@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from samelight._graphs import Pair
 from samelight._types import Floats, Indices
 from samelight.linking.cache import Cache
-from samelight.linking.links import Links, Pair
-from samelight.linking.node import PREPARED, Node
+from samelight.linking.links import Links
 from samelight.linking.pair_matcher import PairMatcher
+from samelight.linking.photo_features import PREPARED, PhotoFeatures
 from samelight.linking.point_matches import overlap_at
 from samelight.linking.reading import read_nodes
 from samelight.linking.scenes import PAUSE_MINUTES, partition
@@ -41,7 +42,7 @@ class Pairing:
 
 @dataclass(frozen=True, eq=False)
 class MatchGraph:
-    nodes: list[Node]  # blank where there is an error
+    features: list[PhotoFeatures]  # blank where there is an error
     errors: dict[int, str]
     links: Links
     pairs_tried: int
@@ -52,7 +53,7 @@ def build_graph(collection: Collection, pairing: Pairing, workers: Workers) -> M
     use_cache = pairing.use_cache and collection.has_files
     with closing(Cache(enabled=use_cache)) as cache, PREPARED.in_use():
         nodes, errors = read_nodes(collection, cache, workers)
-        captures = [node.facts.capture for node in nodes]
+        captures = [node.info.capture for node in nodes]
         labels = partition(collection.names, captures, pairing.group_by, pairing.pause_minutes)
         labels[list(errors)] = -1 - np.arange(len(errors))
         matcher = PairMatcher(nodes, cache, workers)
@@ -70,7 +71,7 @@ def _note_on(failed: dict[Pair, str], names: Sequence[str]) -> str:
 
 def _match(
     collection: Collection,
-    nodes: Sequence[Node],
+    nodes: Sequence[PhotoFeatures],
     labels: Indices,
     pairing: Pairing,
     matcher: PairMatcher,
@@ -100,26 +101,26 @@ def _match(
 
 def _candidates(
     collection: Collection,
-    nodes: Sequence[Node],
+    nodes: Sequence[PhotoFeatures],
     part: Indices,
     model: Matchability,
     workers: Workers,
 ) -> Candidates:
     members = [nodes[index] for index in part]
     signatures = np.array([node.signature for node in members])
-    pairs = find_candidates([node.facts for node in members], signatures, workers)
+    pairs = find_candidates([node.info for node in members], signatures, workers)
     similarity = word_similarity(signatures, pairs, workers)
     people = _people_of(collection, nodes, part)
     scores = model.score(pair_features(model.descriptors, members, people, pairs, workers))
-    cameras = np.unique([node.facts.capture.camera for node in nodes], return_inverse=True)[1]
+    cameras = np.unique([node.info.capture.camera for node in nodes], return_inverse=True)[1]
     return Candidates(part[pairs], scores, bursts_of(len(nodes), part[pairs], similarity), cameras)
 
 
 def _people_of(
-    collection: Collection, nodes: Sequence[Node], part: Indices
+    collection: Collection, nodes: Sequence[PhotoFeatures], part: Indices
 ) -> list[frozenset[str]]:
     return [
-        collection.photos[index].people_in_sidecars() | set(nodes[index].facts.people)
+        collection.photos[index].people_in_sidecars() | set(nodes[index].info.people)
         for index in part
     ]
 
@@ -130,9 +131,9 @@ def labelled_pairs(collection: Collection, descriptors: str, workers: Workers) -
         matchability=Matchability(descriptors, {}, 0), strategy=LinkStrategy(), all_pairs=True
     )
     graph = build_graph(collection, pairing, workers)
-    part = np.setdiff1d(np.arange(len(graph.nodes)), list(graph.errors))
-    members, pairs = [graph.nodes[index] for index in part], all_pairs(np.arange(len(part)))
-    people = _people_of(collection, graph.nodes, part)
-    codes = [len(graph.nodes), 1]
+    part = np.setdiff1d(np.arange(len(graph.features)), list(graph.errors))
+    members, pairs = [graph.features[index] for index in part], all_pairs(np.arange(len(part)))
+    people = _people_of(collection, graph.features, part)
+    codes = [len(graph.features), 1]
     matched = np.isin(part[pairs] @ codes, graph.links.pairs @ codes)
     return pair_features(descriptors, members, people, pairs, workers), matched

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from samelight import _core
+from samelight._graphs import Pair
 from samelight._types import Bytes, Flags, Floats, Indices
 
 SAMPLES = 512
-
-Pair = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,9 @@ def find_overlap(a: _core.PreparedPhoto, b: _core.PreparedPhoto) -> Overlap | No
 class Links:
     pairs: Indices  # (links, 2)
     coverage: Floats  # (links, 2)
-    samples: Bytes  # (links, SAMPLES, 2, 3)
+    colors: Bytes  # (links, SAMPLES, 2, 3)
+    places: NDArray[np.uint16]  # (links, SAMPLES, 2, 2): (x, y) in each upright photo, of 65535
+    origins: Bytes  # (links, SAMPLES)
 
     @classmethod
     def of(cls, tried: Mapping[Pair, Overlap | None]) -> "Links":
@@ -59,6 +61,8 @@ class Links:
             np.array([each.samples for each in found.values()], np.uint8).reshape(
                 -1, SAMPLES, 2, 3
             ),
+            np.zeros((len(found), SAMPLES, 2, 2), np.uint16),
+            np.zeros((len(found), SAMPLES), np.uint8),
         )
 
     @property
@@ -80,32 +84,4 @@ class Links:
         )
 
     def __getitem__(self, chosen: Flags | Indices) -> "Links":
-        return Links(self.pairs[chosen], self.coverage[chosen], self.samples[chosen])
-
-
-def unique_pairs(pairs: Indices) -> Indices:
-    """Each pair once, with its lower index first, and none that joins a photo to itself."""
-    low, high = np.sort(pairs, axis=1).T
-    return np.stack(np.divmod(np.unique((low << 32 | high)[low != high]), 1 << 32), axis=1)
-
-
-def ranks_within(owners: Indices, scores: Floats) -> Indices:
-    """Each item's place, from 0 for the best, among the items of its owner."""
-    order = np.lexsort([-scores, owners])
-    ranks = np.empty(len(owners), np.int64)
-    ranks[order] = np.arange(len(owners)) - np.searchsorted(owners[order], owners[order])
-    return ranks
-
-
-def degrees(pairs: Indices, weights: Floats, count: int) -> Floats:
-    """The total weight of each photo's links."""
-    return sum_at(pairs.ravel(), weights.repeat(2), count)
-
-
-def sum_at(indices: Indices, values: Floats, count: int) -> Floats:
-    """Adds up `values`, whose leading axes are those of `indices`, in `count` places."""
-    shape = values.shape[indices.ndim :]
-    size = int(np.prod(shape))
-    places = indices[..., None] * size + np.arange(size)
-    totals = np.bincount(places.ravel(), values.ravel(), count * size)
-    return totals.astype(np.float64, copy=False).reshape(count, *shape)
+        return Links(*(column[chosen] for column in vars(self).values()))

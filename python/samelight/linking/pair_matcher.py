@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from samelight._graphs import Pair
 from samelight._types import Indices
 from samelight.errors import PhotoError, one_photo
 from samelight.linking.cache import Cache, Kind, key_of
-from samelight.linking.links import Overlap, Pair, find_overlap
-from samelight.linking.node import PREPARED, Node
+from samelight.linking.links import Overlap, find_overlap
+from samelight.linking.photo_features import PREPARED, PhotoFeatures
 from samelight.workers import Workers
 
 _BLOCK = 128  # photos; the pairs between two blocks fit in a worker's memory
@@ -36,7 +37,7 @@ def _match_pair(batch: _Batch, pair: tuple[str, str]) -> bytes | PhotoError:
 
 
 class PairMatcher:
-    def __init__(self, nodes: Sequence[Node], cache: Cache, workers: Workers) -> None:
+    def __init__(self, nodes: Sequence[PhotoFeatures], cache: Cache, workers: Workers) -> None:
         self._nodes, self._cache, self._workers = nodes, cache, workers
         self.tried: dict[Pair, Overlap | None] = {}
         self.matched = 0  # of those, the ones that were not in the cache
@@ -51,7 +52,7 @@ class PairMatcher:
         keys = {content: key_of(*content) for content in contents.values()}
         results: dict[bytes, bytes | PhotoError] = {**self._cache.get(list(keys.values()))}
         missing = [content for content, key in keys.items() if key not in results]
-        thumbnails = {node.facts.key: node.packed for node in self._nodes}
+        thumbnails = {node.info.key: node.packed for node in self._nodes}
         size = min(_MAX_BATCH, 1 + len(missing) // 128)
         chunks = [missing[start : start + size] for start in range(0, len(missing), size)]
         batches = [
@@ -70,7 +71,7 @@ class PairMatcher:
             self.matched += len(chunk)
             self._workers.report("Matching", self.matched, total)
         for (a, b), content in contents.items():
-            data, is_swapped = results[keys[content]], content[0] != self._nodes[a].facts.key
+            data, is_swapped = results[keys[content]], content[0] != self._nodes[a].info.key
             if isinstance(data, PhotoError):
                 self.failed[a, b], data = str(data), b""
             self.tried[a, b] = Overlap.from_bytes(data, swapped=is_swapped) if data else None
@@ -81,5 +82,5 @@ class PairMatcher:
         ).reshape(-1, 2)
 
     def _sorted_keys(self, a: int, b: int) -> tuple[str, str]:
-        first, second = sorted(self._nodes[index].facts.key for index in (a, b))
+        first, second = sorted(self._nodes[index].info.key for index in (a, b))
         return first, second

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from samelight._types import Floats
 from samelight.linking.links import Overlap
-from samelight.linking.node import Node, unpack_thumbnail
+from samelight.linking.photo_features import PhotoFeatures
 
 _MIN_POINTS = 8
 _CELLS = 16  # across a photo, to measure how much of it the points cover
@@ -20,12 +20,12 @@ def check_points(first: ArrayLike, second: ArrayLike) -> Floats:
     return np.stack([a, b])
 
 
-def overlap_at(nodes: tuple[Node, Node], points: Floats) -> Overlap | None:
+def overlap_at(nodes: tuple[PhotoFeatures, PhotoFeatures], points: Floats) -> Overlap | None:
     """`points` are (x, y) in the upright photos. Those on no usable pixel are dropped."""
     colors, cells, usable = [], [], np.ones(points.shape[1], bool)
     for node, own in zip(nodes, points, strict=True):
-        thumbnail = unpack_thumbnail(node.packed)
-        size, place = np.array(thumbnail.shape[1::-1]), (own + 0.5) / node.facts.shape[::-1]
+        thumbnail = node.thumbnail()
+        size, place = np.array(thumbnail.shape[1::-1]), (own + 0.5) / node.info.shape[::-1]
         usable &= ((place >= 0) & (place < 1)).all(axis=1)
         place = place.clip(0, 1)
         x, y = ((place * size).astype(int)[:, None] + _WINDOW).clip(0, size - 1).T

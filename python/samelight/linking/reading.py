@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from samelight.errors import PhotoError, one_photo
 from samelight.linking.cache import Cache, Kind, key_of
-from samelight.linking.node import Node
+from samelight.linking.photo_features import PhotoFeatures
 from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.collection import Collection
 from samelight.workers import Workers
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def read_nodes(
     collection: Collection, cache: Cache, workers: Workers
-) -> tuple[list[Node], dict[int, str]]:
+) -> tuple[list[PhotoFeatures], dict[int, str]]:
     """A node for each photo, and the reasons why some are blank."""
     files = [photo for photo in collection.photos if not isinstance(photo, ArrayPhoto)]
     read = (
@@ -27,9 +27,9 @@ def read_nodes(
         else workers.local.map("Reading", _read, collection.photos)
     )
     errors = {index: str(each) for index, each in enumerate(read) if isinstance(each, PhotoError)}
-    nodes = [each if isinstance(each, Node) else Node.blank() for each in read]
+    nodes = [each if isinstance(each, PhotoFeatures) else PhotoFeatures.blank() for each in read]
     places = {
-        key_of("place", node.facts.content_hash): os.fsencode(file.path)
+        key_of("place", node.info.content_hash): os.fsencode(file.path)
         for node, file in zip(nodes, files, strict=False)
     }
     cache.put(Kind.PLACE, places)
@@ -43,19 +43,19 @@ def last_seen_at(cache: Cache, content_hashes: Sequence[str]) -> list[Path]:
 
 def _read_files(
     files: "Sequence[FilePhoto]", cache: Cache, workers: Workers
-) -> list[Node | PhotoError]:
+) -> list[PhotoFeatures | PhotoError]:
     keys = workers.map("Checking", _key_of, files)
-    nodes: dict[int, Node | PhotoError] = {}
+    nodes: dict[int, PhotoFeatures | PhotoError] = {}
     for index, key in enumerate(keys):
         if isinstance(key, PhotoError):
             nodes[index] = key
         elif stored := cache.get([key]).get(key):
-            nodes[index] = Node.from_bytes(stored)
+            nodes[index] = PhotoFeatures.from_bytes(stored)
     missing = [index for index in range(len(files)) if index not in nodes]
     fresh = workers.stream("Reading", _read_with_key, [files[index] for index in missing])
     for index, (node, key) in zip(missing, fresh, strict=True):
         nodes[index] = node
-        if isinstance(node, Node) and key == keys[index]:
+        if isinstance(node, PhotoFeatures) and key == keys[index]:
             cache.put(Kind.PHOTO, {key: node.to_bytes()})
     return [nodes[index] for index in range(len(files))]
 
@@ -68,16 +68,16 @@ def _key_of(photo: "FilePhoto", content_hash: str | None = None) -> bytes | Phot
         return PhotoError(*error.args)
 
 
-def _read(photo: "FilePhoto | ArrayPhoto") -> Node | PhotoError:
+def _read(photo: "FilePhoto | ArrayPhoto") -> PhotoFeatures | PhotoError:
     try:
         with one_photo():
-            return Node.of(photo.thumbnail())
+            return PhotoFeatures.of(photo.thumbnail())
     except PhotoError as error:
         return PhotoError(*error.args)  # without its traceback, which holds the whole file
 
 
-def _read_with_key(photo: "FilePhoto") -> tuple[Node | PhotoError, bytes]:
+def _read_with_key(photo: "FilePhoto") -> tuple[PhotoFeatures | PhotoError, bytes]:
     """The key again, from what was really read, in case the file changed in between."""
     node = _read(photo)
-    key = _key_of(photo, node.facts.content_hash) if isinstance(node, Node) else b""
+    key = _key_of(photo, node.info.content_hash) if isinstance(node, PhotoFeatures) else b""
     return node, key if isinstance(key, bytes) else b""

@@ -12,7 +12,6 @@ import numpy as np
 from samelight import _core
 from samelight._types import Bytes
 from samelight.consistency.disagreement import color_differences
-from samelight.linking.node import unpack_thumbnail
 from samelight.output.result import Link, PhotoResult, Result, Subject
 from samelight.photos import vips
 from samelight.photos.thumbnail import to_bytes
@@ -91,7 +90,7 @@ def _card(
 ) -> _Card:
     node, retouched = subject.nodes[number], subject.retouched.get(number)
     # The retoucher may have cropped or painted something out, so the original is not shown.
-    thumbnail = retouched.thumbnail().pixels if retouched else unpack_thumbnail(node.packed)
+    thumbnail = retouched.thumbnail().pixels if retouched else node.thumbnail()
     height, width = (max(1, side // shrink) for side in thumbnail.shape[:2])
     before = to_bytes(_core.thumbnail(thumbnail, width, height))[..., :3]
     responses = photo.correction.on_colors(_TONES[:, None].repeat(3, axis=1)).clip(0, 1).T

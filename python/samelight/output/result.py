@@ -9,7 +9,7 @@ from samelight._lazy import lazy
 from samelight._types import Image, PathLike
 from samelight.color.correction import Correction
 from samelight.errors import LeftAloneWarning
-from samelight.linking.node import Node
+from samelight.linking.photo_features import PhotoFeatures
 from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.collection import Collection, PhotoKey
 from samelight.workers import Workers
@@ -52,7 +52,7 @@ class Subject:
     """The photos that a result is about, as they were read."""
 
     collection: Collection
-    nodes: Sequence[Node]
+    nodes: Sequence[PhotoFeatures]
     workers: Workers
     retouched: "Mapping[int, FilePhoto | ArrayPhoto]" = field(default_factory=dict)  # their outputs
     in_doubt: frozenset[int] = frozenset()  # left out since they may be a photo that was

@@ -120,7 +120,7 @@ def _originals_of(subject: Subject) -> dict[int, Original]:
     for index, (photo, node) in enumerate(
         zip(subject.collection.photos, subject.nodes, strict=True)
     ):
-        if (facts := node.facts).key:
+        if (facts := node.info).key:
             origin = Origin(
                 photo.name,
                 facts.content_hash or facts.key,
@@ -139,13 +139,13 @@ def _plan(subject: Subject, results: Sequence[PhotoResult], names: OutputNames) 
     for index, (photo, node, result) in enumerate(
         zip(subject.collection.photos, subject.nodes, results, strict=True)
     ):
-        task = _Task(photo, result, result.correction, node.facts.content_hash)
+        task = _Task(photo, result, result.correction, node.info.content_hash)
         if index in subject.retouched:
             task = _Task(subject.retouched[index], result, Correction(), None)
         if isinstance(task.photo, ArrayPhoto):
             task.suffix = ".tif" if task.photo.image.dtype.kind == "f" else ".png"
         elif task.correction.stages:
-            task.suffix = node.facts.new_suffix
+            task.suffix = node.info.new_suffix
         elif photo.path and task.photo.path.suffix.lower() != photo.path.suffix.lower():
             task.suffix = task.photo.path.suffix
         tasks.append(task)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from samelight import _core
+from samelight._graphs import ranks_within, unique_pairs
 from samelight._types import Floats, Indices, Signatures
-from samelight.linking.links import ranks_within, unique_pairs
-from samelight.linking.node import Facts
+from samelight.linking.photo_features import PhotoInfo
 from samelight.prediction.features import positions_of, word_similarity
 from samelight.workers import Workers
 
@@ -32,7 +32,9 @@ def bursts_of(count: int, pairs: Indices, similarity: Floats) -> Indices:
     return _core.Neighbours(count, pairs[is_close], similarity[is_close]).leaders()
 
 
-def find_candidates(facts: Sequence[Facts], signatures: Signatures, workers: Workers) -> Indices:
+def find_candidates(
+    facts: Sequence[PhotoInfo], signatures: Signatures, workers: Workers
+) -> Indices:
     count = len(facts)
     if count <= _SCORE_ALL_UP_TO:
         return all_pairs(np.arange(count))
@@ -62,7 +64,7 @@ def _friends_of_friends(pairs: Indices, similarity: Floats) -> Indices:
     return _joined(best, best[np.argsort(best[:, 0], kind="stable")])
 
 
-def _by_metadata(facts: Sequence[Facts]) -> list[Indices]:
+def _by_metadata(facts: Sequence[PhotoInfo]) -> list[Indices]:
     """Neighbours in each camera's time, among each person's photos, and on the map."""
     runs = defaultdict(list)
     for index in sorted(range(len(facts)), key=lambda index: facts[index].capture.time or 0):

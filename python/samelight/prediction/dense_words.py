@@ -6,7 +6,7 @@ import numpy as np
 
 from samelight._types import Floats, Floats32, Indices
 from samelight.extras import import_extra
-from samelight.linking.node import Node, unpack_thumbnail
+from samelight.linking.photo_features import PhotoFeatures
 from samelight.prediction.features import in_batches
 from samelight.workers import Workers
 
@@ -14,10 +14,12 @@ _WORDS, _TRAINING_DESCRIPTORS = 600, 100_000
 _STEP, _SIZE = 6, 2.7  # pixels of the thumbnail; this size gives a window of 16
 
 
-def dense_word_similarity(nodes: Sequence[Node], pairs: Indices, workers: Workers) -> Floats:
+def dense_word_similarity(
+    nodes: Sequence[PhotoFeatures], pairs: Indices, workers: Workers
+) -> Floats:
     from sklearn.cluster import MiniBatchKMeans
 
-    def sample(node: Node) -> Floats32:
+    def sample(node: PhotoFeatures) -> Floats32:
         return np.random.default_rng(0).choice(
             _dense_sift(node), _TRAINING_DESCRIPTORS // len(nodes) + 1
         )
@@ -25,7 +27,7 @@ def dense_word_similarity(nodes: Sequence[Node], pairs: Indices, workers: Worker
     training = np.concatenate(workers.local.map("Sampling", sample, nodes))
     codebook = MiniBatchKMeans(_WORDS, init="random", batch_size=4096, random_state=0).fit(training)
 
-    def histogram(node: Node) -> Floats:
+    def histogram(node: PhotoFeatures) -> Floats:
         words = codebook.predict(_dense_sift(node))
         return np.bincount(words, minlength=_WORDS) / len(words)
 
@@ -38,9 +40,9 @@ def dense_word_similarity(nodes: Sequence[Node], pairs: Indices, workers: Worker
     return in_batches(kernel, pairs, workers)
 
 
-def _dense_sift(node: Node) -> Floats32:
+def _dense_sift(node: PhotoFeatures) -> Floats32:
     cv2 = import_extra("cv2", "opencv", "use the descriptors of the paper")
-    gray = cv2.cvtColor(unpack_thumbnail(node.packed), cv2.COLOR_RGBA2GRAY)
+    gray = cv2.cvtColor(node.thumbnail(), cv2.COLOR_RGBA2GRAY)
     height, width = gray.shape
     points = [
         cv2.KeyPoint(x, y, _SIZE, 0)

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from samelight import _core
+from samelight._graphs import ranks_within
 from samelight._types import Floats, Indices, Signatures
-from samelight.linking.links import ranks_within
-from samelight.linking.node import Facts, Node
+from samelight.linking.photo_features import PhotoFeatures, PhotoInfo
 from samelight.workers import Workers
 
 FEATURES = {
@@ -37,7 +37,7 @@ def word_similarity(
     return in_batches(_core.WordKernel(signatures, centred).compare, pairs, workers)
 
 
-def positions_of(facts: Sequence[Facts]) -> Floats:
+def positions_of(facts: Sequence[PhotoInfo]) -> Floats:
     """Metres from the centre of the Earth, or NaN."""
     latitude, longitude = np.radians(
         [each.capture.position or (np.nan, np.nan) for each in facts]
@@ -51,13 +51,13 @@ def positions_of(facts: Sequence[Facts]) -> Floats:
 
 def pair_features(
     kind: str,
-    nodes: Sequence[Node],
+    nodes: Sequence[PhotoFeatures],
     people: Sequence[frozenset[str]],
     pairs: Indices,
     workers: Workers,
 ) -> dict[str, Floats]:
     a, b = pairs.T
-    facts, tiny = [node.facts for node in nodes], np.array([node.tiny for node in nodes], np.int16)
+    facts, tiny = [node.info for node in nodes], np.array([node.tiny for node in nodes], np.int16)
     times = np.array([each.capture.time for each in facts], np.float64)
     features = {
         "tiny": in_batches(

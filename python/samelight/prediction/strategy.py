@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from samelight import _core
+from samelight._graphs import ranks_within
 from samelight._types import Flags, Floats, Indices
-from samelight.linking.links import ranks_within
 from samelight.linking.pair_matcher import PairMatcher
 
 _FIRST_ROUND = 6  # of the likely tries, before any can be skipped

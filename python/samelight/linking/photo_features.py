@@ -25,7 +25,7 @@ _PREPARED_LIMIT = 400  # photos of about 2 MB each
 
 
 @dataclass(frozen=True)
-class Facts:
+class PhotoInfo:
     key: str = ""  # names the thumbnail's content
     shape: tuple[int, int] = (1, 1)  # of the upright photo
     is_gray: bool = False
@@ -37,15 +37,15 @@ class Facts:
 
 
 @dataclass(frozen=True, eq=False)
-class Node:
-    facts: Facts
+class PhotoFeatures:
+    info: PhotoInfo
     palette: Bytes
     tiny: Bytes  # the paper's 8 x 8 image
     signature: Signatures
     packed: bytes  # the thumbnail, from which the matcher's data can be made again
 
     @classmethod
-    def of(cls, thumbnail: Thumbnail) -> "Node":
+    def of(cls, thumbnail: Thumbnail) -> "PhotoFeatures":
         pixels = thumbnail.pixels
         # Differences between rows of one channel compress well and quickly.
         planes = np.diff(pixels.transpose(2, 0, 1), axis=1, prepend=np.uint8(0))
@@ -53,7 +53,7 @@ class Node:
         packed = compressor.compress(planes.tobytes()) + compressor.flush()
         packed = np.array(pixels.shape[:2], "<u2").tobytes() + packed
         key = hashlib.sha256(packed).hexdigest()[:32]
-        facts = Facts(
+        info = PhotoInfo(
             key,
             thumbnail.shape,
             thumbnail.is_gray(),
@@ -65,23 +65,31 @@ class Node:
         )
         tiny = (255 * _core.thumbnail(pixels[..., :3], 8, 8)[..., :3]).astype(np.uint8)
         prepared = PREPARED.add(key, thumbnail.prepare())
-        return cls(facts, thumbnail.palette(), tiny, _codebook().signature_of(prepared), packed)
+        return cls(info, thumbnail.palette(), tiny, _codebook().signature_of(prepared), packed)
 
     @classmethod
-    def blank(cls) -> "Node":
+    def blank(cls) -> "PhotoFeatures":
         """Stands in for a photo that could not be read."""
         palette, tiny = np.zeros((PALETTE_SIZE, 3), np.uint8), np.zeros((8, 8, 3), np.uint8)
-        return cls(Facts(), palette, tiny, np.zeros(_SIGNATURE_SHAPE, np.uint64), b"")
+        return cls(PhotoInfo(), palette, tiny, np.zeros(_SIGNATURE_SHAPE, np.uint64), b"")
+
+    @property
+    def is_gray(self) -> bool:
+        return self.info.is_gray
+
+    def thumbnail(self) -> Bytes:
+        """(h, w, 4), upright and in the working space. Alpha is how much of a pixel may be used."""
+        return unpack_thumbnail(self.packed)
 
     def identity(self, name: str) -> Identity:
-        return Identity(name, self.facts.content_hash, self.facts.fingerprint)
+        return Identity(name, self.info.content_hash, self.info.fingerprint)
 
     def to_bytes(self) -> bytes:
         arrays = (each.tobytes() for each in (self.palette, self.tiny, self.signature))
-        return b"".join([json.dumps(asdict(self.facts)).encode(), b"\n", *arrays, self.packed])
+        return b"".join([json.dumps(asdict(self.info)).encode(), b"\n", *arrays, self.packed])
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Node":
+    def from_bytes(cls, data: bytes) -> "PhotoFeatures":
         at = data.index(b"\n") + 1
         fields = json.loads(
             data[:at],
@@ -96,8 +104,8 @@ class Node:
             arrays.append(np.frombuffer(data, like.dtype, like.size, at).reshape(like.shape).copy())
             at += like.nbytes
         palette, tiny, signature = arrays
-        facts = Facts(**fields | {"capture": Capture(**fields["capture"])})
-        return cls(facts, palette, tiny, signature, data[at:])
+        info = PhotoInfo(**fields | {"capture": Capture(**fields["capture"])})
+        return cls(info, palette, tiny, signature, data[at:])
 
 
 def unpack_thumbnail(packed: bytes) -> Bytes:

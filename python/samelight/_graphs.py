@@ -1,0 +1,35 @@
+"""Array operations on graphs whose nodes are photos and whose edges are pairs of indices."""
+
+import numpy as np
+
+from samelight._types import Floats, Indices
+
+Pair = tuple[int, int]
+
+
+def unique_pairs(pairs: Indices) -> Indices:
+    """Each pair once, with its lower index first, and none that joins a photo to itself."""
+    low, high = np.sort(pairs, axis=1).T
+    return np.stack(np.divmod(np.unique((low << 32 | high)[low != high]), 1 << 32), axis=1)
+
+
+def ranks_within(owners: Indices, scores: Floats) -> Indices:
+    """Each item's place, from 0 for the best, among the items of its owner."""
+    order = np.lexsort([-scores, owners])
+    ranks = np.empty(len(owners), np.int64)
+    ranks[order] = np.arange(len(owners)) - np.searchsorted(owners[order], owners[order])
+    return ranks
+
+
+def degrees(pairs: Indices, weights: Floats, count: int) -> Floats:
+    """The total weight of each photo's links."""
+    return sum_at(pairs.ravel(), weights.repeat(2), count)
+
+
+def sum_at(indices: Indices, values: Floats, count: int) -> Floats:
+    """Adds up `values`, whose leading axes are those of `indices`, in `count` places."""
+    shape = values.shape[indices.ndim :]
+    size = int(np.prod(shape))
+    places = indices[..., None] * size + np.arange(size)
+    totals = np.bincount(places.ravel(), values.ravel(), count * size)
+    return totals.astype(np.float64, copy=False).reshape(count, *shape)
