@@ -117,12 +117,13 @@ def through_consumer(format, photo, exported, scratch):
     """A photo as ffmpeg renders it with a .cube, or RawTherapee with a .pp3."""
     out = scratch / "rendered.png"
     if format == "cube":
-        command = ["ffmpeg", "-y", "-i", photo, "-vf", f"format=rgb48le,lut3d={exported}", out]
+        # A drive's colon would end the filter's argument, so the table is named from its folder.
+        command = ["ffmpeg", "-y", "-i", photo, "-vf", f"format=rgb48le,lut3d={exported.name}", out]
     else:
         command = ["rawtherapee-cli", "-Y", "-n", "-b16", "-o", out, "-p", exported, "-c", photo]
-    subprocess.run(
-        command, check=True, capture_output=True, env={"HOME": scratch, "PATH": os.environ["PATH"]}
-    )
+    kept = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT", "TEMP") if name in os.environ}
+    environment = {"HOME": str(scratch), **kept}
+    subprocess.run(command, check=True, capture_output=True, cwd=exported.parent, env=environment)
     return in_srgb(out, photo if format == "cube" else None)
 
 

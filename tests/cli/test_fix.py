@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 
 import numpy as np
 import PIL.Image
@@ -64,13 +65,16 @@ def test_an_unreadable_file_is_skipped_unless_it_is_the_reference(photos, tmp_pa
 
 
 def test_any_characters_in_names(photos, tmp_path):
-    names = [os.fsdecode(b"latin \xe9.jpg"), "[bold]x[Q=1].jpg", "line\nbreak \x1b[2J.jpg"]
+    if sys.platform == "linux":
+        names = [os.fsdecode(b"latin \xe9.jpg"), "[bold]x[Q=1].jpg", "line\nbreak \x1b[2J.jpg"]
+    else:  # macOS takes only Unicode, and Windows no ASCII control character
+        names = ["写真 📷.jpg", "[bold]x[Q=1].jpg", "line\u2028break \x9b2J.jpg"]
     for index, name in enumerate(names):
         (photos / f"{index}.jpg").rename(photos / name)
     status, messages = run("fix", photos, "-o", tmp_path / "out", "--reference", names[0])
     assert status == 0
     assert "[bold]" in messages
-    assert "\x1b" not in messages
+    assert not {"\x1b", "\x9b"} & set(messages)
     assert all((tmp_path / "out" / name).is_file() for name in names)
     assert outcomes(tmp_path / "out").keys() == set(names)
 

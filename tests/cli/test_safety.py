@@ -2,7 +2,6 @@
 
 import errno
 import os
-import signal
 import subprocess
 import time
 
@@ -11,7 +10,8 @@ import pytest
 
 import samelight as sl
 from benchmarks.scenes import sample
-from tests.helpers import COMMAND, contents, read_image, refused, run, write_image
+from tests.helpers import contents, read_image, refused, run, write_image
+from tests.platforms import KILLED, interruptible, make_link
 
 
 @pytest.mark.parametrize(
@@ -32,18 +32,17 @@ def test_no_path_leads_onto_an_original(photos, tmp_path, way):
         way, tmp_path / "out"
     )
     if way == "folder link":
-        out.symlink_to(photos)
+        make_link(out, photos)
     elif "link" in way or way == "subfolder":
         out.mkdir()
     if way in ("file link", "result link"):
-        (out / ("1.jpg" if way == "file link" else "samelight-result.json")).symlink_to(
-            photos / "2.jpg"
-        )
+        name = "1.jpg" if way == "file link" else "samelight-result.json"
+        make_link(out / name, photos / "2.jpg")
     elif way == "hard link":
         (out / "1.jpg").hardlink_to(photos / "1.jpg")
     elif way == "input link":
         (photos / "1.jpg").rename(out / "1.jpg")
-        (photos / "1.jpg").symlink_to(out / "1.jpg")
+        make_link(photos / "1.jpg", out / "1.jpg")
     elif way == "subfolder":
         (photos / "2.jpg").rename(out / "2.jpg")
     before = contents(tmp_path)
@@ -112,23 +111,20 @@ def test_a_full_disk_leaves_whole_files_and_can_be_finished(photos, tmp_path, mo
     assert run("fix", photos, "-o", out).status == 0
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", ["Ctrl-C", "kill"])
 def test_a_stopped_run_leaves_whole_files_and_can_be_finished(tmp_path, stop):
     large, out = cv2.resize(sample("china"), (2400, 1600)), tmp_path / "out"
     for index in range(6):
         write_image(
             tmp_path / f"in/{index}.png", (large * (1 - index / 12)).astype("u1"), compress_level=0
         )
-    command = [*COMMAND, "fix", tmp_path / "in", "-o", out, "--jobs", "1"]
-    # A shell starts background jobs with Ctrl-C ignored, and children would inherit that.
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        signal.signal(signal.SIGINT, previous)
+    arguments = ["fix", tmp_path / "in", "-o", out, "--jobs", "1"]
+    with interruptible(*arguments, stderr=subprocess.PIPE, text=True) as (process, ctrl_c):
         while not list(out.glob("*.png")) and process.poll() is None:
             time.sleep(0.01)
-        process.send_signal(stop)
+        {"Ctrl-C": ctrl_c, "kill": process.kill}[stop]()
         assert "Traceback" not in process.communicate()[1]
-    assert process.returncode == (130 if stop == signal.SIGINT else -9)
+    assert process.returncode == (130 if stop == "Ctrl-C" else KILLED)
     assert 0 < len([read_image(path) for path in out.glob("*.png")]) < 6
     (out / ".samelight-0.part").touch()
     assert run("fix", tmp_path / "in", "-o", out).status == 0

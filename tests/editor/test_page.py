@@ -9,11 +9,14 @@ from playwright.sync_api import expect
 
 from benchmarks.scenes import saturate
 from tests.helpers import outcomes, read_image, write_image
+from tests.platforms import markup_name
+
+MARKUP = markup_name("b <i>.png")
 
 
 @pytest.fixture
 def page(start_editor, browser, tmp_path, views):
-    for index, name in enumerate(("a.png", "b <i>.png", "c.png")):
+    for index, name in enumerate(("a.png", MARKUP, "c.png")):
         write_image(tmp_path / "in" / name, saturate(views[1][index], 1 - index / 8))
     address, _ = start_editor(tmp_path / "in")
     page, faults = browser.new_page(viewport={"width": 1400, "height": 900}), []
@@ -65,18 +68,18 @@ def test_the_preview_equals_the_exported_file(page, tmp_path):
     for name, value in (("Temperature", "0.3"), ("Saturation", "0.25"), ("Contrast", "0.4")):
         page.get_by_label(name).fill(value)
     page.locator("#curve").click(position={"x": 130, "y": 60})
-    page.get_by_text("b <i>.png").first.click()
+    page.get_by_text(MARKUP).first.click()
     expect(page.locator("#corrected")).to_have_attribute("data-shows", "preview 1")
     preview = pixels_of(page, "#corrected canvas")
     page.keyboard.press("e")
     page.locator("#folder").fill(str(tmp_path / "out"))
     page.keyboard.press("Enter")
     expect(page.locator("#notice")).to_contain_text("Wrote 3 of 3")
-    assert len(outcomes(tmp_path / "out")["b <i>.png"]["correction"]) >= 4
-    assert abs(preview - read_image(tmp_path / "out/b <i>.png")).max() <= 2
+    assert len(outcomes(tmp_path / "out")[MARKUP]["correction"]) >= 4
+    assert abs(preview - read_image(tmp_path / "out" / MARKUP)).max() <= 2
     page.keyboard.press("b")
     np.testing.assert_array_equal(
-        pixels_of(page, "#corrected canvas"), read_image(tmp_path / "in/b <i>.png")
+        pixels_of(page, "#corrected canvas"), read_image(tmp_path / "in" / MARKUP)
     )
 
 
@@ -87,7 +90,7 @@ def test_links_can_be_seen_and_cut_and_photos_left_out(page):
     cut.click()
     expect(page.locator("#summary")).to_contain_text("2 links")
     page.keyboard.press("ArrowRight")
-    expect(page.locator("#name")).to_have_text("b <i>.png")
+    expect(page.locator("#name")).to_have_text(MARKUP)
     page.keyboard.press("x")
     expect(page.locator("#grid h3")).to_have_text("In no group · 3")
     page.reload()

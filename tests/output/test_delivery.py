@@ -8,7 +8,6 @@ import os
 import re
 import shutil
 import stat
-import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -23,8 +22,7 @@ from samelight.photos.files import FilePhoto
 from tests.edits.test_choices import delivered, leave_out
 from tests.helpers import contents, outcomes, read_image, refused, run, write_image
 from tests.photos.test_metadata import PACKET
-
-needs_modes = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no file modes")
+from tests.platforms import needs_modes
 
 
 @pytest.fixture

@@ -8,21 +8,13 @@ import pytest
 import samelight as sl
 from samelight.photos.collection import collect
 from tests.helpers import outcomes, run
+from tests.platforms import make_link
 
 
 def touch(root, *names):
     for name in names:
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).touch()
-
-
-def make_link(link, target):
-    try:
-        link.symlink_to(target, target_is_directory=os.path.isdir(target))  # noqa: PTH112
-    except OSError:
-        pytest.skip("this account may not make links")
-    if not link.is_symlink():
-        pytest.skip("this system does not make links")
 
 
 def test_photos_are_found_and_clutter_is_not(tmp_path):

@@ -1,6 +1,7 @@
 """The report, exports and other renditions."""
 
 import hashlib
+import html
 import json
 import re
 import struct
@@ -25,6 +26,7 @@ from tests.helpers import (
     tags_of,
     write_image,
 )
+from tests.platforms import markup_name
 
 
 @pytest.fixture
@@ -41,15 +43,17 @@ def test_what_goes_to_a_client_gives_nothing_away(photos, tmp_path):
         "-GPSLatitude=48.765432",
         "-GPSLongitude=2",
     )
-    (photos / "1.jpg").rename(photos / "<script>.jpg")
+    name = markup_name("<script>.jpg")
+    (photos / "1.jpg").rename(photos / name)
     album, out = sl.Album(photos), tmp_path / "a/b/out"
     album.leave_out("2.jpg")
     album.solve().save(out)
-    report = (out / "samelight-report.html").read_text()
+    report = (out / "samelight-report.html").read_text("utf-8")
     for text in (report, (out / "samelight-result.json").read_text()):
         assert not re.search(rf"secret name|48\.76|{re.escape(tmp_path.name)}", text, re.IGNORECASE)
     assert report.count("data:image/jpeg") == 4
     assert not re.search("<script|https?:", report)
+    assert html.escape(name) in report
     assert not (out / "2.jpg").exists()
     album.solve().save(out, report=False)
     assert not (out / "samelight-report.html").exists()
@@ -58,7 +62,7 @@ def test_what_goes_to_a_client_gives_nothing_away(photos, tmp_path):
 def test_the_report_puts_a_much_changed_photo_first(photos, tmp_path, views):
     write_image(photos / "dark.jpg", views[1][0] // 3)
     run("fix", photos, "-o", tmp_path / "out", "--reference", "0.jpg")
-    first_part = (tmp_path / "out/samelight-report.html").read_text().split("Group 1")[0]
+    first_part = (tmp_path / "out/samelight-report.html").read_text("utf-8").split("Group 1")[0]
     assert re.findall("<b>(.*?)</b>", first_part)[0] == "dark.jpg"
 
 

@@ -1,5 +1,6 @@
 """From the folders and files that a user gives to a list of named photos."""
 
+import errno
 import os
 import re
 import stat
@@ -24,6 +25,9 @@ from samelight.photos.passed_over import (
     kind_of_folder,
     note_on,
 )
+
+# The last is Windows' answer to a wildcard that matched nothing.
+NO_SUCH_FILE = (errno.ENOENT, errno.ENOTDIR, errno.EINVAL)
 
 
 @dataclass
@@ -86,9 +90,9 @@ def _check_exists(given: PathLike) -> None:
     """A dead link passes, so that among the files that a shell gives it costs only itself."""
     try:
         os.lstat(given)
-    except (FileNotFoundError, NotADirectoryError, ValueError):
-        raise SamelightError(f"{given}: there is no such file or folder.") from None
-    except OSError as error:
+    except (OSError, ValueError) as error:
+        if isinstance(error, ValueError) or error.errno in NO_SUCH_FILE:
+            raise SamelightError(f"{given}: there is no such file or folder.") from None
         raise SamelightError(f"{given} cannot be read ({error.strerror}).") from error
 
 
