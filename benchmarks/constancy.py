@@ -11,7 +11,9 @@ from scipy.interpolate import RegularGridInterpolator
 
 from benchmarks.data import PHOTOS, files_of, load
 from benchmarks.measure import race, seconds, table
-from samelight.color.correction import Correction, Curves
+from samelight.color.correction import Correction
+from samelight.color.spaces import from_linear, to_linear
+from samelight.color.stages import Curves
 from samelight.constancy.disc import have_reliable_hue, to_disc
 from samelight.constancy.estimation import (
     BASELINES,
@@ -24,7 +26,6 @@ from samelight.constancy.model import FlowModel
 from samelight.constancy.references import Reference, shared_colors
 from samelight.constancy.regions import match_regions
 from samelight.kernels import fit_curve
-from samelight.photos.icc import from_linear, to_linear
 from samelight.photos.thumbnail import to_bytes
 
 PLOT = Path(__file__).resolve().parents[1] / "docs/images/constancy.png"

@@ -10,7 +10,8 @@ import pyvips
 from benchmarks.data import PHOTOS
 from benchmarks.measure import duration, in_own_process, seconds, table, times
 from benchmarks.problems import random_spline
-from samelight.color.correction import Correction, Curves, Saturation
+from samelight.color.correction import Correction
+from samelight.color.stages import Curves, Saturation
 from samelight.photos.files import FilePhoto
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import PIL.Image
 
-from samelight.photos.icc import from_linear, to_linear
+from samelight.color.spaces import from_linear, to_linear
 
 
 def _write(image, text, place, size, color=(255, 255, 255), opacity=1.0):

@@ -7,7 +7,8 @@ import pytest
 import samelight as sl
 from benchmarks.scenes import difference, relight, sample
 from samelight import kernels
-from samelight.color.correction import Correction, Curves, Saturation
+from samelight.color.correction import Correction
+from samelight.color.stages import Curves, Saturation
 
 HOLE = np.s_[20:90, 30:120]
 CORRECTION = Correction((Saturation(np.array(1.2)), Curves(np.array([[0.02, 1.3, 0.6]] * 3))))

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from samelight.photos.icc import from_linear
+from samelight.color.spaces import from_linear
 
 with warnings.catch_warnings(action="ignore"):
     import colour

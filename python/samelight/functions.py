@@ -8,9 +8,10 @@ import numpy as np
 
 from samelight._types import Image, PathLike
 from samelight.album import Album, PointMatches
+from samelight.color.images import check_image, masked_like
 from samelight.errors import LeftAloneWarning, NothingSharedError
 from samelight.output.result import NO_REGIONS, NOTHING_SHARED, PhotoResult
-from samelight.photos.arrays import array_photo, check_image, check_several, masked_like
+from samelight.photos.arrays import array_photo, check_several
 
 if TYPE_CHECKING:
     from samelight.constancy import FlowModel

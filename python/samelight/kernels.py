@@ -11,10 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from samelight import _core
 from samelight._types import Bytes, Flags, Floats, Image
-from samelight.color.correction import Correction, Curves
+from samelight.color.correction import Correction
+from samelight.color.images import check_image, check_range, no_data, white_of
 from samelight.color.splines import CONTROL_POINTS, evaluate, monotone_through
+from samelight.color.stages import Curves
 from samelight.matching import Prepared, prepare
-from samelight.photos.arrays import check_image, check_range, no_data, white_of
 from samelight.photos.thumbnail import to_bytes
 
 __all__ = [

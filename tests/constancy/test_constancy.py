@@ -6,10 +6,10 @@ import pytest
 import samelight as sl
 from benchmarks.scenes import sample, view
 from samelight import constancy
+from samelight.color.spaces import from_linear, to_linear
 from samelight.constancy.disc import from_disc, have_reliable_hue, to_disc
 from samelight.constancy.estimation import m_estimate
 from samelight.constancy.training import color_flow
-from samelight.photos.icc import from_linear, to_linear
 from samelight.photos.thumbnail import to_bytes
 from tests.helpers import contents, outcomes, read_image, refused, run, write_image
 

@@ -6,7 +6,8 @@ from benchmarks.problems import random_spline
 from benchmarks.twins import splines as twin
 from samelight import _core
 from samelight.color import splines
-from samelight.color.correction import Correction, Curves, Saturation, Table, color_grid
+from samelight.color.correction import Correction
+from samelight.color.stages import Curves, Saturation, Table, color_grid
 
 KERNELS = _core.instruction_sets()
 

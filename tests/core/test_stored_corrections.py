@@ -3,7 +3,8 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from samelight.color.correction import Correction, Curves, Saturation, Table
+from samelight.color.correction import Correction
+from samelight.color.stages import Curves, Saturation, Table
 from samelight.edits.edit import Edit
 
 

@@ -8,7 +8,8 @@ from PIL import ImageCms
 
 import samelight as sl
 from benchmarks.scenes import difference, relight, sample
-from samelight.color.correction import Correction, Curves
+from samelight.color.correction import Correction
+from samelight.color.stages import Curves
 from samelight.photos import icc
 from samelight.photos.color_space import ColorSpace
 from tests.helpers import contents, read_image, set_tags, write_image

@@ -14,7 +14,8 @@ from PIL.JpegImagePlugin import get_sampling
 
 import samelight as sl
 from benchmarks.scenes import sample
-from samelight.color.correction import Correction, Curves
+from samelight.color.correction import Correction
+from samelight.color.stages import Curves
 from samelight.photos.files import FilePhoto
 from samelight.photos.formats.raw import camera_tags
 from samelight.photos.metadata.tiff_tags import Tag

@@ -14,9 +14,10 @@ from samelight.cli import options
 from samelight.cli.console import progress_bars, say
 from samelight.cli.pictures import sheet
 from samelight.cli.summary import save_quietly, summarise
+from samelight.color.spaces import from_linear, to_linear
 from samelight.output.delivery import Delivery
 from samelight.output.folder import OutputFolder
-from samelight.photos import icc, vips
+from samelight.photos import vips
 from samelight.photos.files import FilePhoto
 from samelight.photos.thumbnail import to_bytes
 
@@ -83,7 +84,7 @@ def _make_views() -> Iterator[tuple[str, Bytes]]:
             view = vips.to_array(photo.mapim(vips.from_array(index), extend="mirror")) / 255
             yield (
                 f"{scene}_{number}.jpg",
-                to_bytes(icc.from_linear(icc.to_linear(view) * np.exp2(stops))),
+                to_bytes(from_linear(to_linear(view) * np.exp2(stops))),
             )
 
 

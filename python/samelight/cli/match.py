@@ -11,7 +11,7 @@ from samelight._types import Bytes
 from samelight.cli import options
 from samelight.cli.console import say
 from samelight.cli.pictures import sheet
-from samelight.color.correction import LUMA
+from samelight.color.spaces import LUMA
 from samelight.errors import PhotoError, SamelightError
 from samelight.photos import vips
 from samelight.photos.files import FilePhoto

@@ -7,11 +7,12 @@ import numpy as np
 
 from samelight._types import Floats
 from samelight.color.correction import Correction
+from samelight.color.images import no_data
 from samelight.compat import opencv_images
 from samelight.compat.gains import pack_gains, unpack_gains
 from samelight.compat.panorama import compensate
 from samelight.compat.shading import apply_shading
-from samelight.photos.arrays import ArrayPhoto, array_photo, no_data
+from samelight.photos.arrays import ArrayPhoto, array_photo
 from samelight.workers import Workers
 
 

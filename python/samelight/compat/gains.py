@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from samelight._types import Floats
 from samelight.color import splines
-from samelight.color.correction import Correction, Curves, Saturation
+from samelight.color.correction import Correction
+from samelight.color.stages import Curves, Saturation
 from samelight.compat.shading import TERMS
 
 _UNCHANGED = np.tile(splines.identity(splines.FINE_SEGMENTS), (3, 1))

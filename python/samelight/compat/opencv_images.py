@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from samelight._types import Flags, Image
-from samelight.photos.arrays import are_levels, sample_colors
+from samelight.color.images import are_levels, sample_colors
 
 # A dtype does not say where white is: a stitcher's int16 holds 0..255, and a sensor's 12 bits.
 ALL_DEPTHS, USUAL_DEPTHS = (8, 10, 12, 14, 16, 24, 32), (8, 16, 32)

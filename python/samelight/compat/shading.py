@@ -12,9 +12,9 @@ import numpy as np
 
 from samelight._graphs import Pair, sum_at
 from samelight._types import Floats, Image
+from samelight.color.images import white_of
 from samelight.compat.seams import Seam
 from samelight.consistency.backends import backend_named
-from samelight.photos.arrays import white_of
 
 TERMS = 6
 _STIFFNESS = 2e-3  # on the mean of g², against each seam's mean squared difference

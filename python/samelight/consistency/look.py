@@ -6,7 +6,7 @@ from samelight import _core
 from samelight._graphs import degrees, sum_at
 from samelight._types import Bytes, Floats, Indices
 from samelight.color import splines
-from samelight.color.correction import LUMA
+from samelight.color.spaces import LUMA
 from samelight.consistency.solution import saturated
 
 _QUANTILES = np.array([0.01, 0.05, *np.linspace(0.1, 0.9, 9), 0.95, 0.99])

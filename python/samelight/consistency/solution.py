@@ -7,7 +7,9 @@ import numpy as np
 from samelight._lazy import lazy
 from samelight._types import Bytes, Flags, Floats, Indices
 from samelight.color import splines
-from samelight.color.correction import LUMA, Correction, Curves, Saturation
+from samelight.color.correction import Correction
+from samelight.color.spaces import LUMA
+from samelight.color.stages import Curves, Saturation
 from samelight.linking.links import Links
 
 # One stage of every photo: saturation factors (photos,), or curves (3, photos, parameters).

@@ -8,7 +8,7 @@ from samelight import _core
 from samelight._graphs import degrees
 from samelight._types import Bytes, Flags, Floats, Indices
 from samelight.color import splines
-from samelight.color.correction import LUMA
+from samelight.color.spaces import LUMA
 from samelight.consistency import trust
 from samelight.consistency.backends import BackendFactory
 from samelight.consistency.energy import Energy

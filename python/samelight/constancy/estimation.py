@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from samelight._types import Floats
-from samelight.color.correction import Correction, Curves, Table, color_grid
+from samelight.color.correction import Correction
+from samelight.color.stages import Curves, Table, color_grid
 from samelight.constancy.disc import from_disc, to_disc
 from samelight.constancy.model import FlowModel
 

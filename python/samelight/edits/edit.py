@@ -9,8 +9,8 @@ import numpy as np
 
 from samelight._types import Floats
 from samelight.color import splines
+from samelight.color.spaces import from_linear, to_linear
 from samelight.errors import SamelightError
-from samelight.photos.icc import from_linear, to_linear
 
 SLIDERS = {"exposure": 5.0, "temperature": 1.0, "tint": 1.0, "contrast": 1.0, "saturation": 1.0}
 CHANNELS = ("rgb", "red", "green", "blue")

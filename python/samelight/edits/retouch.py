@@ -5,7 +5,7 @@ import numpy as np
 from samelight import _core
 from samelight._types import Floats
 from samelight.color import splines
-from samelight.color.correction import LUMA
+from samelight.color.spaces import LUMA
 from samelight.edits.edit import Look
 
 _SAMPLES, _SEGMENTS = 4096, 10

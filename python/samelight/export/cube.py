@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from samelight.color.correction import Correction, Table, color_grid
+from samelight.color.correction import Correction
+from samelight.color.stages import Table, color_grid
 from samelight.export.sample import Exported, Sample
 from samelight.photos.color_space import color_space
 

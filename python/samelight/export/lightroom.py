@@ -5,6 +5,7 @@ from scipy.interpolate import CubicSpline
 
 from samelight._types import Floats, Indices
 from samelight.color import splines
+from samelight.color.spaces import from_linear, to_linear
 from samelight.export.camera_raw import DevelopSettings
 from samelight.export.sample import Exported, Sample, through_curves
 from samelight.photos import icc
@@ -19,11 +20,11 @@ _MAX_POINTS = 16
 
 
 def to_prophoto(colors: Floats) -> Floats:
-    return icc.from_linear(icc.to_linear(colors) @ _PROPHOTO_FROM_SRGB.T)
+    return from_linear(to_linear(colors) @ _PROPHOTO_FROM_SRGB.T)
 
 
 def from_prophoto(colors: Floats) -> Floats:
-    return icc.from_linear(icc.to_linear(colors) @ np.linalg.inv(_PROPHOTO_FROM_SRGB).T)
+    return from_linear(to_linear(colors) @ np.linalg.inv(_PROPHOTO_FROM_SRGB).T)
 
 
 def to_lightroom(sample: Sample) -> Exported:

@@ -12,7 +12,9 @@ import numpy as np
 from samelight._lazy import lazy
 from samelight._types import Floats
 from samelight.color import splines
-from samelight.color.correction import Correction, Curves, Table, color_grid
+from samelight.color.correction import Correction
+from samelight.color.spaces import from_linear, to_linear
+from samelight.color.stages import Curves, Table, color_grid
 from samelight.errors import PhotoError
 from samelight.photos import icc, vips
 
@@ -44,7 +46,7 @@ class ColorSpace:
             return False
         probes = color_grid(np.linspace(0, 1, 6))
         # In linear light but for the greys: near the gamut's edge the encoding magnifies rounding.
-        color_error = abs(icc.to_linear(self.to_working(probes)) - icc.to_linear(probes)).max()
+        color_error = abs(to_linear(self.to_working(probes)) - to_linear(probes)).max()
         gray_error = abs(self._gray_response - splines.GRID).max()
         return bool(max(color_error, gray_error) < _SAME_AS_SRGB)
 
@@ -64,10 +66,10 @@ class ColorSpace:
         return Correction((self._shaper, Table(nodes + corrected - round_trip)))
 
     def to_working(self, colors: Floats) -> Floats:
-        return icc.from_linear(self._to_xyz(colors) @ _srgb_from_xyz())
+        return from_linear(self._to_xyz(colors) @ _srgb_from_xyz())
 
     def from_working(self, colors: Floats) -> Floats:
-        xyz = icc.to_linear(colors) @ np.linalg.inv(_srgb_from_xyz())
+        xyz = to_linear(colors) @ np.linalg.inv(_srgb_from_xyz())
         image = self._tagged(xyz.astype(np.float32)).copy(interpretation="xyz")
         with vips.failing_as(_UNUSABLE):
             device = vips.to_array(
@@ -80,7 +82,7 @@ class ColorSpace:
         """A profile that maps all greys, or all hues, to one would flatten the photo."""
         grays = self._gray_response
         rises = grays[-1] - grays[0] > _MIN_RANGE and np.diff(grays).max() < _MIN_RANGE
-        corners = icc.to_linear(self.to_working(np.eye(4, 3)))
+        corners = to_linear(self.to_working(np.eye(4, 3)))
         volume = 1 if self._is_gray else abs(np.linalg.det(corners[:3] - corners[3]))
         if not (rises and volume > _MIN_VOLUME):
             raise PhotoError(_UNUSABLE)

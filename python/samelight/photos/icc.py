@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from samelight._types import Floats
+from samelight.color.spaces import to_linear
 from samelight.errors import PhotoError
 
 # x and y of white, red, green and blue.
@@ -24,21 +25,6 @@ _D50 = np.array([0.9642, 1.0, 0.8249])
 _BRADFORD = np.array(
     [[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]]
 )
-
-
-def to_linear(values: Floats) -> Floats:
-    """The sRGB transfer curve, mirrored below zero."""
-    size = abs(values)
-    return np.copysign(
-        np.where(size <= 0.04045, size / 12.92, ((size + 0.055) / 1.055) ** 2.4), values
-    )
-
-
-def from_linear(values: Floats) -> Floats:
-    size = abs(values)
-    return np.copysign(
-        np.where(size <= 0.0031308, size * 12.92, 1.055 * size ** (1 / 2.4) - 0.055), values
-    )
 
 
 def xyz_from_rgb(primaries: Sequence[float]) -> Floats:
