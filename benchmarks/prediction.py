@@ -12,7 +12,7 @@ from benchmarks.data import NOT_PHOTOS, PHOTOS, files_of, load
 from benchmarks.measure import table
 from benchmarks.scenes import bursts, difference, flicker_and_fade, flickering_fade
 from samelight.linking.build import labelled_pairs
-from samelight.photos.collection import collect
+from samelight.photos.collect import collect
 from samelight.prediction.features import FEATURES
 from samelight.prediction.matchability import fit_matchability
 from samelight.workers import Workers

@@ -3,9 +3,8 @@
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,15 +26,13 @@ from samelight.linking.point_matches import check_points
 from samelight.linking.scenes import PAUSE_MINUTES, bracket_offsets, check_grouping
 from samelight.output.result import LEFT_OUT, Subject
 from samelight.output.solved import SolvedResult
-from samelight.photos.arrays import ArrayPhoto
-from samelight.photos.collection import MAX_MEGAPIXELS, Masks, PhotoKey, Photos, collect
+from samelight.photos.collect import Masks, Photos, collect
+from samelight.photos.collection import PhotoKey
 from samelight.photos.identity import Identity
+from samelight.photos.photo import MAX_MEGAPIXELS, Photo
 from samelight.prediction.matchability import Matchability
 from samelight.prediction.strategy import LinkStrategy
 from samelight.workers import Progress, Workers
-
-if TYPE_CHECKING:
-    from samelight.photos.files import FilePhoto
 
 PointMatches = Mapping[tuple[PhotoKey, PhotoKey], tuple[ArrayLike, ArrayLike]]
 
@@ -166,7 +163,7 @@ class Album:
         return [*self._collection.remarks, *self._notes]
 
     @property
-    def photos(self) -> "Sequence[FilePhoto | ArrayPhoto]":
+    def photos(self) -> Sequence[Photo]:
         return self._collection.photos
 
     def index_of(self, photo: PhotoKey) -> int:
@@ -204,7 +201,7 @@ class Album:
         """
         index, collection = self.index_of(photo), self._collection
         given = collect([retouched])  # type: ignore[arg-type]
-        copy, name = replace(given.photos[0], name=collection.names[index]), collection.names[index]
+        copy, name = given.photos[0], collection.names[index]
         if given.folders or given.has_files != collection.has_files:
             raise SamelightError(
                 f"The retouched {name} must be one {'file' if collection.has_files else 'array'}."

@@ -16,7 +16,7 @@ import samelight as sl
 from benchmarks.scenes import sample
 from samelight.linking import cache, photo_features
 from samelight.linking.build import labelled_pairs
-from samelight.photos.collection import collect
+from samelight.photos.collect import collect
 from samelight.workers import Workers
 from tests.helpers import COMMAND, contents, run, write_image
 

@@ -6,7 +6,7 @@ from unittest import mock
 import pytest
 
 import samelight as sl
-from samelight.photos.collection import collect
+from samelight.photos.collect import collect
 from tests.helpers import outcomes, run
 from tests.platforms import make_link
 

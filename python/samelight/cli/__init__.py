@@ -45,9 +45,9 @@ def main() -> None:
     except Exception as error:
         if wants_traceback() and not isinstance(error, SamelightError):
             raise
-        from samelight.cli.console import say
+        from samelight.cli.console import print_message
 
-        say(_message_for(error))
+        print_message(_message_for(error))
         sys.exit(NOTHING_DONE)
 
 

@@ -8,7 +8,7 @@ from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
 from typing import Any
 
-from samelight.cli.console import say
+from samelight.cli.console import print_message
 from samelight.errors import SamelightError
 from samelight.extras import import_extra
 
@@ -66,7 +66,7 @@ class _WatchedCluster(Executor):
                 deadline = None
             elif deadline is None:
                 deadline = time.monotonic() + _WORKER_PATIENCE
-                say(
+                print_message(
                     f"The cluster at {self._address} has no workers."
                     f" Waiting up to {_WORKER_PATIENCE} s for one."
                 )

@@ -11,7 +11,7 @@ from samelight.workers import Progress
 _console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
-def say(line: str) -> None:
+def print_message(line: str) -> None:
     """A file's name may hold line breaks or terminal commands. They are shown, not obeyed."""
     _console.print("".join(each if each.isprintable() else ascii(each)[1:-1] for each in line))
 

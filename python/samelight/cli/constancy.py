@@ -7,10 +7,11 @@ from typer import Argument, Option, Typer
 
 from samelight import constancy
 from samelight.cli import options
-from samelight.cli.console import count_of, progress_bars, say
+from samelight.cli.console import count_of, print_message, progress_bars
 from samelight.cli.summary import save_quietly, summarise
-from samelight.photos.collection import MAX_MEGAPIXELS, collect
-from samelight.photos.output import SingleOutput
+from samelight.photos.collect import collect
+from samelight.photos.photo import MAX_MEGAPIXELS
+from samelight.photos.safe_writing import SingleOutput
 
 app = Typer(help="Correct a photo's light from a few known objects.", no_args_is_help=True)
 
@@ -41,7 +42,7 @@ def train(
     groups = [[path] for path in scenes if path.is_dir()] + ([loose] if loose else [])
     model = constancy.train(groups, components=components, references=references or None, jobs=jobs)
     file.write(model.encode())
-    say(f"Learnt {count_of(model.eigenflows.shape[-1], 'eigenflow')}. Wrote {output}.")
+    print_message(f"Learnt {count_of(model.eigenflows.shape[-1], 'eigenflow')}. Wrote {output}.")
 
 
 @app.command()

@@ -11,7 +11,7 @@ from typer import Option
 from samelight._types import Bytes
 from samelight.album import Album
 from samelight.cli import options
-from samelight.cli.console import progress_bars, say
+from samelight.cli.console import print_message, progress_bars
 from samelight.cli.pictures import sheet
 from samelight.cli.summary import save_quietly, summarise
 from samelight.color.spaces import from_linear, to_linear
@@ -60,7 +60,7 @@ def demo(
         for stage in ("before", "after")
     ]
     _write(output, {PICTURE_NAME: _jpeg(sheet(rows))}, overwrite)
-    say(f"Open {output / PICTURE_NAME}: before is above, after is below.")
+    print_message(f"Open {output / PICTURE_NAME}: before is above, after is below.")
 
 
 def _write(output: Path, pictures: dict[str, bytes], overwrite: bool) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from samelight.cli import options
-from samelight.cli.console import say
+from samelight.cli.console import print_message
 from samelight.edits.store import default_edits_path
 from samelight.linking.scenes import PAUSE_MINUTES
 
@@ -53,7 +53,7 @@ def edit(
 
     def announce(address: str) -> None:
         print(address, flush=True)
-        say(f"The editor is at {address}")
-        say(f"Edits are saved in {stored} as you make them. Ctrl-C ends it.")
+        print_message(f"The editor is at {address}")
+        print_message(f"Edits are saved in {stored} as you make them. Ctrl-C ends it.")
 
     serve(session, port, announce, open_browser=not no_browser)

@@ -6,10 +6,10 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from samelight.cli import options
-from samelight.cli.console import count_of, progress_bars, say
+from samelight.cli.console import count_of, print_message, progress_bars
 from samelight.cli.summary import save_quietly, summarise
 from samelight.output import renditions
-from samelight.photos.collection import MAX_MEGAPIXELS
+from samelight.photos.photo import MAX_MEGAPIXELS
 
 _VISIBLE = 1.0  # CIEDE2000
 
@@ -45,12 +45,14 @@ def export(
         )
     for name, error in report.errors.items():
         if error >= _VISIBLE:
-            say(f"{name}: {format} cannot hold its whole correction. The error is {error:.1f} ΔE.")
+            print_message(
+                f"{name}: {format} cannot hold its whole correction. The error is {error:.1f} ΔE."
+            )
     for line in report.notes + report.problems:
-        say(line)
+        print_message(line)
     worst = max(report.errors.values(), default=0)
     exported = count_of(len(report.errors), "photo")
-    say(f"Exported {exported} to {output}. The largest mean error is {worst:.2f} ΔE.")
+    print_message(f"Exported {exported} to {output}. The largest mean error is {worst:.2f} ΔE.")
     if report.problems:
         raise Exit(1 if report.errors else 2)
 

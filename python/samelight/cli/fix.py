@@ -9,12 +9,12 @@ from typer import Option
 from samelight.album import Album
 from samelight.cli import options
 from samelight.cli.cluster import cluster_at
-from samelight.cli.console import progress_bars, say
+from samelight.cli.console import print_message, progress_bars
 from samelight.cli.summary import save_quietly, summarise
 from samelight.edits.choices import Settings
 from samelight.errors import SamelightError
 from samelight.linking.scenes import PAUSE_MINUTES
-from samelight.photos.collection import MAX_MEGAPIXELS
+from samelight.photos.photo import MAX_MEGAPIXELS
 
 
 def fix(
@@ -104,7 +104,7 @@ def fix(
             store = album.edits_store([edits] if edits else ())
             album.follow(store)
             for path in store.paths:
-                say(f"Using the edits in {path}.")
+                print_message(f"Using the edits in {path}.")
         for index in references & album.choices.left_out:
             raise SamelightError(
                 f"{album.names[index]} is left out, so it cannot be the reference."
@@ -114,7 +114,7 @@ def fix(
             album.pin(index)
         for name, file in retouched:
             if album.index_of(name) in album.choices.edits:
-                say(f"The edit of {name} gives way to {file}.")
+                print_message(f"The edit of {name} gives way to {file}.")
             album.edit_from(name, file)
         result = album.solve(**settings)
         saved = save_quietly(

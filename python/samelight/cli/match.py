@@ -9,13 +9,13 @@ from typer import Argument, Option
 from samelight import matching
 from samelight._types import Bytes
 from samelight.cli import options
-from samelight.cli.console import say
+from samelight.cli.console import print_message
 from samelight.cli.pictures import sheet
 from samelight.color.spaces import LUMA
 from samelight.errors import PhotoError, SamelightError
 from samelight.photos import vips
 from samelight.photos.files import FilePhoto
-from samelight.photos.output import SingleOutput
+from samelight.photos.safe_writing import SingleOutput
 from samelight.photos.thumbnail import to_bytes
 
 _LONG_SIDE = 800
@@ -44,7 +44,7 @@ def match(
     picture = vips.with_blobs(vips.from_array(sheet([[left, right]])), {"xmp-data": _MARK})
     file.write(vips.save(_SAVERS[output.suffix.lower()], picture, Q=90, keep="xmp"))
     shares = f"{forward.coverage:.0%} of {a.name} and {backward.coverage:.0%} of {b.name}"
-    say(f"They share {shares if forward.linked else 'nothing'}. Wrote {output}.")
+    print_message(f"They share {shares if forward.linked else 'nothing'}. Wrote {output}.")
 
 
 def _open_own_picture(path: Path) -> None:

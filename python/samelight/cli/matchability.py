@@ -6,11 +6,11 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from samelight.cli import options
-from samelight.cli.console import count_of, progress_bars, say
+from samelight.cli.console import count_of, print_message, progress_bars
 from samelight.consistency.model import model_for
 from samelight.linking.build import labelled_pairs
-from samelight.photos.collection import collect
-from samelight.photos.output import SingleOutput
+from samelight.photos.collect import collect
+from samelight.photos.safe_writing import SingleOutput
 from samelight.prediction.matchability import Matchability, fit_matchability
 from samelight.workers import Workers
 
@@ -39,4 +39,6 @@ def train(
         examples = [labelled_pairs(each, preset, Workers(jobs, progress)) for each in collections]
     file.write(fit_matchability(preset, examples).encode())
     pairs, links = (sum(total(matched) for _, matched in examples) for total in (len, sum))
-    say(f"Learnt from {count_of(pairs, 'pair')}, of which {links:,} matched. Wrote {output}.")
+    print_message(
+        f"Learnt from {count_of(pairs, 'pair')}, of which {links:,} matched. Wrote {output}."
+    )

@@ -6,7 +6,7 @@ from statistics import fmean
 
 import typer
 
-from samelight.cli.console import count_of, say
+from samelight.cli.console import count_of, print_message
 from samelight.errors import LeftAloneWarning
 from samelight.output.result import LEFT_OUT, Result
 from samelight.output.saving import Saved
@@ -30,26 +30,34 @@ def summarise(result: Result, saved: Saved, output: Path, *, dry_run: bool = Fal
     if dry_run:
         for photo in saved.photos:
             if photo.output:
-                say(f"{photo.name}: {photo.outcome}, would be written to {output / photo.output}")
+                print_message(
+                    f"{photo.name}: {photo.outcome}, would be written to {output / photo.output}"
+                )
     for note in saved.notes:
-        say(note)
+        print_message(note)
     if result.groups:
         used = [link for link in result.links if link.used]
         links = count_of(len(used), "link")
-        say(f"{count_of(len(result.groups), 'group')} of photos that share content, with {links}:")
+        print_message(
+            f"{count_of(len(result.groups), 'group')} of photos that share content, with {links}:"
+        )
         for names in result.groups[:_NAMES_SHOWN]:
-            say(f"  {count_of(len(names), 'photo')}: {some_of(names, 3)}")
+            print_message(f"  {count_of(len(names), 'photo')}: {some_of(names, 3)}")
         if smaller := len(result.groups[_NAMES_SHOWN:]):
-            say(f"  and {count_of(smaller, 'smaller group')}")
+            print_message(f"  and {count_of(smaller, 'smaller group')}")
         before, after = (
             fmean(link.before for link in used),
             fmean(link.after for link in used),
         )
-        say(f"Disagreement on shared content (CIEDE2000): {before:.1f} before, {after:.1f} after.")
+        print_message(
+            f"Disagreement on shared content (CIEDE2000): {before:.1f} before, {after:.1f} after."
+        )
     left_alone: dict[str, list[str]] = {}
     for photo in saved.photos:
         if photo.outcome == "reference" and photo.correction.stages:
-            say(f"{photo.name} was edited{f', but {photo.reason}' if photo.reason else ''}.")
+            print_message(
+                f"{photo.name} was edited{f', but {photo.reason}' if photo.reason else ''}."
+            )
         elif photo.outcome == "reference":
             left_alone.setdefault(
                 ", but ".join(filter(None, ["reference", photo.reason])), []
@@ -57,12 +65,14 @@ def summarise(result: Result, saved: Saved, output: Path, *, dry_run: bool = Fal
         elif photo.outcome != "skipped" and photo.reason:
             left_alone.setdefault(photo.reason, []).append(photo.name)
     for reason, names in left_alone.items():
-        say(f"Left alone ({reason}): {some_of(names)}.")
+        print_message(f"Left alone ({reason}): {some_of(names)}.")
     if left_out := [photo.name for photo in saved.photos if photo.reason == LEFT_OUT]:
-        say(f"Left out: {some_of(left_out)}.")
+        print_message(f"Left out: {some_of(left_out)}.")
     for problem in saved.problems:
-        say(problem)
+        print_message(problem)
     written = sum(photo.output is not None for photo in saved.photos)
-    say(f"{'Would write' if dry_run else 'Wrote'} {count_of(written, 'photo')} to {output}.")
+    print_message(
+        f"{'Would write' if dry_run else 'Wrote'} {count_of(written, 'photo')} to {output}."
+    )
     if saved.problems:
         raise typer.Exit(1 if written else 2)

@@ -16,7 +16,8 @@ from samelight.linking.cache import Cache
 from samelight.linking.photo_features import PREPARED
 from samelight.linking.reading import read_nodes
 from samelight.output.result import NO_REGIONS, PhotoResult, Result, Subject
-from samelight.photos.collection import MAX_MEGAPIXELS, Photos, collect
+from samelight.photos.collect import Photos, collect
+from samelight.photos.photo import MAX_MEGAPIXELS
 from samelight.workers import Progress, Workers
 
 _MIN_COLORS = 24

@@ -13,7 +13,7 @@ import numpy as np
 from samelight._types import Floats, PathLike
 from samelight.constancy.references import Reference
 from samelight.errors import SamelightError
-from samelight.photos.output import write_atomically
+from samelight.photos.safe_writing import write_atomically
 
 BINS = 16
 FORMAT_VERSION = 1

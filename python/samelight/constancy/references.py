@@ -3,35 +3,26 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from samelight import _core
 from samelight._types import Bytes, Floats, Image
 from samelight.constancy.regions import PATCH_SIDE, Regions, find_regions, match_regions
-from samelight.photos.arrays import ArrayPhoto
+from samelight.photos.photo import Photo
 from samelight.photos.thumbnail import prepare_pixels, shrink, to_bytes
-
-if TYPE_CHECKING:
-    from samelight.photos.files import FilePhoto
 
 CORRESPONDENCES = ("auto", "dense", "sift")
 _LONG_SIDE, _DENSE_SAMPLES = 800, 2048
 
 
-def picture_of(photo: "FilePhoto | ArrayPhoto") -> Bytes:
+def picture_of(photo: Photo) -> Bytes:
     """Upright RGBA, of a size at which keypoints are found well."""
-    image = photo.image if isinstance(photo, ArrayPhoto) else photo.preview(_LONG_SIDE)
+    image = photo.preview(_LONG_SIDE)
     longest = max(image.shape[:2])
     scale = min(_LONG_SIDE, max(longest, _LONG_SIDE // 2)) / longest
     height, width = (max(1, round(side * scale)) for side in image.shape[:2])
-    mask = (
-        photo.mask.view(np.uint8)
-        if isinstance(photo, ArrayPhoto) and photo.mask is not None
-        else None
-    )
-    return to_bytes(_core.thumbnail(image, width, height, mask))
+    return to_bytes(_core.thumbnail(image, width, height))
 
 
 @dataclass(eq=False)

@@ -11,7 +11,7 @@ from samelight.constancy.disc import have_reliable_hue, to_disc
 from samelight.constancy.model import BINS, FlowModel
 from samelight.constancy.references import Reference, picture_of
 from samelight.errors import PhotoError, SamelightError
-from samelight.photos.collection import Photos, collect
+from samelight.photos.collect import Photos, collect
 from samelight.photos.thumbnail import Thumbnail
 from samelight.workers import Workers
 

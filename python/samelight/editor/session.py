@@ -21,7 +21,6 @@ from samelight.edits.file import StoredEdits
 from samelight.edits.store import EditsStore, default_edits_path
 from samelight.errors import LeftAloneWarning, PhotoError, SamelightError, unforeseen
 from samelight.output.solved import SolvedResult
-from samelight.photos.files import FilePhoto
 from samelight.photos.thumbnail import prepare_pixels, to_bytes
 
 _PREVIEW_SIDE = 2048
@@ -134,7 +133,6 @@ class Session:
 
     def preview(self, index: int) -> Image:
         photo = self._album.photos[self._readable(index)]
-        assert isinstance(photo, FilePhoto)
         return to_bytes(photo.preview(_PREVIEW_SIDE))[..., :3]
 
     def unshared(self, index: int, other: int) -> Bytes:

@@ -3,15 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from samelight._graphs import Pair
 from samelight.edits.edit import Edit, Look
 from samelight.errors import SamelightError
-
-if TYPE_CHECKING:
-    from samelight.photos.arrays import ArrayPhoto
-    from samelight.photos.files import FilePhoto
+from samelight.photos.photo import Photo
 
 Item = TypeVar("Item")
 
@@ -35,7 +32,7 @@ class Settings:
 class Retouch:
     """An edit that was made in another program."""
 
-    copy: "FilePhoto | ArrayPhoto"  # it is delivered in the photo's place
+    copy: Photo  # it is delivered in the photo's place
     look: Look
 
 

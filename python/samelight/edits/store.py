@@ -13,7 +13,7 @@ from samelight.edits.recognition import Recognised, Recogniser
 from samelight.errors import SamelightError
 from samelight.photos.collection import Collection
 from samelight.photos.identity import Identity
-from samelight.photos.output import write_atomically
+from samelight.photos.safe_writing import write_atomically
 
 _PATIENCE = 10  # seconds to wait for another editor, whose changes take milliseconds
 

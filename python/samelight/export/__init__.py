@@ -15,7 +15,7 @@ from samelight.export.sample import Exported, Sample
 from samelight.output.delivery import Delivery
 from samelight.output.folder import OutputFolder, Staged
 from samelight.output.result_file import RESULT_NAME, StoredPhoto, read_result
-from samelight.photos.output import mode_for
+from samelight.photos.safe_writing import mode_for
 from samelight.workers import Progress, Workers
 
 _WRITERS: dict[str, Callable[[Sample], Exported]] = {

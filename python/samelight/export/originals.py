@@ -14,7 +14,7 @@ from samelight.output.delivery import Original
 from samelight.output.ledger import Origin, folder_token
 from samelight.output.result import LEFT_OUT
 from samelight.output.result_file import StoredPhoto
-from samelight.photos.collection import collect
+from samelight.photos.collect import collect
 from samelight.photos.files import FilePhoto, hash_of
 from samelight.photos.identity import fingerprint_of
 from samelight.workers import Workers
@@ -75,11 +75,10 @@ class Originals:
         for name, root in product(names, sorted(roots)):
             with suppress(SamelightError), one_photo():
                 (photo,) = collect([root / name]).photos
-                assert isinstance(photo, FilePhoto)
                 thumbnail = photo.thumbnail()
                 origin = Origin(
                     name,
-                    hash_of(photo.read()),
+                    thumbnail.content_hash,
                     fingerprint_of(thumbnail.pixels),
                     folder_token(photo.path),
                     thumbnail.capture.time,

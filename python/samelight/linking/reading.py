@@ -3,24 +3,20 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from samelight.errors import PhotoError, one_photo
 from samelight.linking.cache import Cache, Kind, key_of
 from samelight.linking.photo_features import PhotoFeatures
-from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.collection import Collection
+from samelight.photos.photo import Photo
 from samelight.workers import Workers
-
-if TYPE_CHECKING:
-    from samelight.photos.files import FilePhoto
 
 
 def read_nodes(
     collection: Collection, cache: Cache, workers: Workers
 ) -> tuple[list[PhotoFeatures], dict[int, str]]:
     """A node for each photo, and the reasons why some are blank."""
-    files = [photo for photo in collection.photos if not isinstance(photo, ArrayPhoto)]
+    files = [photo for photo in collection.photos if photo.path]
     read = (
         _read_files(files, cache, workers)
         if files
@@ -31,6 +27,7 @@ def read_nodes(
     places = {
         key_of("place", node.info.content_hash): os.fsencode(file.path)
         for node, file in zip(nodes, files, strict=False)
+        if file.path
     }
     cache.put(Kind.PLACE, places)
     return nodes, errors
@@ -42,7 +39,7 @@ def last_seen_at(cache: Cache, content_hashes: Sequence[str]) -> list[Path]:
 
 
 def _read_files(
-    files: "Sequence[FilePhoto]", cache: Cache, workers: Workers
+    files: Sequence[Photo], cache: Cache, workers: Workers
 ) -> list[PhotoFeatures | PhotoError]:
     keys = workers.map("Checking", _key_of, files)
     nodes: dict[int, PhotoFeatures | PhotoError] = {}
@@ -60,7 +57,7 @@ def _read_files(
     return [nodes[index] for index in range(len(files))]
 
 
-def _key_of(photo: "FilePhoto", content_hash: str | None = None) -> bytes | PhotoError:
+def _key_of(photo: Photo, content_hash: str | None = None) -> bytes | PhotoError:
     try:
         with one_photo():
             return key_of(*photo.inputs(content_hash))
@@ -68,7 +65,7 @@ def _key_of(photo: "FilePhoto", content_hash: str | None = None) -> bytes | Phot
         return PhotoError(*error.args)
 
 
-def _read(photo: "FilePhoto | ArrayPhoto") -> PhotoFeatures | PhotoError:
+def _read(photo: Photo) -> PhotoFeatures | PhotoError:
     try:
         with one_photo():
             return PhotoFeatures.of(photo.thumbnail())
@@ -76,7 +73,7 @@ def _read(photo: "FilePhoto | ArrayPhoto") -> PhotoFeatures | PhotoError:
         return PhotoError(*error.args)  # without its traceback, which holds the whole file
 
 
-def _read_with_key(photo: "FilePhoto") -> tuple[PhotoFeatures | PhotoError, bytes]:
+def _read_with_key(photo: Photo) -> tuple[PhotoFeatures | PhotoError, bytes]:
     """The key again, from what was really read, in case the file changed in between."""
     node = _read(photo)
     key = _key_of(photo, node.info.content_hash) if isinstance(node, PhotoFeatures) else b""

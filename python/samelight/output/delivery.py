@@ -27,7 +27,7 @@ from samelight.output.migration import with_origins
 from samelight.output.ownership import Ownership
 from samelight.photos.files import hash_of
 from samelight.photos.names import composed
-from samelight.photos.output import identity_of, mode_for, move_into_place
+from samelight.photos.safe_writing import identity_of, mode_for, move_into_place
 
 _CHANGED = "is not as samelight wrote it"
 _OTHER_ALBUM = "belongs to another album"

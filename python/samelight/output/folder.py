@@ -12,7 +12,7 @@ from samelight._types import PathLike
 from samelight.errors import PhotoError, SamelightError
 from samelight.photos.formats import PHOTO_SUFFIXES
 from samelight.photos.names import composed, unused_name
-from samelight.photos.output import (
+from samelight.photos.safe_writing import (
     ANYONE,
     LEDGER_NAME,
     PARTIAL_NAME,

@@ -12,7 +12,7 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 from samelight.photos.identity import Identity, leaves_its_folder
-from samelight.photos.output import write_atomically
+from samelight.photos.safe_writing import write_atomically
 
 COPIES = "copies"  # the job of fix, apply and constancy fix. That of an export is its format
 

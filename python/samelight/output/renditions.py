@@ -12,9 +12,10 @@ from samelight.linking.cache import Cache
 from samelight.linking.reading import read_nodes
 from samelight.output.result import LEFT_OUT, PhotoResult, Result, Subject
 from samelight.output.result_file import RESULT_NAME, StoredPhoto, read_result
-from samelight.photos.collection import MAX_MEGAPIXELS, Photos, collect
+from samelight.photos.collect import Photos, collect
 from samelight.photos.identity import Identity
 from samelight.photos.names import composed
+from samelight.photos.photo import MAX_MEGAPIXELS
 from samelight.workers import Progress, Workers
 
 

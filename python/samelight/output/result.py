@@ -10,13 +10,12 @@ from samelight._types import Image, PathLike
 from samelight.color.correction import Correction
 from samelight.errors import LeftAloneWarning
 from samelight.linking.photo_features import PhotoFeatures
-from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.collection import Collection, PhotoKey
+from samelight.photos.photo import Photo
 from samelight.workers import Workers
 
 if TYPE_CHECKING:
     from samelight.output.saving import Saved
-    from samelight.photos.files import FilePhoto
 
 Outcome = Literal["corrected", "reference", "unlinked", "skipped"]
 
@@ -54,7 +53,7 @@ class Subject:
     collection: Collection
     nodes: Sequence[PhotoFeatures]
     workers: Workers
-    retouched: "Mapping[int, FilePhoto | ArrayPhoto]" = field(default_factory=dict)  # their outputs
+    retouched: Mapping[int, Photo] = field(default_factory=dict)  # their outputs
     in_doubt: frozenset[int] = frozenset()  # left out since they may be a photo that was
     notes: Sequence[str] = ()  # on choices that had no effect
 
@@ -95,7 +94,7 @@ class Result:
 
         def correct(index: int) -> Image:
             photo = subject.retouched.get(index, subject.collection.photos[index])
-            if not isinstance(photo, ArrayPhoto):
+            if photo.image is None:
                 raise TypeError("This album is made of files. Use save().")
             return (
                 Correction() if index in subject.retouched else results[index].correction

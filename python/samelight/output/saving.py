@@ -5,8 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-import numpy as np
-
 from samelight._types import PathLike
 from samelight.color.correction import Correction
 from samelight.errors import PhotoError, one_photo
@@ -16,11 +14,10 @@ from samelight.output.ledger import Origin, folder_token
 from samelight.output.report import REPORT_NAME, encode_report
 from samelight.output.result import LEFT_OUT, PhotoResult, Result, Subject
 from samelight.output.result_file import RESULT_NAME, encode_result
-from samelight.photos import vips
-from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.collection import Collection
 from samelight.photos.files import FilePhoto
-from samelight.photos.output import mode_for
+from samelight.photos.photo import Photo
+from samelight.photos.safe_writing import mode_for
 
 
 @dataclass(frozen=True)
@@ -34,7 +31,7 @@ class Saved:
 
 @dataclass
 class _Task:
-    photo: FilePhoto | ArrayPhoto
+    photo: Photo
     result: PhotoResult
     correction: Correction
     content_hash: str | None
@@ -79,7 +76,8 @@ def save(
     problems = [f"{name}: {reason}. Skipped." for name, reason in collection.unreadable.items()]
     saved = Saved([], problems, [*collection.notes, *subject.notes])
     saved.notes.extend(
-        f"{copy.name}: its sidecar is about the original, and is not put beside the retouched copy."
+        f"{collection.names[index]}: its sidecar is about the original,"
+        " and is not put beside the retouched copy."
         for index, copy in subject.retouched.items()
         if collection.photos[index].sidecars and not copy.sidecars
     )
@@ -142,12 +140,10 @@ def _plan(subject: Subject, results: Sequence[PhotoResult], names: OutputNames) 
         task = _Task(photo, result, result.correction, node.info.content_hash)
         if index in subject.retouched:
             task = _Task(subject.retouched[index], result, Correction(), None)
-        if isinstance(task.photo, ArrayPhoto):
-            task.suffix = ".tif" if task.photo.image.dtype.kind == "f" else ".png"
-        elif task.correction.stages:
+        if task.correction.stages and node.info.new_suffix:
             task.suffix = node.info.new_suffix
-        elif photo.path and task.photo.path.suffix.lower() != photo.path.suffix.lower():
-            task.suffix = task.photo.path.suffix
+        elif not photo.path or task.photo.suffix.lower() != photo.suffix.lower():
+            task.suffix = task.photo.suffix
         tasks.append(task)
     planned_sidecars: set[tuple[str, Path]] = set()
     for task in sorted(tasks, key=lambda task: bool(task.suffix)):
@@ -177,12 +173,7 @@ def _render(task: _Task, folder: OutputFolder) -> _Rendered:
     originals = [photo.path] if photo.path else []
     try:
         with one_photo():
-            if isinstance(photo, ArrayPhoto):
-                data = _encode_array(photo, task.correction)
-            elif task.correction.stages:
-                data, rendered.notes = photo.render(task.correction, task.content_hash)
-            else:
-                data = photo.read(task.content_hash)
+            data, rendered.notes = photo.render(task.correction, task.content_hash)
             mode = mode_for(originals, folder.path)
             rendered.copy = folder.stage(name, data, mode=mode, like=photo.path)
     except PhotoError as error:
@@ -191,7 +182,7 @@ def _render(task: _Task, folder: OutputFolder) -> _Rendered:
         try:
             with one_photo():
                 packet = FilePhoto(sidecar_name, sidecar).read()
-                if isinstance(photo, FilePhoto) and task.correction.stages:
+                if task.correction.stages:
                     packet = photo.sidecar_for_copy(packet)
                 mode = mode_for([*originals, sidecar], folder.path)
                 rendered.sidecars.append(
@@ -241,12 +232,3 @@ def _skip(result: PhotoResult, reason: str, saved: Saved) -> None:
     )
     if reason != LEFT_OUT:
         saved.problems.append(f"{result.name}: {reason}. Skipped.")
-
-
-def _encode_array(photo: ArrayPhoto, correction: Correction) -> bytes:
-    pixels = np.atleast_3d(correction.apply(photo.image))
-    if pixels.dtype.kind == "f":
-        return vips.save(
-            "tiffsave", vips.from_array(pixels.astype(np.float32)), compression="deflate"
-        )
-    return vips.save("pngsave", vips.from_array(pixels.astype(pixels.dtype.newbyteorder("="))))

@@ -1,12 +1,14 @@
 """Photos that are already in memory."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
+from samelight import _core
 from samelight._types import Flags, Image
+from samelight.color.correction import Correction
 from samelight.color.images import SAMPLE_SIDE, check_image, check_range, no_data, pillow_mode
+from samelight.photos import vips
 from samelight.photos.thumbnail import Thumbnail, shrink, to_bytes
 
 _SAME_EDGES = 0.4  # a photo's channels correlate more than this, and different views less
@@ -17,8 +19,34 @@ class ArrayPhoto:
     name: str
     image: Image  # as it was given, perhaps a masked array
     mask: Flags | None = None  # false at all no-data
-    path: ClassVar[None] = None
-    sidecars: ClassVar[tuple[()]] = ()
+    path = None
+    sidecars = ()
+
+    @property
+    def suffix(self) -> str:
+        return ".tif" if self.image.dtype.kind == "f" else ".png"
+
+    def inputs(self, content_hash: str | None = None) -> tuple[object, ...]:
+        return ()
+
+    def preview(self, long_side: int) -> Image:
+        scale = min(1, long_side / max(self.image.shape[:2]))
+        height, width = (max(1, round(side * scale)) for side in self.image.shape[:2])
+        mask = None if self.mask is None else self.mask.view(np.uint8)
+        return _core.thumbnail(self.image, width, height, mask)
+
+    def render(
+        self, correction: Correction, content_hash: str | None = None
+    ) -> tuple[bytes, list[str]]:
+        pixels = np.atleast_3d(correction.apply(self.image))
+        if pixels.dtype.kind == "f":
+            image = vips.from_array(pixels.astype(np.float32))
+            return vips.save("tiffsave", image, compression="deflate"), []
+        image = vips.from_array(pixels.astype(pixels.dtype.newbyteorder("=")))
+        return vips.save("pngsave", image), []
+
+    def sidecar_for_copy(self, packet: bytes) -> bytes:
+        return packet
 
     def people_in_sidecars(self) -> frozenset[str]:
         return frozenset()

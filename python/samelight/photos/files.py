@@ -13,7 +13,6 @@ from samelight._types import Flags, Image
 from samelight.color.correction import Correction
 from samelight.errors import PhotoError
 from samelight.photos.capture import read_capture
-from samelight.photos.collection import MAX_MEGAPIXELS
 from samelight.photos.color_space import ColorSpace, color_space
 from samelight.photos.formats import open_source
 from samelight.photos.formats.source import Source
@@ -21,6 +20,7 @@ from samelight.photos.measurements import is_named_as_data, looks_like_data
 from samelight.photos.metadata import xmp_copy
 from samelight.photos.metadata.orientation import inverse
 from samelight.photos.metadata.people import people_in
+from samelight.photos.photo import MAX_MEGAPIXELS
 from samelight.photos.thumbnail import Thumbnail, shrink, to_bytes
 
 
@@ -31,6 +31,11 @@ class FilePhoto:
     mask: Path | None = None
     max_megapixels: float = MAX_MEGAPIXELS
     sidecars: tuple[Path, ...] = ()
+    image = None
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix
 
     def read(self, content_hash: str | None = None) -> bytes:
         """The file's bytes, which must still have the hash, if one is given."""
@@ -106,6 +111,8 @@ class FilePhoto:
         self, correction: Correction, content_hash: str | None = None
     ) -> tuple[bytes, list[str]]:
         """The corrected file, and what its owner should know about it."""
+        if not correction.stages:
+            return self.read(content_hash), []
         source = self.open(content_hash)
 
         def correct(pixels: Image) -> Image:

@@ -17,7 +17,6 @@ from samelight.photos.collection import Collection
 from samelight.photos.files import FilePhoto
 from samelight.photos.formats import JPEG_SUFFIXES, RAW_SUFFIXES
 from samelight.photos.names import folded, real_path, unused_name
-from samelight.photos.output import LEDGER_NAME
 from samelight.photos.passed_over import (
     PassedOver,
     is_no_news,
@@ -25,6 +24,7 @@ from samelight.photos.passed_over import (
     kind_of_folder,
     note_on,
 )
+from samelight.photos.safe_writing import LEDGER_NAME
 
 # The last is Windows' answer to a wildcard that matched nothing.
 NO_SUCH_FILE = (errno.ENOENT, errno.ENOTDIR, errno.EINVAL)

@@ -1,0 +1,51 @@
+"""What the pipeline asks of a photo, whether it is a file or an array."""
+
+from pathlib import Path
+from typing import Protocol
+
+from samelight._types import Image
+from samelight.color.correction import Correction
+from samelight.photos.thumbnail import Thumbnail
+
+MAX_MEGAPIXELS = 300.0  # above any camera's, and still a few gigabytes to decode
+
+
+class Photo(Protocol):
+    """It is picklable, and its methods raise `PhotoError` if it cannot be read."""
+
+    @property
+    def name(self) -> str:
+        """Unique in its album, and the path of its copy in an output folder."""
+
+    @property
+    def path(self) -> Path | None:
+        """None for an array."""
+
+    @property
+    def image(self) -> Image | None:
+        """The array as it was given. None for a file, whose pixels are never kept."""
+
+    @property
+    def sidecars(self) -> tuple[Path, ...]: ...
+
+    @property
+    def suffix(self) -> str:
+        """Of an uncorrected copy. `Thumbnail.new_suffix` says if a corrected one has another."""
+
+    def thumbnail(self) -> Thumbnail: ...
+
+    def preview(self, long_side: int) -> Image:
+        """Upright float RGBA in the working space, at most `long_side` pixels long."""
+
+    def inputs(self, content_hash: str | None = None) -> tuple[object, ...]:
+        """All that the thumbnail depends on, as its key in the cache. Empty if it is not cached."""
+
+    def people_in_sidecars(self) -> frozenset[str]: ...
+
+    def render(
+        self, correction: Correction, content_hash: str | None = None
+    ) -> tuple[bytes, list[str]]:
+        """The corrected file, and what its owner should know about it."""
+
+    def sidecar_for_copy(self, packet: bytes) -> bytes:
+        """One of its XMP sidecars, made true of a corrected copy."""
