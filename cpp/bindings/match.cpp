@@ -1,3 +1,5 @@
+#include <pybind11/native_enum.h>
+
 #include <cstring>
 
 #include "bindings/arrays.h"
@@ -31,13 +33,17 @@ MatchedPair match(const Photo& a, const Photo& b, bool reject_early,
   return {a, b, without_gil([&] { return match_photos(*a, *b, options); })};
 }
 
-std::optional<Array<std::uint8_t>> color_samples(const MatchedPair& pair, int count) {
+std::optional<py::tuple> samples(const MatchedPair& pair, int count) {
   require(count > 0 && count <= 1 << 20, "the number of samples is out of range");
-  Array<std::uint8_t> samples({count, 2, 3});
-  const std::span out(reinterpret_cast<ColorPair*>(samples.mutable_data()), count);
-  if (without_gil([&] { return draw_color_samples(*pair.a, *pair.b, pair.match, out); }))
-    return samples;
-  return std::nullopt;
+  Array<std::uint8_t> colors({count, 2, 3}), origins(count);
+  Array<std::uint16_t> places({count, 2, 2});
+  const auto size = std::size_t(count);
+  const Samples out{{reinterpret_cast<ColorPair*>(colors.mutable_data()), size},
+                    {reinterpret_cast<PlacePair*>(places.mutable_data()), size},
+                    {reinterpret_cast<Origin*>(origins.mutable_data()), size}};
+  if (!without_gil([&] { return draw_color_samples(*pair.a, *pair.b, pair.match, out); }))
+    return std::nullopt;
+  return py::make_tuple(colors, places, origins);
 }
 
 py::tuple flow(const MatchedPair& pair, Shape source, Shape target, bool backward) {
@@ -114,6 +120,13 @@ void bind_match(py::module_& module) {
 
   module.def("plain_field", plain_field, "a"_a, "b"_a, "patch_size"_a, "sweeps"_a, "seed"_a);
 
+  py::native_enum<Origin>(module, "Origin", "enum.IntEnum")
+      .value("TEXTURE", Origin::kTexture)
+      .value("FLAT", Origin::kFlat)
+      .value("SUBJECT", Origin::kSubject)
+      .value("GIVEN", Origin::kGiven)
+      .finalize();
+
   py::classh<MatchedPair>(module, "MatchedPair")
       .def_property_readonly("linked", [](const MatchedPair& pair) { return pair.match.linked; })
       .def_property_readonly("score", [](const MatchedPair& pair) { return pair.match.score; })
@@ -122,7 +135,7 @@ void bind_match(py::module_& module) {
                                return std::pair(pair.match.b_from_a.coverage,
                                                 pair.match.a_from_b.coverage);
                              })
-      .def("color_samples", color_samples, "count"_a)
+      .def("samples", samples, "count"_a)
       .def("flow", flow, "source_shape"_a, "target_shape"_a, "backward"_a = false);
 
   module.def("match", match, "a"_a.none(false), "b"_a.none(false), py::kw_only(),

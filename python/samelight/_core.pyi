@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import TypedDict, final
 
 import numpy as np
@@ -32,6 +33,14 @@ def search_field(
 def plain_field(a: Bytes, b: Bytes, patch_size: int, sweeps: int, seed: int) -> NDArray[np.int32]:
     """For each patch of `a`: the x and y of a like one in `b`, and their distance."""
 
+class Origin(IntEnum):
+    """How a sample was matched."""
+
+    TEXTURE = 0  # its patches correlate
+    FLAT = 1  # a plain area next to matched texture
+    SUBJECT = 2  # by colour alone, on something that moved
+    GIVEN = 3  # by the caller, not the matcher
+
 @final
 class MatchedPair:
     @property
@@ -42,8 +51,12 @@ class MatchedPair:
     def coverage(self) -> tuple[float, float]:
         """The mean confidence over each photo."""
 
-    def color_samples(self, count: int) -> Bytes | None:
-        """(count, 2, 3): the same content in the two photos."""
+    def samples(self, count: int) -> tuple[Bytes, NDArray[np.uint16], Bytes] | None:
+        """The same content in the two photos: colours, places and origins.
+
+        Colours are (count, 2, 3). Places are (count, 2, 2): the x and y in each upright photo,
+        with 65535 for its whole width or height. Origins are (count,) values of `Origin`.
+        """
 
     def flow(
         self, source_shape: Sequence[int], target_shape: Sequence[int], backward: bool = False

@@ -46,7 +46,7 @@ def test_thumbnails_of_any_size_and_content_can_be_matched(shape, tiles):
         found = _core.match(*map(_core.PreparedPhoto, images), reject_early=False)
         flow, confidence = found.flow((5, 7), (3, 2))
         assert (np.isnan(flow[..., 0]) == (confidence == 0)).all()
-        assert found.linked or found.color_samples(8) is None
+        assert found.linked or found.samples(8) is None
 
 
 @given(

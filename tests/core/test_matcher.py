@@ -29,6 +29,18 @@ def test_flow_is_true_under_zoom_turn_bend_and_colour(zoom, turn, bend):
     assert (np.isnan(found.flow).all(axis=2) == (found.confidence == 0)).all()
 
 
+def test_samples_know_where_they_were_taken():
+    b = sample("china")
+    a, truth = view(b, (0.4, 0.55), zoom=1.3, turn=20, size=(320, 400))
+    colors, places, origins = _core.match(prepare(a), prepare(b)).samples(512)
+    in_a, in_b = (places[:, k] / 65535 * image.shape[1::-1] for k, image in enumerate((a, b)))
+    x, y = in_a.astype(int).T
+    errors = np.linalg.norm(truth[y, x] + 0.5 - in_b, axis=1)
+    assert np.mean(origins == _core.Origin.TEXTURE) > 0.5
+    assert np.median(errors[origins == _core.Origin.TEXTURE]) < 1
+    assert np.median(abs(cv2.blur(a, (6, 6))[y, x] - colors[:, 0].astype(int))) < 4
+
+
 def test_a_subject_that_moved_is_followed():
     a, b = sample("china").copy(), sample("china").copy()
     face = cv2.resize(sample("astronaut")[30:230, 130:330], (150, 150))
@@ -80,7 +92,7 @@ def pair(views):
 
 def fingerprint(found):
     flow = found.flow((60, 80), (60, 80))[0]
-    return found.score, found.coverage, found.color_samples(64).tobytes(), flow.tobytes()
+    return found.score, found.coverage, found.samples(64)[0].tobytes(), flow.tobytes()
 
 
 def test_all_kernels_and_threads_give_the_same_bits(pair):
@@ -94,7 +106,7 @@ def test_all_kernels_and_threads_give_the_same_bits(pair):
 def test_swapping_the_photos_swaps_the_result(pair):
     forward, backward = _core.match(*pair), _core.match(*pair[::-1])
     assert forward.coverage == pytest.approx(backward.coverage[::-1], abs=0.01)
-    means = forward.color_samples(512).mean(axis=0), backward.color_samples(512).mean(axis=0)[::-1]
+    means = forward.samples(512)[0].mean(axis=0), backward.samples(512)[0].mean(axis=0)[::-1]
     np.testing.assert_allclose(*means, atol=1)
 
 

@@ -53,10 +53,9 @@ std::vector<CellPair> matched_cells(const PreparedPhoto& source, const PreparedP
       const auto& [warp, confidence] = warps(x, y);
       if (confidence <= 0) continue;
       const auto here = sample_cell(source, identity_at(x, y)), there = sample_cell(target, warp);
-      const bool is_in_place = squared_length(warp.centre - PatchGrid::centre(x, y)) < 1;
       if (here && there)
-        pairs.push_back(
-            {*here, *there, confidence, source.grid(kFineLevel)(x, y).cornerness, is_in_place});
+        pairs.push_back({*here, *there, PatchGrid::centre(x, y), warp.centre, confidence,
+                         source.grid(kFineLevel)(x, y).cornerness});
     }
   }
   return pairs;

@@ -20,9 +20,9 @@ inline Warp identity_at(int x, int y) { return {PatchGrid::centre(x, y), {1, 0},
 
 struct CellPair {
   Cell source, target;
+  Point source_centre, target_centre;
   float confidence;
   float cornerness;
-  bool is_in_place;
 };
 
 std::vector<CellPair> matched_cells(const PreparedPhoto& source, const PreparedPhoto& target,

@@ -33,6 +33,8 @@ struct Candidate {
   std::uint64_t order;
   float weight;
   ColorPair colors;
+  PlacePair places;
+  Origin origin;
 };
 
 // A patch that correlates almost perfectly has the same shading in both photos, so what differs is
@@ -56,8 +58,20 @@ void favour_rare_tones(std::span<Candidate> candidates) {
     candidate.weight /= std::sqrt(totals[bin_of(candidate)] + 1);
 }
 
-Candidate candidate_of(const Cell& a, const Cell& b, float weight) {
-  Candidate result{0, weight, {}};
+std::array<std::uint16_t, 2> place_in(const PreparedPhoto& photo, Point centre) {
+  const auto share = [](float coordinate, int side) {
+    const float fraction = coordinate / (level_scale(kFineLevel) * float(side));
+    return std::uint16_t(confine(fraction, 0.0f, 1.0f) * kWhite<std::uint16_t> + 0.5f);
+  };
+  return {share(centre.x, photo.colors(0).width()), share(centre.y, photo.colors(0).height())};
+}
+
+Candidate candidate_of(const Cell& a, const Cell& b, PlacePair places, float confidence,
+                       float weight) {
+  const Origin origin = confidence > kFlatConfidence   ? Origin::kTexture
+                        : confidence < kFlatConfidence ? Origin::kSubject
+                                                       : Origin::kFlat;
+  Candidate result{0, weight, {}, places, origin};
   std::uint64_t brightness = 0;
   for (int c = 0; c < 3; ++c) {
     const int in_a = result.colors.a[c] = std::uint8_t(a.mean[c] + 0.5f);
@@ -75,7 +89,8 @@ std::vector<CellPair> telling_cells(const PreparedPhoto& source, const PreparedP
                                     const WarpField& warps) {
   const auto is_unchanged = [](const CellPair& pair) {
     const auto change = [&](int c) { return std::abs(pair.source.mean[c] - pair.target.mean[c]); };
-    return pair.is_in_place && std::max({change(0), change(1), change(2)}) < 2;
+    return squared_length(pair.target_centre - pair.source_centre) < 1 &&
+           std::max({change(0), change(1), change(2)}) < 2;
   };
   std::vector<CellPair> cells = matched_cells(source, target, warps);
   if (4 * std::ranges::count_if(cells, is_unchanged) < std::ssize(cells))
@@ -86,14 +101,20 @@ std::vector<CellPair> telling_cells(const PreparedPhoto& source, const PreparedP
 }  // namespace
 
 bool draw_color_samples(const PreparedPhoto& a, const PreparedPhoto& b, const PairMatch& match,
-                        std::span<ColorPair> samples) {
+                        const Samples& samples) {
   const Weighting& weighting = weighting_for(match);
   std::vector<Candidate> candidates;
   for (const CellPair& cells : telling_cells(a, b, match.b_from_a.warps)) {
-    candidates.push_back(candidate_of(cells.source, cells.target, weight_of(cells, weighting)));
+    candidates.push_back(
+        candidate_of(cells.source, cells.target,
+                     {place_in(a, cells.source_centre), place_in(b, cells.target_centre)},
+                     cells.confidence, weight_of(cells, weighting)));
   }
   for (const CellPair& cells : telling_cells(b, a, match.a_from_b.warps)) {
-    candidates.push_back(candidate_of(cells.target, cells.source, weight_of(cells, weighting)));
+    candidates.push_back(
+        candidate_of(cells.target, cells.source,
+                     {place_in(a, cells.target_centre), place_in(b, cells.source_centre)},
+                     cells.confidence, weight_of(cells, weighting)));
   }
   if (candidates.empty()) return false;
   std::ranges::stable_sort(candidates, {}, &Candidate::order);
@@ -103,10 +124,12 @@ bool draw_color_samples(const PreparedPhoto& a, const PreparedPhoto& b, const Pa
   for (const Candidate& candidate : candidates) total += candidate.weight;
   auto next = candidates.begin();
   double reached = next->weight;
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    const double due = total * (double(i) + 0.5) / double(samples.size());
+  for (std::size_t i = 0; i < samples.colors.size(); ++i) {
+    const double due = total * (double(i) + 0.5) / double(samples.colors.size());
     while (reached < due) reached += (++next)->weight;
-    samples[i] = next->colors;
+    samples.colors[i] = next->colors;
+    samples.places[i] = next->places;
+    samples.origins[i] = next->origin;
   }
   return true;
 }

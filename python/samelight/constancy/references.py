@@ -70,7 +70,8 @@ def shared_colors(
     for reference in references:
         samples = None
         if correspondences != "sift":
-            samples = _core.match(photo.prepared, reference.prepared).color_samples(_DENSE_SAMPLES)
+            drawn = _core.match(photo.prepared, reference.prepared).samples(_DENSE_SAMPLES)
+            samples = None if drawn is None else drawn[0]
         if correspondences == "sift" or (
             samples is None and correspondences == "auto" and find_spec("cv2")
         ):

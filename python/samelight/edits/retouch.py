@@ -16,10 +16,10 @@ _OUTLIER_SCALE = 0.02
 def learn_look(original: _core.PreparedPhoto, retouched: _core.PreparedPhoto) -> Look | None:
     """The curves and saturation that best take one to the other. Local work counts as outliers."""
     found = _core.match(original, retouched)
-    samples = found.color_samples(_SAMPLES) if found.linked else None
+    samples = found.samples(_SAMPLES) if found.linked else None
     if samples is None:
         return None
-    before, after = samples.transpose(1, 2, 0) / 255
+    before, after = samples[0].transpose(1, 2, 0) / 255
     bases = np.stack([splines.basis(channel, _SEGMENTS) for channel in before])
     is_unclipped = (after > 0.01) & (after < 0.99)
     weights = is_unclipped / _SAMPLES

@@ -40,8 +40,8 @@ class Overlap:
 
 def find_overlap(a: _core.PreparedPhoto, b: _core.PreparedPhoto) -> Overlap | None:
     found = _core.match(a, b)
-    samples = found.color_samples(SAMPLES) if found.linked else None
-    return None if samples is None else Overlap(found.coverage, samples)
+    samples = found.samples(SAMPLES) if found.linked else None
+    return None if samples is None else Overlap(found.coverage, samples[0])
 
 
 @dataclass(frozen=True, eq=False)
