@@ -3,6 +3,7 @@
 import base64
 import json
 import zlib
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -66,11 +67,28 @@ def test_edits_of_version_1(stored, photos):
         ({"photos": [{"name": "a.jpg", "pinned": "true"}]}, "true or false"),
         ({"photos": PHOTOS, "cuts": [[0, -1]]}, "two positions"),
         ({"photos": PHOTOS, "format_version": "1"}, "not a number"),
+        ({"photos": [{"name": "a.jpg", "edit": {"exposre": 1}}]}, r"'exposure'.* photos\[0\].edit"),
+        ({"photos": [{"name": "a.jpg", "\udcff": 1}]}, "not valid text"),
+        ({"photos": [{"pinned": True}]}, "lacks `name`"),
+        ({"photos": ["a.jpg"]}, "keys in braces"),
+        ({"photos": [], "settings": {"reach": 2}}, "reach must be from 0 to 1"),
     ],
 )
 def test_mistyped_edits_are_refused_with_the_cause(stored, content, cause):
     with pytest.raises(sl.SamelightError, match=cause):
         StoredEdits.read(stored(**content))
+
+
+def test_a_name_that_is_not_utf8_and_flags_as_numbers_are_read(stored):
+    (entry,) = StoredEdits.read(stored(photos=[{"name": "caf\udce9.jpg", "pinned": 1}])).entries
+    assert (entry.photo.name, entry.pinned) == ("caf\udce9.jpg", True)
+
+
+@pytest.mark.parametrize("bug", [TypeError, KeyError, AttributeError])
+def test_a_bug_is_not_put_down_to_the_file(stored, bug):
+    record = {"name": "a.jpg", "outcome": "corrected", "correction": []}
+    with mock.patch.object(sl.Correction, "from_json", side_effect=bug), pytest.raises(bug):
+        read_result(stored(photos=[record]))
 
 
 def test_models_of_version_1(stored, tmp_path):

@@ -36,11 +36,23 @@ def test_only_its_own_page_with_the_token_is_served(start_editor, photos):
         {"photo": "0"},
         {"photo": 0, "edit": {"exposure": 99}},
         {"settings": {"x": 1}},
+        {"settings": {"strength": 2}},
         {"link": [0]},
+        {"link": [0, 1]},
+        {"photo": 0, "pinned": "no"},
+        {"photo": 0, "edit": {"curves": {"rgb": [[0, 0], [1]]}}},
     ):
         assert http.post("api/change", json=body).status_code == 400
     assert not (photos / "samelight-edits.json").exists()
     assert "originals" in http.post("api/export", json={"folder": str(photos)}).text
+
+
+def test_a_bug_is_not_put_down_to_the_request(start_editor, photos):
+    bug = "from samelight.edits.choices import Choices\nChoices.with_pin = lambda *_: {}['bug']"
+    http = client(start_editor(photos, prelude=bug)[0])
+    response = http.post("api/change", json={"photo": 0, "pinned": True})
+    assert response.status_code == 500
+    assert "KeyError" in response.text
 
 
 def test_edits_survive_a_second_editor_and_a_killed_server(start_editor, photos):

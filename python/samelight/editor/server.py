@@ -8,9 +8,9 @@ import threading
 import webbrowser
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import Any
 
 import uvicorn
+from msgspec import to_builtins
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
@@ -21,8 +21,10 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from samelight._types import Image
+from samelight.documents import InvalidDataError, Schema, parse, validate
+from samelight.editor.requests import Change, Export
 from samelight.editor.session import NotStoredError, Session
-from samelight.errors import Interrupted, SamelightError, unforeseen
+from samelight.errors import Interrupted, SamelightError, unforeseen, wants_traceback
 from samelight.photos import vips
 
 _MAX_REQUEST_BYTES = 100_000
@@ -55,6 +57,8 @@ def make_app(session: Session, token: str, port: int) -> Starlette:
         try:
             response = await proceed(request)
         except Exception as error:
+            if wants_traceback():
+                raise
             response = _text(f"It could not be done: {unforeseen(error)}.", 500)
         response.headers.update(_HEADERS)
         return response
@@ -64,7 +68,7 @@ def make_app(session: Session, token: str, port: int) -> Starlette:
         revision = "" if is_stale else session.status()["revision"] or ""
         return Response(values, headers={"X-Stages": ",".join(kinds), "X-Revision": revision})
 
-    def store(body: Any, subject: str, serial: int) -> Response:
+    def store(body: Change, subject: str, serial: int) -> Response:
         """A closing page sends all its changes at once, so they may come in any order."""
         with one_change:
             is_overtaken = serial < newest.get(subject, 0)
@@ -73,11 +77,11 @@ def make_app(session: Session, token: str, port: int) -> Starlette:
         return corrections(is_stale)
 
     async def change(request: Request) -> Response:
-        order = request.headers.get("x-subject", ""), int(request.headers.get("x-serial", 0))
-        return await run_in_threadpool(store, await _json_of(request), *order)
+        subject, serial = request.headers.get("x-subject", ""), _number_in(request, "x-serial", 0)
+        return await run_in_threadpool(store, await _body_of(request, Change), subject, serial)
 
     async def export(request: Request) -> Response:
-        await run_in_threadpool(session.export, (await _json_of(request))["folder"])
+        await run_in_threadpool(session.export, (await _body_of(request, Export)).folder)
         return _json(session.status())
 
     def picture(
@@ -103,9 +107,7 @@ def make_app(session: Session, token: str, port: int) -> Starlette:
     return Starlette(
         routes=[Mount(f"/{token}", routes=routes)],
         middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard)],
-        exception_handlers=dict.fromkeys(
-            (ValueError, TypeError, KeyError, AttributeError, RecursionError), _refuse
-        ),
+        exception_handlers={SamelightError: _refuse},
     )
 
 
@@ -135,19 +137,24 @@ def serve(
         raise
 
 
-async def _json_of(request: Request) -> Any:
-    if int(request.headers.get("content-length", _MAX_REQUEST_BYTES)) >= _MAX_REQUEST_BYTES:
+async def _body_of(request: Request, schema: type[Schema]) -> Schema:
+    if _number_in(request, "content-length", _MAX_REQUEST_BYTES) >= _MAX_REQUEST_BYTES:
         raise SamelightError("The request is too large.")
-    return await request.json()
+    return validate(parse(await request.body()), schema)
+
+
+def _number_in(request: Request, header: str, default: int) -> int:
+    return validate(request.headers.get(header, default), int, strict=False)
 
 
 def _json(content: object) -> Response:
     """With ASCII escapes, which can hold the names of files that are not UTF-8."""
-    return Response(json.dumps(content), media_type="application/json")
+    return Response(json.dumps(to_builtins(content)), media_type="application/json")
 
 
 def _refuse(_: Request, error: Exception) -> Response:
-    message = str(error) if isinstance(error, SamelightError) else "The request makes no sense."
+    is_malformed = isinstance(error, InvalidDataError)
+    message = f"The request makes no sense: {error}." if is_malformed else str(error)
     return _text(message, 503 if isinstance(error, NotStoredError) else 400)
 
 

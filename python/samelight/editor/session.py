@@ -15,7 +15,9 @@ from samelight import _core
 from samelight._types import Bytes, Image
 from samelight.album import Album
 from samelight.color import splines
-from samelight.edits.choices import Choices
+from samelight.documents import validate
+from samelight.editor.requests import Change
+from samelight.edits.choices import Choices, Settings
 from samelight.edits.edit import Edit
 from samelight.edits.file import StoredEdits
 from samelight.edits.store import EditsStore, default_edits_path
@@ -83,7 +85,7 @@ class Session:
                 },
                 "used": result.solution.links.pairs.tolist(),
                 "cuts": sorted(choices.cuts),
-                "settings": asdict(choices.settings),
+                "settings": choices.settings,
                 "notes": self._album.notes,
                 "output": str(self._output),
                 "revision": self._store.revision,
@@ -101,13 +103,13 @@ class Session:
             columns.append(np.where(in_effect[:, None], rows, neutral))
         return kinds, np.hstack(columns).astype("<f4").tobytes()
 
-    def change(self, request: dict[str, Any]) -> bool:
+    def change(self, request: Change) -> bool:
         """Stores one change. Returns whether another editor had changed the file before it."""
-        self._apply(request, Choices())  # raises if the request itself is at fault
+        decide = self._decision(request)
         with self._lock:
             self._require_ready()
             try:
-                return self._store.change(partial(self._apply, request))
+                return self._store.change(decide)
             except SamelightError as error:
                 raise NotStoredError(*error.args) from error
 
@@ -143,28 +145,32 @@ class Session:
         is_shared = found.flow(a.shape[:2], b.shape[:2])[1] > 0
         return np.dstack([np.zeros(a.shape[:2]), np.where(is_shared, 0, 200)]).astype(np.uint8)
 
-    def _apply(self, request: dict[str, Any], choices: Choices) -> Choices:
-        if "settings" in request:
-            return choices.with_settings(**request["settings"])
-        if "link" in request:
-            a, b = map(self._readable, request["link"])
-            return choices.with_cut(a, b, bool(request["cut"]))
-        index = self._readable(request["photo"])
-        if "edit" in request:
-            choices = choices.with_edit(index, Edit.checked(**request["edit"]))
-        if "pinned" in request:
-            choices = choices.with_pin(index, bool(request["pinned"]))
-        if "left_out" in request:
-            choices = choices.with_left_out(index, bool(request["left_out"]))
-        return choices
+    def _decision(self, request: Change) -> Callable[[Choices], Choices]:
+        """Raises if the request is at fault, so that no later error is put down to it."""
+        if request.settings is not None:
+            checked = validate(request.settings, Settings)
+            settings = {name: getattr(checked, name) for name in request.settings}
+            return lambda choices: choices.with_settings(**settings)
+        if request.link and request.cut is not None:
+            a, b = map(self._readable, request.link)
+            return partial(Choices.with_cut, a=a, b=b, is_cut=request.cut)
+        index = self._readable(request.photo)
+        edit = request.edit.edit() if request.edit else None
 
-    def _readable(self, index: object) -> int:
-        is_photo = (
-            self._status["ready"]
-            and isinstance(index, int)
-            and 0 <= index < len(self._album.photos)
-        )
-        if not is_photo or not isinstance(index, int) or index in self._album.graph.errors:
+        def decide(choices: Choices) -> Choices:
+            if edit is not None:
+                choices = choices.with_edit(index, edit)
+            if request.pinned is not None:
+                choices = choices.with_pin(index, request.pinned)
+            if request.left_out is not None:
+                choices = choices.with_left_out(index, request.left_out)
+            return choices
+
+        return decide
+
+    def _readable(self, index: int | None) -> int:
+        photos = range(len(self._album.photos) if self._status["ready"] else 0)
+        if index is None or index not in photos or index in self._album.graph.errors:
             raise PhotoError("There is no such photo.")
         return index
 

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import TypeVar
 
+from msgspec import Struct
+from msgspec.structs import asdict
+
 from samelight._graphs import Pair
 from samelight.edits.edit import Edit, Look
 from samelight.errors import SamelightError
@@ -13,8 +16,7 @@ from samelight.photos.photo import Photo
 Item = TypeVar("Item")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
+class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Each is from 0 to 1. `Album.solve` explains them."""
 
     strength: float = 1.0
@@ -23,7 +25,7 @@ class Settings:
     keep_range: float = 0.0
 
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
+        for name, value in asdict(self).items():
             if not isinstance(value, Real) or not 0 <= float(value) <= 1:
                 raise SamelightError(f"{name} must be from 0 to 1, not {value!r}.")
 
@@ -69,7 +71,7 @@ class Choices:
         return replace(self, cuts=_toggled(self.cuts, (min(a, b), max(a, b)), is_cut))
 
     def with_settings(self, **settings: float) -> "Choices":
-        return replace(self, settings=replace(self.settings, **settings))
+        return replace(self, settings=Settings(**asdict(self.settings) | settings))
 
     def without(self, photo: int) -> "Choices":
         return self.with_pin(photo, False).with_edit(photo, Edit()).with_left_out(photo, False)

@@ -1,19 +1,54 @@
 """`samelight-edits.json`, as docs/files.md describes it."""
 
-import json
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
-from difflib import get_close_matches
-from typing import Any
+from typing import Any, Literal
+
+from msgspec import Struct, structs
 
 from samelight._types import PathLike
-from samelight.documents import encode_document, reading_document
+from samelight.documents import InvalidDataError, Name, encode_document, reading_document
 from samelight.edits.choices import Settings
-from samelight.edits.edit import SLIDERS, Edit
+from samelight.edits.edit import Edit
 from samelight.photos.identity import Identity
 
 EDITS_NAME = "samelight-edits.json"
 FORMAT_VERSION = 1
+
+_Flag = bool | Literal[0, 1]
+_Points = list[tuple[float, float]]
+
+
+# The schema. Unknown keys are refused: a mistyped one may be what keeps a photo from a client.
+class EditRecord(Struct, frozen=True, forbid_unknown_fields=True):
+    exposure: float = 0.0
+    temperature: float = 0.0
+    tint: float = 0.0
+    contrast: float = 0.0
+    saturation: float = 0.0
+    curves: dict[str, _Points] | _Points | None = None
+
+    def edit(self) -> Edit:
+        """Raises `SamelightError` if a value is out of range."""
+        return Edit.checked(**structs.asdict(self))
+
+
+class _PhotoRecord(Struct, forbid_unknown_fields=True):
+    name: Name
+    content_hash: str | None = None
+    fingerprint: str | None = None
+    pinned: _Flag = False
+    left_out: _Flag = False
+    edit: EditRecord = EditRecord()
+
+    def entry(self) -> "Entry":
+        photo = Identity(self.name, self.content_hash, self.fingerprint)
+        return Entry(photo, bool(self.pinned), bool(self.left_out), self.edit.edit())
+
+
+class _Document(Struct, forbid_unknown_fields=True):
+    photos: list[_PhotoRecord]
+    cuts: list[tuple[float, float]] = []  # some programs write the position 1 as 1.0
+    settings: Settings = Settings()
 
 
 @dataclass
@@ -38,16 +73,11 @@ class StoredEdits:
 
     @classmethod
     def read(cls, path: PathLike) -> "StoredEdits":
-        with reading_document(path, "an edits file", FORMAT_VERSION) as document:
-            _refuse_unknown(document, ["format_version", "settings", "photos", "cuts"])
-            entries = list(map(_entry_of, document["photos"]))
-            places = range(len(entries))
-            if any(end not in places for cut in document.get("cuts", []) for end in cut):
-                raise ValueError("a cut is not two positions among its photos")
-            cuts = [(int(a), int(b)) for a, b in document.get("cuts", [])]
-            settings = document.get("settings", {})
-            _refuse_unknown(settings, vars(Settings()))
-            return cls(entries, cuts, Settings(**settings))
+        with reading_document(path, "an edits file", FORMAT_VERSION, _Document) as document:
+            entries = [record.entry() for record in document.photos]
+            if any(end not in range(len(entries)) for cut in document.cuts for end in cut):
+                raise InvalidDataError("a cut is not two positions among its photos")
+            return cls(entries, [(int(a), int(b)) for a, b in document.cuts], document.settings)
 
     def encode(self) -> bytes:
         """Entries without a choice are kept only while they can matter."""
@@ -62,36 +92,10 @@ class StoredEdits:
         records = [_record_of(self.entries[place]) for place in kept]
         cuts = [[kept.index(end) for end in cut] for cut in self.cuts]
         return encode_document(
-            FORMAT_VERSION, {"settings": asdict(self.settings), "photos": records, "cuts": cuts}
+            FORMAT_VERSION, {"settings": self.settings, "photos": records, "cuts": cuts}
         )
-
-
-def _entry_of(record: dict[str, Any]) -> Entry:
-    _refuse_unknown(record, ["name", "content_hash", "fingerprint", "pinned", "left_out", "edit"])
-    _refuse_unknown(record.get("edit", {}), [*SLIDERS, "curves"])
-    return Entry(
-        Identity.from_json(record),
-        _flag(record, "pinned"),
-        _flag(record, "left_out"),
-        Edit.checked(**record.get("edit", {})),
-    )
 
 
 def _record_of(entry: Entry) -> dict[str, Any]:
     choices = {"pinned": entry.pinned, "left_out": entry.left_out, "edit": asdict(entry.edit)}
     return asdict(entry.photo) | (choices if entry.has_choice else {})
-
-
-def _refuse_unknown(record: object, known: Iterable[str]) -> None:
-    """A mistyped key may be the one that keeps a photo from a client."""
-    if not isinstance(record, dict):
-        raise TypeError(f"{json.dumps(record)[:40]} stands where keys in braces belong")
-    for key in sorted(record.keys() - known):
-        similar = get_close_matches(key.lower(), list(known), n=1)
-        raise ValueError(f"the key {key!r} is unknown" + "".join(f" ({s!r}?)" for s in similar))
-
-
-def _flag(record: dict[str, object], name: str) -> bool:
-    if (value := record.get(name, False)) not in (True, False):
-        raise ValueError(f"{name} must be true or false, not {value!r}")
-    return bool(value)

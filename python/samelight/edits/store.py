@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from msgspec.structs import asdict
+
 from samelight._types import PathLike
 from samelight.edits.choices import Choices, Settings
 from samelight.edits.edit import Edit
@@ -193,7 +195,7 @@ class EditsStore:
 
     def _settings_from(self, file: _File, so_far: Settings) -> dict[str, float]:
         taken = {}
-        for name, default in vars(Settings()).items():
+        for name, default in asdict(Settings()).items():
             own, earlier = getattr(file.stored.settings, name), getattr(so_far, name)
             if earlier == default:
                 taken[name] = own
@@ -265,8 +267,8 @@ class EditsStore:
             for place, index in found.items():
                 if self._photos[index].content_hash and index not in wanted.in_doubt:
                     stored.entries[place].photo = self._identity_in(file, index)
-        for name, value in vars(wanted.settings).items():
+        for name, value in asdict(wanted.settings).items():
             is_set_here = getattr(stored.settings, name) != getattr(Settings(), name)
             if value != getattr(before.settings, name) and (is_home or is_set_here):
-                stored.settings = replace(stored.settings, **{name: value})
+                stored.settings = Settings(**asdict(stored.settings) | {name: value})
         return is_home or stored.encode() != unchanged

@@ -8,9 +8,12 @@ import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import Struct, to_builtins
+
+from samelight.documents import InvalidDataError, parse, validate
 from samelight.photos.identity import Identity, leaves_its_folder
 from samelight.photos.safe_writing import write_atomically
 
@@ -31,8 +34,7 @@ class Origin(Identity):
         return self.taken == other.taken
 
 
-@dataclass(frozen=True, kw_only=True)
-class Entry:
+class Entry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     name: str
     sha256: str
     album: str | None = None  # shared by the runs on one album. Version 1 has none
@@ -56,9 +58,9 @@ def read_ledger(path: Path) -> list[Entry]:
     entries = []
     with suppress(FileNotFoundError, NotADirectoryError):
         for line in path.read_bytes().splitlines():
-            with suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError):
-                entries.append(_entry_of(json.loads(line)))
-    return entries
+            with suppress(InvalidDataError):
+                entries.append(validate(parse(line), Entry))
+    return [entry for entry in entries if not leaves_its_folder(entry.name)]
 
 
 def append_to_ledger(path: Path, entry: Entry) -> None:
@@ -70,17 +72,6 @@ def write_ledger(path: Path, entries: Iterable[Entry], mode: int) -> None:
     write_atomically(path, b"".join(map(_line_of, entries)), mode=mode)
 
 
-def _entry_of(record: dict[str, object]) -> Entry:
-    origin = record.pop("origin", None)
-    entry = Entry(**record, origin=Origin(**origin) if origin else None)  # type: ignore[arg-type]
-    for part in filter(None, (entry, entry.origin)):
-        if not all(isinstance(getattr(part, each.name), each.type) for each in fields(part)):  # type: ignore[arg-type]
-            raise TypeError
-    if leaves_its_folder(entry.name):
-        raise ValueError
-    return entry
-
-
 def _line_of(entry: Entry) -> bytes:
     """The line break comes first, to part this line from one that a full disk cut short."""
-    return b"\n" + json.dumps({k: v for k, v in asdict(entry).items() if v}).encode()
+    return b"\n" + json.dumps({k: v for k, v in to_builtins(entry).items() if v}).encode()

@@ -2,8 +2,9 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import PurePosixPath
+
+from msgspec.structs import replace
 
 from samelight.errors import SamelightError, one_photo
 from samelight.output.folder import OutputFolder

@@ -4,17 +4,35 @@ import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
+
+from msgspec import Struct
 
 from samelight._types import PathLike
 from samelight.color.correction import Correction
-from samelight.documents import encode_document, reading_document
+from samelight.documents import InvalidDataError, Name, Text, encode_document, reading_document
 from samelight.output.folder import OutputFolder
 from samelight.output.result import Outcome, PhotoResult, Result, Subject
 from samelight.photos.identity import Identity, leaves_its_folder
 
 RESULT_NAME = "samelight-result.json"
 FORMAT_VERSION = 1
+
+
+# The schema of what is read back. The rest of the file is for people and other programs.
+class _PhotoRecord(Struct):
+    name: Name
+    outcome: Outcome
+    correction: list[dict[str, Any]]
+    reason: Text | None = None
+    content_hash: str | None = None
+    fingerprint: str | None = None
+    source: Text | None = None
+    output: Text | None = None
+
+
+class _Document(Struct):
+    photos: list[_PhotoRecord]
 
 
 @dataclass(frozen=True)
@@ -45,26 +63,20 @@ def encode_result(
 def read_result(path: PathLike) -> list[StoredPhoto]:
     """From the file, or the folder that holds it."""
     file = Path(path, RESULT_NAME) if os.path.isdir(path) else Path(path)  # noqa: PTH112
-    with reading_document(file, "a result file", FORMAT_VERSION) as document:
-        return [_stored_photo(record, file.parent) for record in document["photos"]]
+    with reading_document(file, "a result file", FORMAT_VERSION, _Document) as document:
+        return [_stored_photo(record, file.parent) for record in document.photos]
 
 
-def _stored_photo(record: dict[str, Any], folder: Path) -> StoredPhoto:
-    identity = Identity.from_json(record)
-    if leaves_its_folder(identity.name):
-        raise ValueError(f"the name {identity.name!r} leads out of the folder")
-    if record["outcome"] not in get_args(Outcome):
-        raise ValueError(f"the outcome of {identity.name} is unknown")
-    for key in ("reason", "source", "output"):
-        if not isinstance(record.get(key, ""), str) or "\0" in record.get(key, ""):
-            raise TypeError(f"the {key} of {identity.name} is not text")
-    result = PhotoResult(
-        identity.name,
-        record["outcome"],
-        Correction.from_json(record["correction"]),
-        record.get("reason"),
+def _stored_photo(record: _PhotoRecord, folder: Path) -> StoredPhoto:
+    if leaves_its_folder(record.name):
+        raise InvalidDataError(f"the name {record.name!r} leads out of the folder")
+    try:
+        correction = Correction.from_json(record.correction)
+    except ValueError as error:
+        raise InvalidDataError(f"in the correction of {record.name}, {error}") from error
+    return StoredPhoto(
+        Identity(record.name, record.content_hash, record.fingerprint),
+        PhotoResult(record.name, record.outcome, correction, record.reason),
+        folder / record.source if record.source else None,
+        folder / record.output if record.output else None,
     )
-    source, output = (
-        folder / record[key] if key in record else None for key in ("source", "output")
-    )
-    return StoredPhoto(identity, result, source, output)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 import numpy as np
 
@@ -23,15 +22,6 @@ class Identity:
     name: str
     content_hash: str | None = None
     fingerprint: str | None = None
-
-    @classmethod
-    def from_json(cls, record: dict[str, Any]) -> "Identity":
-        found = cls(record["name"], record.get("content_hash"), record.get("fingerprint"))
-        if not found.name or not all(
-            isinstance(value, str | None) for value in vars(found).values()
-        ):
-            raise TypeError("a photo's name is not text")
-        return found
 
     def shows_same_picture(self, other: "Identity") -> bool:
         if not self.fingerprint or len(self.fingerprint) != len(other.fingerprint or ""):

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from samelight._types import Flags, Floats, PathLike
-from samelight.documents import encode_document, reading_document
+from samelight.documents import InvalidDataError, encode_document, reading_document
 from samelight.errors import SamelightError
 from samelight.prediction.features import FEATURES, FROM_METADATA
 
@@ -31,16 +31,16 @@ class Matchability:
 
     @classmethod
     def load(cls, path: PathLike) -> "Matchability":
-        with reading_document(path, "a matchability model", FORMAT_VERSION) as document:
-            kind = document["descriptors"]
-            weights = {name: float(document["weights"][name]) for name in FEATURES[kind]}
-            bias = float(document["bias"])
-            if not np.isfinite([*weights.values(), bias]).all():
-                raise ValueError("a weight is not a number")
-            return cls(kind, weights, bias)
+        with reading_document(path, "a matchability model", FORMAT_VERSION, cls) as model:
+            names = FEATURES.get(model.descriptors, ())
+            if not names or not model.weights.keys() >= set(names):
+                raise InvalidDataError("its weights do not fit its descriptors")
+            if not np.isfinite([*model.weights.values(), model.bias]).all():
+                raise InvalidDataError("a weight is not a number")
+            return cls(model.descriptors, {name: model.weights[name] for name in names}, model.bias)
 
     def encode(self) -> bytes:
-        return encode_document(FORMAT_VERSION, vars(self))
+        return encode_document(FORMAT_VERSION, self)
 
     def score(self, features: dict[str, Floats]) -> Floats:
         """Above zero for the pairs that it calls matchable."""
