@@ -15,7 +15,7 @@ from benchmarks.measure import duration, race, seconds, table, times
 from benchmarks.problems import prepare
 from benchmarks.scenes import OVERLAYS
 from samelight import _core
-from samelight.linking.links import find_overlap
+from samelight.linking.pair_matcher import find_overlap
 
 prepared = cache(lambda path: prepare(load(path)))
 sift_features = cache(lambda path: sift.features(load(path)))

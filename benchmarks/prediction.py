@@ -22,7 +22,7 @@ ALBUMS = ["davis", "ettlingen", "lund", "park_objects", "subjects", "conch", "se
 
 @cache
 def examples(album, kind):
-    return labelled_pairs(collect(PHOTOS / album, exclude=NOT_PHOTOS), kind, Workers())
+    return labelled_pairs(collect(PHOTOS / album, exclude=NOT_PHOTOS).photos, kind, Workers())
 
 
 def left_out(kind, names=None):

@@ -1,7 +1,5 @@
 """Inputs for the kernels on their own. Tests use these too."""
 
-from dataclasses import replace
-
 import numpy as np
 
 import samelight as sl
@@ -78,7 +76,8 @@ def simulated_links(rng, pairs, noise=1.5):
     coverage = np.exp(rng.uniform(np.log(0.02), np.log(0.6), (len(pairs), 1))).repeat(2, axis=1)
     colors = photographed(pairs, shared).swapaxes(1, 2).copy()
     places = np.zeros((len(pairs), SAMPLES, 2, 2), np.uint16)
-    links = Links(pairs, coverage, colors, places, np.zeros((len(pairs), SAMPLES), np.uint8))
+    origins, kinds = np.zeros((len(pairs), SAMPLES), np.uint8), np.full(len(pairs), "texture")
+    links = Links(pairs, coverage, colors, places, origins, kinds)
     return (
         links,
         photographed(np.arange(count), pixels[rng.integers(len(pixels), size=(count, 512))]),
@@ -89,7 +88,7 @@ def simulated_links(rng, pairs, noise=1.5):
 def simulated_album(links, palettes, **options):
     """An `Album` whose matching is already done."""
     album = sl.Album([np.zeros((1, 1), np.uint8)] * len(palettes), **options)
-    nodes = [replace(PhotoFeatures.blank(), palette=palette) for palette in palettes]
+    nodes = [PhotoFeatures(palette=palette) for palette in palettes]
     album.graph = MatchGraph(nodes, {}, links, len(links), 0)
     return album
 

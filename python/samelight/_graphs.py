@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from samelight._types import Floats, Indices
+from samelight._types import Flags, Floats, Indices
 
 Pair = tuple[int, int]
 
@@ -11,6 +11,12 @@ def unique_pairs(pairs: Indices) -> Indices:
     """Each pair once, with its lower index first, and none that joins a photo to itself."""
     low, high = np.sort(pairs, axis=1).T
     return np.stack(np.divmod(np.unique((low << 32 | high)[low != high]), 1 << 32), axis=1)
+
+
+def is_among(pairs: Indices, others: Indices) -> Flags:
+    """Whether each pair is one of the others, the same way round."""
+    as_one_number = [1 << 32, 1]
+    return np.isin(pairs @ as_one_number, others @ as_one_number)
 
 
 def ranks_within(owners: Indices, scores: Floats) -> Indices:

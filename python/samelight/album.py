@@ -21,9 +21,11 @@ from samelight.edits.edit import Edit
 from samelight.edits.retouch import learn_look
 from samelight.edits.store import EditsStore
 from samelight.errors import ChoiceWarning, PhotoError, SamelightError
-from samelight.linking.build import MatchGraph, Pairing, build_graph
+from samelight.linking.build import MatchGraph, link
+from samelight.linking.options import PAUSE_MINUTES, LinkOptions
 from samelight.linking.point_matches import check_points
-from samelight.linking.scenes import PAUSE_MINUTES, bracket_offsets, check_grouping
+from samelight.linking.reading import describe
+from samelight.linking.scenes import bracket_offsets
 from samelight.output.result import LEFT_OUT, Subject
 from samelight.output.solved import SolvedResult
 from samelight.photos.collect import Masks, Photos, collect
@@ -117,7 +119,6 @@ class Album:
         progress: Progress | None = None,
     ) -> None:
         self._model, self._backend = model_for(preset), backend_named(solver)
-        check_grouping(group_by, pause_minutes)
         if sequence and self._model.is_literal:
             raise SamelightError("The paper's model has no sequence mode.")
         self._workers = Workers(jobs, progress, executor)
@@ -129,7 +130,7 @@ class Album:
             in_name_order=sequence,
         )
         given = None if pairs is None else [self._indices_of(*pair) for pair in pairs]
-        self._pairing = Pairing(
+        self._pairing = LinkOptions(
             matchability=Matchability.load(matchability)
             if matchability
             else Matchability.shipped(preset),
@@ -140,8 +141,8 @@ class Album:
             matches=None if matches is None else self._indexed(matches),
             group_by=group_by,
             pause_minutes=pause_minutes,
-            use_cache=cache,
         )
+        self._use_cache = cache
         # A timelapse's exposure ramp would pass for a bracket.
         self._keeps_brackets, self._same_light = brackets and not sequence, same_light
         self.choices = Choices()
@@ -315,7 +316,9 @@ class Album:
 
     @lazy
     def graph(self) -> MatchGraph:
-        graph = build_graph(self._collection, self._pairing, self._workers)
+        described = describe(self._collection.photos, self._workers, use_cache=self._use_cache)
+        graph = link(described, self._pairing, self._workers)
+        self._collection.notes += graph.notes
         if len(graph.errors) == len(graph.features):
             raise SamelightError(f"No photo can be used. {self.names[0]}: {graph.errors[0]}.")
         return graph
@@ -328,7 +331,7 @@ class Album:
 
     @lazy
     def _brackets(self) -> Floats:
-        captures = [node.info.capture for node in self.graph.features]
+        captures = [node.capture for node in self.graph.features]
         return bracket_offsets(captures) if self._keeps_brackets else np.zeros(len(captures))
 
     def _make_propagator(
@@ -338,7 +341,7 @@ class Album:
         problem = Problem(
             links=self.graph.links.without(left_out, cuts),
             palettes=np.array([node.palette for node in nodes]),
-            is_gray=np.array([node.info.is_gray for node in nodes]),
+            is_gray=np.array([node.is_gray for node in nodes]),
             brackets=self._brackets,
             model=self._model.with_sliders(keep_look, keep_range),
             backend=self._backend,

@@ -1,8 +1,11 @@
 """What samelight raises and warns of. Each message names the cause and, if it can, the cure."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any, TypeVar
+
+Value = TypeVar("Value")
 
 TRACEBACK_VARIABLE = "SAMELIGHT_TRACEBACK"
 
@@ -56,3 +59,12 @@ def one_photo() -> Iterator[None]:
         if wants_traceback():
             raise
         raise PhotoError(unforeseen(error)) from error
+
+
+def or_error(work: Callable[..., Value], *arguments: Any) -> Value | PhotoError:
+    """What `work` on one photo returns, or the error that it raises."""
+    try:
+        with one_photo():
+            return work(*arguments)
+    except PhotoError as error:
+        return PhotoError(*error.args)  # without its traceback, which holds the whole file

@@ -77,7 +77,7 @@ def test_both_back_ends_give_the_same_curves(preset):
 def test_the_paper_preset_minimises_the_papers_equations():
     levels = np.linspace(4, 250, 512)
     samples = np.rint(np.stack([levels, 0.8 * levels], axis=1))[None, ..., None].repeat(3, axis=3)
-    links = Links.of({(0, 1): Overlap((0.5, 0.5), samples[0].astype(np.uint8))})
+    links = Links.of({(0, 1): Overlap.given((0.5, 0.5), samples[0] / 255, np.zeros((512, 2, 2)))})
     curves = solver_for(links, np.zeros((2, 8, 3), np.uint8), "paper").solve(np.zeros(2, bool))[0]
 
     x, ends, middles = np.arange(256) / 255, np.array([0.0, 1]), np.arange(0.1, 1, 0.2)

@@ -14,7 +14,7 @@ import pyvips
 
 import samelight as sl
 from benchmarks.scenes import sample
-from samelight.linking import cache, photo_features
+from samelight.linking import cache, prepared
 from samelight.linking.build import labelled_pairs
 from samelight.photos.collect import collect
 from samelight.workers import Workers
@@ -168,10 +168,10 @@ def test_an_album_that_finishes_leaves_another_its_prepared_photos(photos, views
         if (stage, done) == ("Reading", total):
             collection = collect(views[1][3:5])
             with ThreadPoolExecutor() as pool:
-                pool.submit(labelled_pairs, collection, "default", Workers()).result()
+                pool.submit(labelled_pairs, collection.photos, "default", Workers()).result()
 
     with mock.patch.object(
-        photo_features, "prepare_pixels", wraps=photo_features.prepare_pixels
+        prepared, "prepare_pixels", wraps=prepared.prepare_pixels
     ) as prepare_again:
         solve(photos, progress=finish_another)
     assert not prepare_again.called

@@ -8,7 +8,7 @@ from typer import Option
 from samelight.cli import options
 from samelight.cli.console import print_message
 from samelight.edits.store import default_edits_path
-from samelight.linking.scenes import PAUSE_MINUTES
+from samelight.linking.options import PAUSE_MINUTES
 
 
 def edit(

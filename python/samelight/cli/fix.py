@@ -13,7 +13,7 @@ from samelight.cli.console import print_message, progress_bars
 from samelight.cli.summary import save_quietly, summarise
 from samelight.edits.choices import Settings
 from samelight.errors import SamelightError
-from samelight.linking.scenes import PAUSE_MINUTES
+from samelight.linking.options import PAUSE_MINUTES
 from samelight.photos.photo import MAX_MEGAPIXELS
 
 

@@ -36,7 +36,9 @@ def train(
     originals = [path for each in collections for path in each.originals]
     file = SingleOutput(output, originals, overwrite=overwrite, opens=Matchability.load)
     with progress_bars() as progress:
-        examples = [labelled_pairs(each, preset, Workers(jobs, progress)) for each in collections]
+        examples = [
+            labelled_pairs(each.photos, preset, Workers(jobs, progress)) for each in collections
+        ]
     file.write(fit_matchability(preset, examples).encode())
     pairs, links = (sum(total(matched) for _, matched in examples) for total in (len, sum))
     print_message(

@@ -9,7 +9,7 @@ import numpy as np
 from samelight._graphs import Pair
 from samelight._types import Floats, Indices
 from samelight.color.correction import Correction
-from samelight.compat.seams import Seam, find_seams
+from samelight.compat.seams import Canvas
 from samelight.compat.shading import evened, fit_shading, shaded
 from samelight.consistency.backends import backend_named
 from samelight.consistency.model import model_for
@@ -17,7 +17,6 @@ from samelight.consistency.propagation import Propagator
 from samelight.consistency.solver import Problem, make_solver
 from samelight.linking.links import Links, Overlap
 from samelight.photos.arrays import ArrayPhoto
-from samelight.photos.thumbnail import to_bytes
 from samelight.workers import Workers
 
 
@@ -38,15 +37,11 @@ def compensate(
     thumbnails = workers.map(None, lambda photo: photo.thumbnail(), photos)
     palettes = np.array([each.palette() for each in thumbnails])
     is_gray = np.array([each.is_gray() for each in thumbnails])
-    seams = find_seams(photos, corners, workers)
+    seams = Canvas(photos, corners, workers).compare({})
 
-    def with_curves_from(evidence: Mapping[Pair, Seam]) -> Compensation:
-        overlaps = {
-            pair: Overlap.drawn_from(seam.coverage, to_bytes(seam.colors))
-            for pair, seam in evidence.items()
-        }
+    def with_curves_from(evidence: Mapping[Pair, Overlap]) -> Compensation:
         problem = Problem(
-            links=Links.of(overlaps),
+            links=Links.of(evidence),
             palettes=palettes,
             is_gray=is_gray,
             brackets=np.zeros(len(photos)),
@@ -68,7 +63,7 @@ def compensate(
     return min(attempts, key=lambda attempt: attempt.error)
 
 
-def _corrected(seam: Seam, pair: Pair, corrections: Sequence[Correction]) -> Seam:
+def _corrected(seam: Overlap, pair: Pair, corrections: Sequence[Correction]) -> Overlap:
     sides = [
         corrections[index].render(seam.colors[None, :, side])[0] for side, index in enumerate(pair)
     ]

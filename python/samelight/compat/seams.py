@@ -7,53 +7,54 @@ import numpy as np
 
 from samelight import _core
 from samelight._graphs import Pair, ranks_within
-from samelight._types import Flags, Floats, Floats32, Indices
+from samelight._types import Flags, Floats32, Indices
 from samelight.compat.registration import residual_shift
+from samelight.linking.links import Comparisons, Overlap
 from samelight.photos.arrays import ArrayPhoto
 from samelight.workers import Workers
 
-_CELLS, _MIN_CELLS = 3000, 16  # of an overlap
-_MIN_CELL_SIDE = 2  # pixels
+_CELLS = 3000  # of an overlap: enough that the calm ones alone fill a link
+_MIN_CELLS = 16  # fewer usable ones say too little of a curve
+_MIN_CELL_SIDE = 2  # pixels, so that a cell averages some noise away
+_MAX_CELLS_ACROSS = 4096  # for a sliver of an overlap
 _REGISTRATION_CELLS = 20_000  # finer than the cells of colour, and still a quick transform
-_BANDS, _CALM_SHARE = 16, 0.4
+_BANDS = 16  # of tones, each of which keeps cells of its own
+_CALM_SHARE = 0.4  # of a band's cells: under half, since edges may cross most of them
 
 
 @dataclass(frozen=True, eq=False)
-class Seam:
-    coverage: tuple[float, float]  # of each image
-    colors: Floats32  # (cells, 2, 3)
-    places: Floats  # (cells, 2, 2): (y, x) in each image, from 0 to 1
+class Canvas:
+    """A `LinkSource`. Its samples are floats, and as many as an overlap has calm cells."""
 
+    photos: Sequence[ArrayPhoto]
+    corners: Indices  # the (y, x) of each image's first pixel
+    workers: Workers
 
-def find_seams(
-    photos: Sequence[ArrayPhoto], corners: Indices, workers: Workers
-) -> dict[Pair, Seam]:
-    """`corners` are the (y, x) of each image's first pixel."""
-    sizes = np.array([photo.image.shape[:2] for photo in photos])
-    ends = corners + sizes
-    extents = np.minimum(ends, ends[:, None]) - np.maximum(corners, corners[:, None])
-    pairs = [(a, b) for a, b in np.argwhere(np.triu((extents > 0).all(axis=2), 1)).tolist()]
+    def compare(self, _: Comparisons) -> dict[Pair, Overlap]:
+        corners = self.corners
+        ends = corners + [photo.image.shape[:2] for photo in self.photos]
+        extents = np.minimum(ends, ends[:, None]) - np.maximum(corners, corners[:, None])
+        pairs = [(a, b) for a, b in np.argwhere(np.triu((extents > 0).all(axis=2), 1)).tolist()]
+        found = self.workers.map(None, self._overlap_of, pairs)
+        return {pair: overlap for pair, overlap in zip(pairs, found, strict=True) if overlap}
 
-    def seam_of(pair: Pair) -> Seam | None:
-        both, own_sizes = [photos[index] for index in pair], sizes[list(pair)]
-        offsets, extent = _overlap(_registered(both, corners[list(pair)], own_sizes), own_sizes)
+    def _overlap_of(self, pair: Pair) -> Overlap | None:
+        both = [self.photos[index] for index in pair]
+        sizes = np.array([photo.image.shape[:2] for photo in both])
+        offsets, extent = _intersection(_registered(both, self.corners[list(pair)], sizes), sizes)
         grid = _grid(extent, _CELLS)
         cells = np.stack(_cells(both, offsets, extent, grid), axis=2)
-        usable = cells[..., 3].min(axis=2) > 0.999
+        usable = cells[..., 3].min(axis=2) > 0.999  # wholly inside both masks
         if usable.sum() < _MIN_CELLS:
             return None
         chosen = _calmest(cells[..., :3], usable)
         centres = (np.argwhere(chosen) + 0.5) * extent / grid
-        first, second = usable.mean() * extent.prod() / own_sizes.prod(axis=1)
-        return Seam(
-            (first, second), cells[chosen][..., :3], (centres[:, None] + offsets) / own_sizes
-        )
-
-    seams = workers.map(None, seam_of, pairs)
-    return {pair: seam for pair, seam in zip(pairs, seams, strict=True) if seam}
+        places = (centres[:, None] + offsets) / sizes
+        first, second = usable.mean() * extent.prod() / sizes.prod(axis=1)
+        return Overlap.given((first, second), cells[chosen][..., :3], places[..., ::-1])
 
 
-def _overlap(corners: Indices, sizes: Indices) -> tuple[Indices, Indices]:
+def _intersection(corners: Indices, sizes: Indices) -> tuple[Indices, Indices]:
     """Where it starts in each of two images, and its size."""
     start = corners.max(axis=0)
     return start - corners, (corners + sizes).min(axis=0) - start
@@ -61,7 +62,7 @@ def _overlap(corners: Indices, sizes: Indices) -> tuple[Indices, Indices]:
 
 def _registered(both: Sequence[ArrayPhoto], corners: Indices, sizes: Indices) -> Indices:
     """The corners at which two images agree best."""
-    offsets, extent = _overlap(corners, sizes)
+    offsets, extent = _intersection(corners, sizes)
     grid = _grid(extent, _REGISTRATION_CELLS)
     shift = residual_shift(*_cells(both, offsets, extent, grid)) * extent / grid
     return np.array([corners[0], corners[1] + np.rint(shift)], np.int64)
@@ -69,7 +70,7 @@ def _registered(both: Sequence[ArrayPhoto], corners: Indices, sizes: Indices) ->
 
 def _grid(extent: Indices, cells: int) -> Indices:
     side = max(_MIN_CELL_SIDE, np.sqrt(extent.prod() / cells))
-    return (extent // side).clip(1, 4096).astype(np.int64)
+    return (extent // side).clip(1, _MAX_CELLS_ACROSS).astype(np.int64)
 
 
 def _cells(

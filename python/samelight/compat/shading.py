@@ -13,8 +13,8 @@ import numpy as np
 from samelight._graphs import Pair, sum_at
 from samelight._types import Floats, Image
 from samelight.color.images import white_of
-from samelight.compat.seams import Seam
 from samelight.consistency.backends import backend_named
+from samelight.linking.links import Overlap
 
 TERMS = 6
 _STIFFNESS = 2e-3  # on the mean of g², against each seam's mean squared difference
@@ -24,7 +24,7 @@ _NEGLIGIBLE = 0.005
 _ROWS_AT_ONCE = 64
 
 
-def fit_shading(seams: Mapping[Pair, Seam], count: int, pinned: Set[int]) -> Floats:
+def fit_shading(seams: Mapping[Pair, Overlap], count: int, pinned: Set[int]) -> Floats:
     """Each image's coefficients, from seams whose colours have been through the curves."""
     shading = np.zeros((count, TERMS))
     if not seams:
@@ -43,16 +43,18 @@ def fit_shading(seams: Mapping[Pair, Seam], count: int, pinned: Set[int]) -> Flo
     return shading
 
 
-def evened(seams: Mapping[Pair, Seam], count: int) -> dict[Pair, Seam]:
+def evened(seams: Mapping[Pair, Overlap], count: int) -> dict[Pair, Overlap]:
     """The seams without what varies across their images, which curves would take for colour."""
     shading = fit_shading(seams, count, frozenset())
     shading[:, 0] = 0
     return {pair: shaded(seam, shading[list(pair)]) for pair, seam in seams.items()}
 
 
-def shaded(seam: Seam, coefficients: Floats) -> Seam:
+def shaded(seam: Overlap, coefficients: Floats) -> Overlap:
     """`coefficients` are those of the seam's two images."""
-    gains = (_terms(*seam.places.transpose(2, 0, 1)) * coefficients).sum(axis=2, keepdims=True)
+    gains = (_terms(*seam.relative_places.transpose(2, 0, 1)[::-1]) * coefficients).sum(
+        axis=2, keepdims=True
+    )
     return replace(seam, colors=seam.colors + _response(seam.colors) * gains)
 
 
@@ -70,10 +72,10 @@ def apply_shading(coefficients: Floats, image: Image) -> None:
         colors[rows] = values if image.dtype.kind == "f" else np.rint(values).clip(0, white)
 
 
-def _form(seam: Seam, shading: Floats, scale: float) -> Floats:
+def _form(seam: Overlap, shading: Floats, scale: float) -> Floats:
     """The seam's squared difference, as a quadratic form on both images' coefficients and 1."""
     slopes = _response(seam.colors).mean(axis=2)[..., None] * _terms(
-        *seam.places.transpose(2, 0, 1)
+        *seam.relative_places.transpose(2, 0, 1)[::-1]
     )
     tones = seam.colors.mean(axis=2)
     rows = np.column_stack([slopes[:, 0], -slopes[:, 1], tones[:, 0] - tones[:, 1]])

@@ -1,7 +1,6 @@
 """Corrects photos' light from what they share with references."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import closing
 from pathlib import Path
 
 from samelight._types import Image, PathLike
@@ -12,9 +11,7 @@ from samelight.constancy.references import CORRESPONDENCES, Reference, picture_o
 from samelight.constancy.training import read_references
 from samelight.edits.choices import Settings
 from samelight.errors import PhotoError, SamelightError, one_photo
-from samelight.linking.cache import Cache
-from samelight.linking.photo_features import PREPARED
-from samelight.linking.reading import read_nodes
+from samelight.linking.reading import identify
 from samelight.output.result import NO_REGIONS, PhotoResult, Result, Subject
 from samelight.photos.collect import Photos, collect
 from samelight.photos.photo import MAX_MEGAPIXELS
@@ -71,8 +68,7 @@ def correct(
         )
     collection.originals.extend(reference_files)
     own = set().union(*map(collection.indices_at, reference_files))
-    with closing(Cache(enabled=False)) as cache, PREPARED.in_use():
-        nodes, errors = read_nodes(collection, cache, workers)
+    nodes, errors = identify(collection.photos, workers)
 
     def outcome_of(index: int) -> PhotoResult:
         try:
@@ -87,7 +83,7 @@ def correct(
             return PhotoResult(
                 photo.name, "skipped" if index in errors else "reference", reason=errors.get(index)
             )
-        if nodes[index].info.is_gray:
+        if nodes[index].is_gray:
             return PhotoResult(photo.name, "unlinked", reason="it is black and white")
         before, after = shared_colors(Reference(picture_of(photo)), known, correspondences)
         usable = have_reliable_hue(before, after)

@@ -17,8 +17,8 @@ import platformdirs
 
 from samelight import _core
 
-_DEFAULT_MEGABYTES = 2000
-_KEYS_PER_QUERY = 500
+_DEFAULT_MEGABYTES = 2000  # the thumbnails of several thousand photos
+_KEYS_PER_QUERY = 500  # an old SQLite takes 999 parameters
 _PATIENCE = 2  # seconds; another run holds its lock for milliseconds
 # Those whose releases may decode or compute other pixels.
 _LIBRARIES = "numpy", "pillow", "pillow-heif", "pyvips", "pyvips-binary", "rawpy", "scipy"
@@ -29,6 +29,9 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS entries (
         key BLOB PRIMARY KEY, kind INTEGER, day INTEGER, checksum INTEGER, value BLOB);
 """
+# A full cache is cut back by this share of its limit, and is checked when as much has been added.
+_SLACK = 0.1
+# Keeps the dearest and newest entries that fit. A row takes 5% and 150 bytes more than its value.
 _EVICT = """
     DELETE FROM entries WHERE rowid IN (SELECT id FROM (
         SELECT rowid AS id, sum(length(value) * 1.05 + 150) OVER (
@@ -40,7 +43,7 @@ class Kind(IntEnum):
     """In the order in which they are evicted. A pair costs far more time for its size."""
 
     PHOTO = 0
-    PLACE = 1  # where a file was last seen
+    PATH = 1  # where a file was last seen
     PAIR = 2
 
 
@@ -125,7 +128,7 @@ class Cache:
         with self._forgiving(), self._database:
             self._database.executemany("REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", rows)
         self._added += sum(map(len, values.values()))
-        if self._added > size_limit() / 10:
+        if self._added > _SLACK * size_limit():
             self._evict()
 
     def counts(self) -> dict[Kind, int]:
@@ -147,7 +150,7 @@ class Cache:
         self._added = 0
         with self._forgiving():
             if sum(path.stat().st_size for path in cache_files()) > size_limit():
-                self._run(_EVICT, [0.9 * size_limit()])
+                self._run(_EVICT, [(1 - _SLACK) * size_limit()])
 
     def _run(self, statement: str, parameters: Sequence[object]) -> list[Any]:
         if not self._database:

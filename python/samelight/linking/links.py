@@ -1,68 +1,123 @@
-"""The match graph's edges, as arrays."""
+"""What pairs of photos share: one pair at a time, and as the match graph's edges."""
 
-from collections.abc import Mapping, Set
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from samelight import _core
-from samelight._graphs import Pair
-from samelight._types import Bytes, Flags, Floats, Indices
+from samelight._graphs import Pair, is_among
+from samelight._types import Bytes, Flags, Floats, Image, Indices
+from samelight.photos.thumbnail import to_bytes
 
+# Of each link. A curve has few unknowns, and time and memory grow with every sample.
 SAMPLES = 512
+# A place is (x, y) in the upright photo, and this is the length of either side.
+WHOLE_SIDE = 65535
+
+Places = NDArray[np.uint16]
+
+
+class LinkKind(StrEnum):
+    """The evidence that a link rests on."""
+
+    TEXTURE = "texture"  # the matcher found the same content in both photos
+    GIVEN = "given"  # the caller said where it is, by points or by corners on a canvas
 
 
 @dataclass(frozen=True, eq=False)
 class Overlap:
-    """What one pair of photos shares."""
+    """What one pair of photos shares. A sample is one spot of the scene, as both photos show it."""
 
-    coverage: tuple[float, float]  # of each photo, weighted by confidence
-    samples: Bytes  # (SAMPLES, 2, 3): the same content in the first photo and in the second
-
-    @classmethod
-    def drawn_from(cls, coverage: tuple[float, float], colors: Bytes) -> "Overlap":
-        """From any number of colour pairs, evenly over their brightness."""
-        order = np.argsort(colors.sum(axis=(1, 2)), kind="stable")
-        return cls(coverage, colors[order[np.arange(SAMPLES) * len(colors) // SAMPLES]])
-
-    def to_bytes(self) -> bytes:
-        return np.array(self.coverage, "<f8").tobytes() + self.samples.tobytes()
+    kind: LinkKind
+    coverage: tuple[float, float]  # the share of each photo, weighted by confidence
+    colors: Image  # (samples, 2, 3): any number as floats with white at 1, or SAMPLES as bytes
+    places: Places  # (samples, 2, 2)
+    origins: Bytes  # (samples,): how each was found, as the value of a `_core.Origin`
 
     @classmethod
-    def from_bytes(cls, data: bytes, *, swapped: bool) -> "Overlap":
-        step = -1 if swapped else 1
-        first, second = np.frombuffer(data, "<f8", 2)[::step]
+    def given(cls, coverage: tuple[float, float], colors: Image, places: Floats) -> "Overlap":
+        """From correspondences that the caller knows. `places` run from 0 to 1."""
+        origins = np.full(len(colors), _core.Origin.GIVEN, np.uint8)
         return cls(
-            (first, second), np.frombuffer(data, np.uint8, offset=16).reshape(-1, 2, 3)[:, ::step]
+            LinkKind.GIVEN,
+            coverage,
+            colors,
+            np.rint(WHOLE_SIDE * places).astype(np.uint16),
+            origins,
+        )
+
+    @property
+    def relative_places(self) -> Floats:
+        """From 0 to 1."""
+        return self.places / WHOLE_SIDE
+
+    def swapped(self) -> "Overlap":
+        """The same, with the second photo first."""
+        return replace(
+            self,
+            coverage=self.coverage[::-1],
+            colors=self.colors[:, ::-1],
+            places=self.places[:, ::-1],
+        )
+
+    def drawn(self) -> "Overlap":
+        """Exactly SAMPLES samples in 8 bits, at even steps from the darkest to the brightest."""
+        if self.colors.dtype == np.uint8:
+            return self
+        colors = to_bytes(self.colors)
+        order = np.argsort(colors.sum(axis=(1, 2)), kind="stable")
+        chosen = order[np.arange(SAMPLES) * len(order) // SAMPLES]
+        return replace(
+            self, colors=colors[chosen], places=self.places[chosen], origins=self.origins[chosen]
         )
 
 
-def find_overlap(a: _core.PreparedPhoto, b: _core.PreparedPhoto) -> Overlap | None:
-    found = _core.match(a, b)
-    samples = found.samples(SAMPLES) if found.linked else None
-    return None if samples is None else Overlap(found.coverage, samples[0])
+# For each pair that was compared, lower index first, what it shares. None if it shares nothing.
+Comparisons = Mapping[Pair, Overlap | None]
+
+
+class LinkSource(Protocol):
+    """One way to find what photos share. It chooses its own pairs."""
+
+    def compare(self, earlier: Comparisons, /) -> Comparisons:
+        """`earlier` is what the sources before it found, so that it can fill their gaps."""
+
+
+def consult(sources: Iterable[LinkSource]) -> Comparisons:
+    """Asks each source in turn. Of two that compare the same pair, the later one stands."""
+    found: dict[Pair, Overlap | None] = {}
+    for source in sources:
+        found |= source.compare(found)
+    return found
 
 
 @dataclass(frozen=True, eq=False)
 class Links:
+    """The overlaps of an album, stacked so that the solver can work on all of them at once."""
+
     pairs: Indices  # (links, 2)
     coverage: Floats  # (links, 2)
     colors: Bytes  # (links, SAMPLES, 2, 3)
-    places: NDArray[np.uint16]  # (links, SAMPLES, 2, 2): (x, y) in each upright photo, of 65535
+    places: Places  # (links, SAMPLES, 2, 2)
     origins: Bytes  # (links, SAMPLES)
+    kinds: NDArray[np.str_]  # (links,): the value of a `LinkKind`
 
     @classmethod
-    def of(cls, tried: Mapping[Pair, Overlap | None]) -> "Links":
-        found = {pair: overlap for pair in sorted(tried) if (overlap := tried[pair])}
+    def of(cls, comparisons: Comparisons) -> "Links":
+        found = {pair: each.drawn() for pair in sorted(comparisons) if (each := comparisons[pair])}
+        overlaps = found.values()
+        # The shapes are spelt out, since there may be no link at all.
         return cls(
             np.array(list(found), np.int64).reshape(-1, 2),
-            np.array([each.coverage for each in found.values()], np.float64).reshape(-1, 2),
-            np.array([each.samples for each in found.values()], np.uint8).reshape(
-                -1, SAMPLES, 2, 3
-            ),
-            np.zeros((len(found), SAMPLES, 2, 2), np.uint16),
-            np.zeros((len(found), SAMPLES), np.uint8),
+            np.array([each.coverage for each in overlaps], np.float64).reshape(-1, 2),
+            np.array([each.colors for each in overlaps], np.uint8).reshape(-1, SAMPLES, 2, 3),
+            np.array([each.places for each in overlaps], np.uint16).reshape(-1, SAMPLES, 2, 2),
+            np.array([each.origins for each in overlaps], np.uint8).reshape(-1, SAMPLES),
+            np.array([each.kind.value for each in overlaps], np.str_),
         )
 
     @property
@@ -70,18 +125,18 @@ class Links:
         """The paper's w': the mean confidence over both photos."""
         return np.asarray(self.coverage.mean(axis=1))
 
-    def __len__(self) -> int:
-        return len(self.pairs)
-
     def without(self, photos: Set[int], cuts: Set[Pair]) -> "Links":
-        is_cut = np.isin(self.pairs @ [1 << 32, 1], [a << 32 | b for a, b in cuts])
+        """The links that are not cut, and that touch none of the photos."""
+        is_cut = is_among(self.pairs, np.array(list(cuts), np.int64).reshape(-1, 2))
         is_gone = is_cut | np.isin(self.pairs, list(photos)).any(axis=1)
         return self[~is_gone] if is_gone.any() else self
 
+    def __len__(self) -> int:
+        return len(self.pairs)
+
     def __add__(self, other: "Links") -> "Links":
-        return Links(
-            *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
-        )
+        columns = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Links(*map(np.concatenate, columns))
 
     def __getitem__(self, chosen: Flags | Indices) -> "Links":
         return Links(*(column[chosen] for column in vars(self).values()))

@@ -1,15 +1,36 @@
 """Links from point matches that a pipeline already has."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from samelight._types import Floats
-from samelight.linking.links import Overlap
-from samelight.linking.photo_features import PhotoFeatures
+from samelight._graphs import Pair
+from samelight._types import Bytes, Floats, Indices
+from samelight.linking.links import Comparisons, Overlap
+from samelight.linking.photo_features import PhotoInfo
 
-_MIN_POINTS = 8
+_MIN_POINTS = 8  # as many as a curve has unknowns at most
 _CELLS = 16  # across a photo, to measure how much of it the points cover
+# A point's colour is the mean of 3 x 3 pixels of the thumbnail, which forgives a small error.
 _WINDOW = np.mgrid[-1:2, -1:2].reshape(2, -1).T
+
+
+@dataclass(frozen=True, eq=False)
+class GivenPoints:
+    """A `LinkSource`."""
+
+    photos: Sequence[PhotoInfo]
+    scenes: Indices  # of each photo; a pair never spans two
+    matches: Mapping[Pair, Floats]  # as `check_points` returns them
+
+    def compare(self, _: Comparisons) -> Comparisons:
+        return {
+            (a, b): _overlap_at((self.photos[a], self.photos[b]), points)
+            for (a, b), points in self.matches.items()
+            if self.scenes[a] == self.scenes[b]
+        }
 
 
 def check_points(first: ArrayLike, second: ArrayLike) -> Floats:
@@ -20,20 +41,24 @@ def check_points(first: ArrayLike, second: ArrayLike) -> Floats:
     return np.stack([a, b])
 
 
-def overlap_at(nodes: tuple[PhotoFeatures, PhotoFeatures], points: Floats) -> Overlap | None:
+def _overlap_at(both: tuple[PhotoInfo, PhotoInfo], points: Floats) -> Overlap | None:
     """`points` are (x, y) in the upright photos. Those on no usable pixel are dropped."""
-    colors, cells, usable = [], [], np.ones(points.shape[1], bool)
-    for node, own in zip(nodes, points, strict=True):
-        thumbnail = node.thumbnail()
-        size, place = np.array(thumbnail.shape[1::-1]), (own + 0.5) / node.info.shape[::-1]
-        usable &= ((place >= 0) & (place < 1)).all(axis=1)
-        place = place.clip(0, 1)
-        x, y = ((place * size).astype(int)[:, None] + _WINDOW).clip(0, size - 1).T
-        usable &= thumbnail[y, x, 3].min(axis=0) > 127
-        colors.append(thumbnail[y, x, :3].mean(axis=0))
-        cells.append((place * _CELLS).astype(int) @ [1, _CELLS])
+    places = (points.swapaxes(0, 1) + 0.5) / [photo.shape[::-1] for photo in both]
+    places = places[((places >= 0) & (places < 1)).all(axis=(1, 2))]  # (points, 2, 2)
+    windows = np.stack([_windows_at(both[side], places[:, side]) for side in (0, 1)], axis=1)
+    usable = windows[..., 3].min(axis=(1, 2)) > 127
     if usable.sum() < _MIN_POINTS:
         return None
-    samples = np.rint(np.stack(colors, axis=1)[usable]).astype(np.uint8)
-    first, second = (len(np.unique(each[usable])) / _CELLS**2 for each in cells)
-    return Overlap.drawn_from((first, second), samples)
+    cells = (places[usable] * _CELLS).astype(int) @ [1, _CELLS]
+    first, second = (len(np.unique(each)) / _CELLS**2 for each in cells.T)
+    return Overlap.given(
+        (first, second), windows[usable, :, :, :3].mean(axis=2) / 255, places[usable]
+    )
+
+
+def _windows_at(photo: PhotoInfo, places: Floats) -> Bytes:
+    """(points, 9, 4): the thumbnail's pixels around each place."""
+    thumbnail = photo.thumbnail()
+    size = np.array(thumbnail.shape[1::-1])
+    pixels = ((places * size).astype(int)[:, None] + _WINDOW).clip(0, size - 1)
+    return np.asarray(thumbnail[pixels[..., 1], pixels[..., 0]])

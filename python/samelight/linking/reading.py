@@ -1,80 +1,121 @@
-"""From photos to nodes, through the cache."""
+"""From photos to their features, through the cache."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
-from samelight.errors import PhotoError, one_photo
+from samelight.errors import PhotoError, or_error
 from samelight.linking.cache import Cache, Kind, key_of
-from samelight.linking.photo_features import PhotoFeatures
-from samelight.photos.collection import Collection
+from samelight.linking.encoding import decoder_for, encode
+from samelight.linking.photo_features import PhotoFeatures, PhotoInfo
+from samelight.linking.prepared import PreparedPhotos
 from samelight.photos.photo import Photo
+from samelight.prediction.descriptors import signature_of, tiny_image
 from samelight.workers import Workers
 
+Info = TypeVar("Info", bound=PhotoInfo)
 
-def read_nodes(
-    collection: Collection, cache: Cache, workers: Workers
-) -> tuple[list[PhotoFeatures], dict[int, str]]:
-    """A node for each photo, and the reasons why some are blank."""
-    files = [photo for photo in collection.photos if photo.path]
-    read = (
-        _read_files(files, cache, workers)
-        if files
-        else workers.local.map("Reading", _read, collection.photos)
-    )
-    errors = {index: str(each) for index, each in enumerate(read) if isinstance(each, PhotoError)}
-    nodes = [each if isinstance(each, PhotoFeatures) else PhotoFeatures.blank() for each in read]
-    places = {
-        key_of("place", node.info.content_hash): os.fsencode(file.path)
-        for node, file in zip(nodes, files, strict=False)
-        if file.path
-    }
-    cache.put(Kind.PLACE, places)
-    return nodes, errors
+_DECODER = decoder_for(PhotoFeatures)
+
+
+@dataclass(frozen=True, eq=False)
+class DescribedPhotos:
+    """What `describe` returns and `link` takes."""
+
+    photos: Sequence[Photo]
+    features: list[PhotoFeatures]  # blank where there is an error
+    errors: dict[int, str]  # why a photo could not be read
+    use_cache: bool = False
+    # A by-product that saves `link` time, and that it frees.
+    prepared: PreparedPhotos = field(default_factory=PreparedPhotos)
+
+
+def describe(
+    photos: Sequence[Photo], workers: Workers, *, use_cache: bool = True
+) -> DescribedPhotos:
+    """Reads each photo and keeps what linking needs. Arrays stay out of cache and executor."""
+    are_files, prepared = photos[0].path is not None, PreparedPhotos()
+    if are_files:
+        with closing(Cache(enabled=use_cache)) as cache:
+            read = _describe_files(photos, prepared, cache, workers)
+    else:
+        read = workers.local.map("Reading", partial(or_error, _features_of, prepared), photos)
+    features, errors = _split_off_errors(read, PhotoFeatures)
+    return DescribedPhotos(photos, features, errors, use_cache and are_files, prepared)
+
+
+def identify(photos: Sequence[Photo], workers: Workers) -> tuple[list[PhotoInfo], dict[int, str]]:
+    """The part of `describe` that photos need if they are not to be linked, and the errors."""
+    read = workers.local.map("Reading", partial(or_error, _info_of), photos)
+    return _split_off_errors(read, PhotoInfo)
 
 
 def last_seen_at(cache: Cache, content_hashes: Sequence[str]) -> list[Path]:
-    places = cache.get([key_of("place", each) for each in content_hashes])
-    return [Path(os.fsdecode(place)) for place in places.values()]
+    """Where the files with these hashes were when they were last described."""
+    paths = cache.get([key_of("path", each) for each in content_hashes])
+    return [Path(os.fsdecode(path)) for path in paths.values()]
 
 
-def _read_files(
-    files: Sequence[Photo], cache: Cache, workers: Workers
+def _info_of(photo: Photo) -> PhotoInfo:
+    return PhotoInfo.of(photo.thumbnail())
+
+
+def _features_of(prepared: PreparedPhotos, photo: Photo) -> PhotoFeatures:
+    thumbnail = photo.thumbnail()
+    info, for_matcher = PhotoInfo.of(thumbnail), thumbnail.prepare()
+    prepared.keep(info.key, for_matcher)
+    return PhotoFeatures(
+        **vars(info), tiny=tiny_image(thumbnail.pixels), signature=signature_of(for_matcher)
+    )
+
+
+def _split_off_errors(
+    read: Sequence[Info | PhotoError], blank: Callable[[], Info]
+) -> tuple[list[Info], dict[int, str]]:
+    errors = {index: str(each) for index, each in enumerate(read) if isinstance(each, PhotoError)}
+    return [blank() if isinstance(each, PhotoError) else each for each in read], errors
+
+
+def _describe_files(
+    files: Sequence[Photo], prepared: PreparedPhotos, cache: Cache, workers: Workers
 ) -> list[PhotoFeatures | PhotoError]:
-    keys = workers.map("Checking", _key_of, files)
-    nodes: dict[int, PhotoFeatures | PhotoError] = {}
+    keys = workers.map("Checking", partial(or_error, _cache_key), files)
+    read: dict[int, PhotoFeatures | PhotoError] = {}
     for index, key in enumerate(keys):
         if isinstance(key, PhotoError):
-            nodes[index] = key
+            read[index] = key
         elif stored := cache.get([key]).get(key):
-            nodes[index] = PhotoFeatures.from_bytes(stored)
-    missing = [index for index in range(len(files)) if index not in nodes]
-    fresh = workers.stream("Reading", _read_with_key, [files[index] for index in missing])
-    for index, (node, key) in zip(missing, fresh, strict=True):
-        nodes[index] = node
-        if isinstance(node, PhotoFeatures) and key == keys[index]:
-            cache.put(Kind.PHOTO, {key: node.to_bytes()})
-    return [nodes[index] for index in range(len(files))]
+            read[index] = _DECODER.decode(stored)
+
+    missing = [index for index in range(len(files)) if index not in read]
+    work = partial(or_error, _keyed_features_of, prepared)
+    fresh = workers.stream("Reading", work, [files[index] for index in missing])
+    for index, outcome in zip(missing, fresh, strict=True):
+        if isinstance(outcome, PhotoError):
+            read[index] = outcome
+            continue
+        key, read[index] = outcome
+        if key == keys[index]:  # or else the file changed after it was checked
+            cache.put(Kind.PHOTO, {key: encode(read[index])})
+
+    paths = {
+        key_of("path", each.content_hash): os.fsencode(str(files[index].path))
+        for index, each in sorted(read.items())
+        if isinstance(each, PhotoFeatures)
+    }
+    cache.put(Kind.PATH, paths)
+    return [read[index] for index in range(len(files))]
 
 
-def _key_of(photo: Photo, content_hash: str | None = None) -> bytes | PhotoError:
-    try:
-        with one_photo():
-            return key_of(*photo.inputs(content_hash))
-    except PhotoError as error:
-        return PhotoError(*error.args)
+def _cache_key(photo: Photo, content_hash: str | None = None) -> bytes:
+    return key_of(*photo.inputs(content_hash))
 
 
-def _read(photo: Photo) -> PhotoFeatures | PhotoError:
-    try:
-        with one_photo():
-            return PhotoFeatures.of(photo.thumbnail())
-    except PhotoError as error:
-        return PhotoError(*error.args)  # without its traceback, which holds the whole file
-
-
-def _read_with_key(photo: Photo) -> tuple[PhotoFeatures | PhotoError, bytes]:
-    """The key again, from what was really read, in case the file changed in between."""
-    node = _read(photo)
-    key = _key_of(photo, node.info.content_hash) if isinstance(node, PhotoFeatures) else b""
-    return node, key if isinstance(key, bytes) else b""
+def _keyed_features_of(prepared: PreparedPhotos, photo: Photo) -> tuple[bytes, PhotoFeatures]:
+    """The key is that of the bytes that were really read."""
+    features = _features_of(prepared, photo)
+    return _cache_key(photo, features.content_hash), features

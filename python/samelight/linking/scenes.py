@@ -10,19 +10,10 @@ from samelight._types import Floats, Indices
 from samelight.errors import SamelightError
 from samelight.photos.capture import Capture
 
-GROUPINGS = ("folder", "time")
-PAUSE_MINUTES = 30.0
 _BRACKET_PAUSE = 5  # seconds between frames, besides their exposure
-_BRACKET_SPAN = 1.3  # stops
-_BRACKET_FRAMES = 16  # at most, in one round
+_BRACKET_SPAN = 1.3  # stops, at least: just under three frames 2/3 of a stop apart
+_BRACKET_FRAMES = 16  # at most, in one round; it bounds the search in a long burst
 _STEP_SLACK = 0.25  # of a stop or of a larger step: nominal shutter speeds are rounded
-
-
-def check_grouping(group_by: str | None, pause_minutes: float) -> None:
-    if group_by is not None and group_by not in GROUPINGS:
-        raise SamelightError(f"Photos can be grouped by folder or time, not by {group_by!r}.")
-    if not pause_minutes > 0:
-        raise SamelightError(f"The pause must be above 0 minutes, not {pause_minutes}.")
 
 
 def partition(
@@ -30,9 +21,8 @@ def partition(
 ) -> Indices:
     """A label for each photo. Photos with different labels are never compared."""
     if group_by == "folder":
-        return np.unique([str(PurePosixPath(name).parent) for name in names], return_inverse=True)[
-            1
-        ]
+        folders = [str(PurePosixPath(name).parent) for name in names]
+        return np.unique(folders, return_inverse=True)[1]
     labels = np.zeros(len(names), np.int64)
     if group_by == "time":
         times = np.array([capture.time for capture in captures], np.float64)

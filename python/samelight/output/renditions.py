@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from samelight._types import PathLike
 from samelight.errors import SamelightError
-from samelight.linking.cache import Cache
-from samelight.linking.reading import read_nodes
+from samelight.linking.reading import identify
 from samelight.output.result import LEFT_OUT, PhotoResult, Result, Subject
 from samelight.output.result_file import RESULT_NAME, StoredPhoto, read_result
 from samelight.photos.collect import Photos, collect
@@ -58,8 +56,7 @@ def apply(
         collect(photos, exclude=exclude, max_megapixels=max_megapixels),
     )
     collection.originals.extend([Path(result), Path(result, RESULT_NAME)])
-    with closing(Cache(enabled=False)) as cache:
-        nodes, errors = read_nodes(collection, cache, workers)
+    nodes, errors = identify(collection.photos, workers)
     indexes: list[dict[object, list[StoredPhoto]]] = [defaultdict(list) for _ in _KEYS]
     for key_of, index in zip(_KEYS, indexes, strict=True):
         for photo in stored:

@@ -9,7 +9,7 @@ from samelight._lazy import lazy
 from samelight._types import Image, PathLike
 from samelight.color.correction import Correction
 from samelight.errors import LeftAloneWarning
-from samelight.linking.photo_features import PhotoFeatures
+from samelight.linking.photo_features import PhotoInfo
 from samelight.photos.collection import Collection, PhotoKey
 from samelight.photos.photo import Photo
 from samelight.workers import Workers
@@ -51,7 +51,7 @@ class Subject:
     """The photos that a result is about, as they were read."""
 
     collection: Collection
-    nodes: Sequence[PhotoFeatures]
+    nodes: Sequence[PhotoInfo]
     workers: Workers
     retouched: Mapping[int, Photo] = field(default_factory=dict)  # their outputs
     in_doubt: frozenset[int] = frozenset()  # left out since they may be a photo that was

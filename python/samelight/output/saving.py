@@ -118,13 +118,13 @@ def _originals_of(subject: Subject) -> dict[int, Original]:
     for index, (photo, node) in enumerate(
         zip(subject.collection.photos, subject.nodes, strict=True)
     ):
-        if (facts := node.info).key:
+        if node.key:
             origin = Origin(
                 photo.name,
-                facts.content_hash or facts.key,
-                facts.fingerprint,
+                node.content_hash or node.key,
+                node.fingerprint,
                 folder_token(photo.path),
-                facts.capture.time,
+                node.capture.time,
             )
             retouched = subject.retouched[index].path if index in subject.retouched else None
             originals[index] = Original(origin, photo.path, photo.sidecars, retouched)
@@ -137,11 +137,11 @@ def _plan(subject: Subject, results: Sequence[PhotoResult], names: OutputNames) 
     for index, (photo, node, result) in enumerate(
         zip(subject.collection.photos, subject.nodes, results, strict=True)
     ):
-        task = _Task(photo, result, result.correction, node.info.content_hash)
+        task = _Task(photo, result, result.correction, node.content_hash)
         if index in subject.retouched:
             task = _Task(subject.retouched[index], result, Correction(), None)
-        if task.correction.stages and node.info.new_suffix:
-            task.suffix = node.info.new_suffix
+        if task.correction.stages and node.new_suffix:
+            task.suffix = node.new_suffix
         elif not photo.path or task.photo.suffix.lower() != photo.suffix.lower():
             task.suffix = task.photo.suffix
         tasks.append(task)

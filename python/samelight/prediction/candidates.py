@@ -8,12 +8,18 @@ import numpy as np
 from samelight import _core
 from samelight._graphs import ranks_within, unique_pairs
 from samelight._types import Floats, Indices, Signatures
-from samelight.linking.photo_features import PhotoInfo
-from samelight.prediction.features import positions_of, word_similarity
+from samelight.prediction.descriptors import Descriptors
+from samelight.prediction.features import positions_of
+from samelight.prediction.similarity import word_similarity
 from samelight.workers import Workers
 
-_SCORE_ALL_UP_TO = 400  # photos
-_LOOKALIKES, _BY_METADATA, _FRIENDS = 32, 8, 5
+_SCORE_ALL_UP_TO = 400  # photos; scoring all their pairs costs little beside matching the best
+# A larger album scores this many for each photo, a few times as many as it will try:
+_LOOKALIKES = 32  # by visual words
+_BY_METADATA = 8  # by a camera's time and by each person, and twice as many by a rough position
+_SECOND_HOP = 5  # of its best lookalikes, as many of their best
+# A burst of more frames than this crowds their shortlists, and so has a short one of its own.
+_LONG_BURST, _BURST_LOOKALIKES = _LOOKALIKES // 2, _LOOKALIKES // 4
 # The similarity from which two photos are frames of one burst. Neighbours on a walk reach 0.05.
 _NEAR_IDENTICAL = 0.15
 
@@ -23,6 +29,7 @@ def all_pairs(members: Indices) -> Indices:
 
 
 def neighbours_in(order: Indices, steps: Sequence[int]) -> Indices:
+    """The pairs that are any of `steps` apart in `order`."""
     return np.concatenate([np.stack([order[:-step], order[step:]], axis=1) for step in steps])
 
 
@@ -33,19 +40,19 @@ def bursts_of(count: int, pairs: Indices, similarity: Floats) -> Indices:
 
 
 def find_candidates(
-    facts: Sequence[PhotoInfo], signatures: Signatures, workers: Workers
+    photos: Sequence[Descriptors], signatures: Signatures, workers: Workers
 ) -> Indices:
-    count = len(facts)
+    count = len(photos)
     if count <= _SCORE_ALL_UP_TO:
         return all_pairs(np.arange(count))
     pairs = unique_pairs(_core.shortlist(signatures, _LOOKALIKES))
     similarity = word_similarity(signatures, pairs, workers)
-    found = [pairs, _friends_of_friends(pairs, similarity), *_by_metadata(facts)]
+    found = [pairs, _two_hops_away(pairs, similarity), *_by_metadata(photos)]
     bursts = bursts_of(count, pairs, similarity)
-    if np.bincount(bursts).max() > _LOOKALIKES // 2:
+    if np.bincount(bursts).max() > _LONG_BURST:
         # A long burst fills its own frames' shortlists, so its first frame looks further for them.
         leaders = np.unique(bursts)
-        between = leaders[_core.shortlist(signatures[leaders], _LOOKALIKES // 4)]
+        between = leaders[_core.shortlist(signatures[leaders], _BURST_LOOKALIKES)]
         found.append(_joined(np.stack([np.arange(count), bursts], axis=1), between))
     return unique_pairs(np.concatenate(found))
 
@@ -58,22 +65,23 @@ def _joined(first: Indices, second: Indices) -> Indices:
     return np.stack([first[rows, 0], second[starts[rows] + offsets, 1]], axis=1)
 
 
-def _friends_of_friends(pairs: Indices, similarity: Floats) -> Indices:
+def _two_hops_away(pairs: Indices, similarity: Floats) -> Indices:
+    """Each photo with the best lookalikes of its best lookalikes."""
     both_ways = np.concatenate([pairs, pairs[:, ::-1]])
-    best = both_ways[ranks_within(both_ways[:, 0], np.tile(similarity, 2)) < _FRIENDS]
+    best = both_ways[ranks_within(both_ways[:, 0], np.tile(similarity, 2)) < _SECOND_HOP]
     return _joined(best, best[np.argsort(best[:, 0], kind="stable")])
 
 
-def _by_metadata(facts: Sequence[PhotoInfo]) -> list[Indices]:
+def _by_metadata(photos: Sequence[Descriptors]) -> list[Indices]:
     """Neighbours in each camera's time, among each person's photos, and on the map."""
     runs = defaultdict(list)
-    for index in sorted(range(len(facts)), key=lambda index: facts[index].capture.time or 0):
-        if facts[index].capture.time is not None:
-            runs["camera", facts[index].capture.camera].append(index)
-        for name in facts[index].people:
+    for index in sorted(range(len(photos)), key=lambda index: photos[index].capture.time or 0):
+        if photos[index].capture.time is not None:
+            runs["camera", photos[index].capture.camera].append(index)
+        for name in photos[index].people:
             runs["person", name].append(index)
     found = [neighbours_in(np.array(run), range(1, _BY_METADATA // 2 + 1)) for run in runs.values()]
-    positions = positions_of(facts)
+    positions = positions_of(photos)
     placed = np.flatnonzero(np.isfinite(positions[:, 0]))
     if len(placed) > 2 * _BY_METADATA:
         from sklearn.neighbors import KDTree

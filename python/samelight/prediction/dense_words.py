@@ -6,43 +6,43 @@ import numpy as np
 
 from samelight._types import Floats, Floats32, Indices
 from samelight.extras import import_extra
-from samelight.linking.photo_features import PhotoFeatures
-from samelight.prediction.features import in_batches
+from samelight.prediction.descriptors import Descriptors
+from samelight.prediction.similarity import in_batches
 from samelight.workers import Workers
 
-_WORDS, _TRAINING_DESCRIPTORS = 600, 100_000
+_WORDS = 600  # as in the paper
+_TRAINING_DESCRIPTORS = 100_000  # from the whole album: well over a hundred for each word
 _STEP, _SIZE = 6, 2.7  # pixels of the thumbnail; this size gives a window of 16
 
 
 def dense_word_similarity(
-    nodes: Sequence[PhotoFeatures], pairs: Indices, workers: Workers
+    photos: Sequence[Descriptors], pairs: Indices, workers: Workers
 ) -> Floats:
     from sklearn.cluster import MiniBatchKMeans
 
-    def sample(node: PhotoFeatures) -> Floats32:
-        return np.random.default_rng(0).choice(
-            _dense_sift(node), _TRAINING_DESCRIPTORS // len(nodes) + 1
-        )
+    def sample(photo: Descriptors) -> Floats32:
+        count = _TRAINING_DESCRIPTORS // len(photos) + 1
+        return np.random.default_rng(0).choice(_dense_sift(photo), count)
 
-    training = np.concatenate(workers.local.map("Sampling", sample, nodes))
+    training = np.concatenate(workers.local.map("Sampling", sample, photos))
     codebook = MiniBatchKMeans(_WORDS, init="random", batch_size=4096, random_state=0).fit(training)
 
-    def histogram(node: PhotoFeatures) -> Floats:
-        words = codebook.predict(_dense_sift(node))
+    def histogram(photo: Descriptors) -> Floats:
+        words = codebook.predict(_dense_sift(photo))
         return np.bincount(words, minlength=_WORDS) / len(words)
 
-    histograms = np.array(workers.local.map("Describing", histogram, nodes))
+    histograms = np.array(workers.local.map("Describing", histogram, photos))
 
-    def kernel(some: Indices) -> Floats:
-        a, b = histograms[some.T]
+    def chi_squared_kernel(first: Indices, second: Indices) -> Floats:
+        a, b = histograms[first], histograms[second]
         return np.asarray(2 * (a * b / (a + b + 1e-12)).sum(axis=1))
 
-    return in_batches(kernel, pairs, workers)
+    return in_batches(chi_squared_kernel, pairs, workers)
 
 
-def _dense_sift(node: PhotoFeatures) -> Floats32:
+def _dense_sift(photo: Descriptors) -> Floats32:
     cv2 = import_extra("cv2", "opencv", "use the descriptors of the paper")
-    gray = cv2.cvtColor(node.thumbnail(), cv2.COLOR_RGBA2GRAY)
+    gray = cv2.cvtColor(photo.thumbnail(), cv2.COLOR_RGBA2GRAY)
     height, width = gray.shape
     points = [
         cv2.KeyPoint(x, y, _SIZE, 0)

@@ -3,14 +3,16 @@
 Those of time, place and faces are zero where a photo lacks them, and can only raise a score.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from samelight import _core
 from samelight._graphs import ranks_within
-from samelight._types import Floats, Indices, Signatures
-from samelight.linking.photo_features import PhotoFeatures, PhotoInfo
+from samelight._types import Floats, Indices
+from samelight.prediction.dense_words import dense_word_similarity
+from samelight.prediction.descriptors import Descriptors
+from samelight.prediction.similarity import in_batches, word_similarity
 from samelight.workers import Workers
 
 FEATURES = {
@@ -19,75 +21,62 @@ FEATURES = {
 }
 FROM_METADATA = ("time", "place", "faces")
 
-_TIME_SCALE = 60  # seconds
-_PLACE_SCALE = 50  # metres
-_EARTH_RADIUS = 6_371_000
-_CLOSE = 10  # each photo's most similar ones
-_BATCH = 4096
+# The shipped classifiers were trained with the numbers below. To change one is to train them anew.
+_TIME_SCALE = 60  # seconds for which a photographer stays with one subject
+_PLACE_SCALE = 50  # metres; a few times the error of a phone's position
+_CLOSE = 10  # each photo's most similar ones, through which two photos may be related
+# Added before taking logarithms. Below them, a similarity says nothing more.
+_WORDS_FLOOR, _IN_BETWEEN_FLOOR = 1e-5, 2e-3
+_EARTH_RADIUS = 6_371_000  # metres
 
 
-def in_batches(kernel: Callable[[Indices], Floats], pairs: Indices, workers: Workers) -> Floats:
-    batches = np.array_split(pairs, 1 + len(pairs) // _BATCH)
-    return np.concatenate(workers.local.map(None, kernel, batches))
-
-
-def word_similarity(
-    signatures: Signatures, pairs: Indices, workers: Workers, *, centred: bool = False
-) -> Floats:
-    return in_batches(_core.WordKernel(signatures, centred).compare, pairs, workers)
-
-
-def positions_of(facts: Sequence[PhotoInfo]) -> Floats:
-    """Metres from the centre of the Earth, or NaN."""
-    latitude, longitude = np.radians(
-        [each.capture.position or (np.nan, np.nan) for each in facts]
-    ).T
+def positions_of(photos: Sequence[Descriptors]) -> Floats:
+    """(photos, 3): metres from the centre of the Earth, or NaN."""
+    degrees = [photo.capture.position or (np.nan, np.nan) for photo in photos]
+    latitude, longitude = np.radians(degrees).T
     across = np.cos(latitude)
-    directions: Floats = np.stack(
-        [across * np.cos(longitude), across * np.sin(longitude), np.sin(latitude)], axis=1
-    )
-    return _EARTH_RADIUS * directions
+    directions = [across * np.cos(longitude), across * np.sin(longitude), np.sin(latitude)]
+    return np.asarray(_EARTH_RADIUS * np.stack(directions, axis=1))
 
 
 def pair_features(
     kind: str,
-    nodes: Sequence[PhotoFeatures],
+    photos: Sequence[Descriptors],
     people: Sequence[frozenset[str]],
     pairs: Indices,
     workers: Workers,
 ) -> dict[str, Floats]:
+    """For each name in `FEATURES[kind]`, a number for each pair. Higher is more alike."""
     a, b = pairs.T
-    facts, tiny = [node.info for node in nodes], np.array([node.tiny for node in nodes], np.int16)
-    times = np.array([each.capture.time for each in facts], np.float64)
+    times = np.array([photo.capture.time for photo in photos], np.float64)
     features = {
-        "tiny": in_batches(
-            lambda some: 1 - abs(tiny[some[:, 0]] - tiny[some[:, 1]]).mean(axis=(1, 2, 3)) / 255,
-            pairs,
-            workers,
-        ),
+        "tiny": _tiny_image_similarity(photos, pairs, workers),
         "time": np.nan_to_num(np.exp(-abs(times[a] - times[b]) / _TIME_SCALE)),
         "faces": _shared_people(people, pairs, workers),
     }
     if kind == "paper":
-        from samelight.prediction.dense_words import dense_word_similarity
-
-        return features | {"dense_words": dense_word_similarity(nodes, pairs, workers)}
-    similarity = word_similarity(
-        np.array([node.signature for node in nodes]), pairs, workers, centred=True
-    )
+        return features | {"dense_words": dense_word_similarity(photos, pairs, workers)}
+    signatures, positions = np.array([photo.signature for photo in photos]), positions_of(photos)
+    similarity = word_similarity(signatures, pairs, workers, centred=True)
     # Two photos that both resemble a third are likelier to match than they look.
-    is_close = (
-        (ranks_within(pairs.ravel(), similarity.repeat(2)) < _CLOSE).reshape(-1, 2).any(axis=1)
-    )
-    in_between = _core.Neighbours(len(nodes), pairs[is_close], similarity[is_close]).shared_by(
-        pairs
-    )
-    distances = np.linalg.norm(np.subtract(*positions_of(facts)[pairs.T]), axis=1)
+    ranks = ranks_within(pairs.ravel(), similarity.repeat(2)).reshape(-1, 2)
+    is_close = ranks.min(axis=1) < _CLOSE
+    neighbours = _core.Neighbours(len(photos), pairs[is_close], similarity[is_close])
+    distances = np.linalg.norm(positions[a] - positions[b], axis=1)
     return features | {
-        "words": np.log(similarity + 1e-5),
-        "words_in_between": np.log(in_between + 2e-3),
+        "words": np.log(similarity + _WORDS_FLOOR),
+        "words_in_between": np.log(neighbours.shared_by(pairs) + _IN_BETWEEN_FLOOR),
         "place": np.nan_to_num(np.exp(-distances / _PLACE_SCALE)),
     }
+
+
+def _tiny_image_similarity(
+    photos: Sequence[Descriptors], pairs: Indices, workers: Workers
+) -> Floats:
+    tiny = np.array([photo.tiny for photo in photos], np.int16)
+    return in_batches(
+        lambda a, b: 1 - abs(tiny[a] - tiny[b]).mean(axis=(1, 2, 3)) / 255, pairs, workers
+    )
 
 
 def _shared_people(people: Sequence[frozenset[str]], pairs: Indices, workers: Workers) -> Floats:
@@ -95,8 +84,4 @@ def _shared_people(people: Sequence[frozenset[str]], pairs: Indices, workers: Wo
     shows = np.zeros((len(people), len(column)), bool)
     for row, names in zip(shows, people, strict=True):
         row[[column[name] for name in names]] = True
-    return in_batches(
-        lambda some: (shows[some[:, 0]] & shows[some[:, 1]]).sum(axis=1, dtype=float),
-        pairs,
-        workers,
-    )
+    return in_batches(lambda a, b: (shows[a] & shows[b]).sum(axis=1, dtype=float), pairs, workers)

@@ -1,0 +1,41 @@
+"""Which pairs of an album are compared, and how."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from samelight._graphs import Pair
+from samelight._types import Floats, Indices
+from samelight.errors import SamelightError
+from samelight.prediction.matchability import Matchability
+from samelight.prediction.strategy import LinkStrategy
+
+# A longer break usually means another place or other light.
+PAUSE_MINUTES = 30.0
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class LinkOptions:
+    # The classifier that ranks the pairs of an album too large to try them all.
+    matchability: Matchability = field(default_factory=lambda: Matchability.shipped("default"))
+    # How many of those pairs each photo tries.
+    strategy: LinkStrategy = field(default_factory=LinkStrategy)
+    # Try every pair. Off, since the time grows with the square of the number of photos.
+    all_pairs: bool = False
+    # The photos are frames in order, so their neighbours are tried and nothing is predicted.
+    sequence: bool = False
+    # (pairs, 2), lower index first. If the caller knows which to try, there is no search.
+    pairs: Indices | None = None
+    # (2, points, 2) matching (x, y) for some pairs, lower index first. They too replace the search.
+    matches: Mapping[Pair, Floats] | None = None
+    # "folder" or "time" keeps groups of photos apart. By default only their content does.
+    group_by: str | None = None
+    # The pause that starts a new group, if they are grouped by time.
+    pause_minutes: float = PAUSE_MINUTES
+
+    def __post_init__(self) -> None:
+        if self.group_by not in (None, "folder", "time"):
+            raise SamelightError(
+                f"Photos can be grouped by folder or time, not by {self.group_by!r}."
+            )
+        if not self.pause_minutes > 0:
+            raise SamelightError(f"The pause must be above 0 minutes, not {self.pause_minutes}.")
