@@ -12,10 +12,11 @@ from benchmarks.twins import splines as twin
 from samelight import _core, kernels
 from samelight._graphs import degrees
 from samelight.color import splines
-from samelight.consistency.backends import Osqp, backend_named
+from samelight.consistency.backends import BACKENDS, Osqp
 from samelight.consistency.energy import Energy
-from samelight.consistency.link_fits import LinkFitter
-from samelight.consistency.model import model_for
+from samelight.consistency.evidence import Evidence
+from samelight.consistency.presets import DEFAULT
+from samelight.consistency.prior import Sliders, prior_forms
 from samelight.workers import Workers
 
 
@@ -77,8 +78,10 @@ def end_to_end():
 def album_matrices(photos=865, link_count=3482):
     """The graph, and for each channel the blocks, linear term and bounds of a simulated album."""
     rng = np.random.default_rng(0)
-    links, _, _ = problems.simulated_links(rng, problems.album_graph(rng, photos, link_count))
-    model, ones, recorded = model_for("default"), np.ones(photos), []
+    links, palettes, _ = problems.simulated_links(
+        rng, problems.album_graph(rng, photos, link_count)
+    )
+    recorded = []
 
     class Recorder:
         def __init__(self, *matrix):
@@ -88,10 +91,13 @@ def album_matrices(photos=865, link_count=3482):
             recorded.append((self.matrix, vectors))
             return vectors[0]
 
-    terms = LinkFitter(np.zeros(photos, bool), model.uniform_share, Workers()).terms(links, ones)
+    evidence = Evidence(
+        links, problems.simulated_photos(palettes), DEFAULT.uniform_share, Workers()
+    )
+    terms = evidence.terms(np.arange(len(links)))
     stiffness = np.maximum(1, degrees(links.pairs, links.weights, photos))[:, None, None]
-    energy = Energy(terms, links.weights, stiffness * model.regularisers(ones), model, Recorder)
-    energy.minimise(energy.identity())
+    priors = stiffness * prior_forms(np.ones(photos), DEFAULT.prior, Sliders())
+    Energy(terms, links.weights, priors, DEFAULT.prior, Recorder).minimise()
     return links.pairs, recorded
 
 
@@ -99,7 +105,7 @@ def album_qp():
     pairs, channels = album_matrices()
 
     def ours():
-        backend = backend_named("goldfarb-idnani")(865, pairs)
+        backend = BACKENDS["goldfarb-idnani"](865, pairs)
         return [backend(*matrix).solve(*vectors) for matrix, vectors in channels]
 
     def osqp(tolerance):

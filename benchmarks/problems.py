@@ -5,6 +5,7 @@ import numpy as np
 import samelight as sl
 from benchmarks.scenes import relight, sample, view
 from samelight.color import splines
+from samelight.consistency.evidence import AlbumPhotos
 from samelight.linking.build import MatchGraph
 from samelight.linking.links import SAMPLES, Links
 from samelight.linking.photo_features import PhotoFeatures
@@ -83,6 +84,10 @@ def simulated_links(rng, pairs, noise=1.5):
         photographed(np.arange(count), pixels[rng.integers(len(pixels), size=(count, 512))]),
         cameras,
     )
+
+
+def simulated_photos(palettes):
+    return AlbumPhotos(palettes, np.zeros(len(palettes), bool), np.zeros(len(palettes)))
 
 
 def simulated_album(links, palettes, **options):

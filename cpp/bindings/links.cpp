@@ -1,6 +1,6 @@
-// The fits of samelight/color, over all the links of an album at once. Results are packed rows of
-// doubles, which Python views through a structured dtype.
+// The fits of samelight/color, over many links at once. Each field of a fit becomes a named array.
 #include <cstring>
+#include <functional>
 
 #include "bindings/arrays.h"
 #include "samelight/color/link_energy.h"
@@ -12,24 +12,33 @@ namespace {
 
 using Saturations = std::array<double, 2>;
 
-// `fit(link, colors)` returns a struct of doubles.
+// The results of `fit(link, colors)`.
 template <class Fit>
-Array<double> for_each_link(const Array<std::uint8_t>& samples, Fit fit) {
+auto for_each_link(const Array<std::uint8_t>& samples, Fit fit) {
   require_shape(samples, "the samples", {kAny, kAny, 2, 3});
   const py::ssize_t links = samples.shape(0), count = samples.shape(1);
   require(count > 0 && count <= 1 << 20, "the number of samples is out of range");
   const auto* colors = reinterpret_cast<const ColorPair*>(samples.data());
-  using Row = decltype(fit(0, std::span(colors, 0)));
-  constexpr py::ssize_t kWidth = sizeof(Row) / sizeof(double);
-  Array<double> rows({links, kWidth});
-  double* out = rows.mutable_data();
+  std::vector<decltype(fit(0, std::span(colors, 0)))> fits(links);
   without_gil([&] {
     for (py::ssize_t link = 0; link < links; ++link) {
-      const Row row = fit(link, std::span(colors + link * count, count));
-      std::memcpy(out + link * kWidth, &row, sizeof(Row));
+      fits[link] = fit(link, std::span(colors + link * count, count));
     }
   });
-  return rows;
+  return fits;
+}
+
+// One member of every fit, which consists of doubles in the given shape.
+template <class Fit, class Member>
+Array<double> field(const std::vector<Fit>& fits, Member member, std::vector<py::ssize_t> shape) {
+  shape.insert(shape.begin(), std::ssize(fits));
+  Array<double> array(shape);
+  for (py::ssize_t link = 0; link < std::ssize(fits); ++link) {
+    const auto& values = std::invoke(member, fits[link]);
+    if (py::ssize_t(sizeof(values)) != array.strides(0)) throw std::logic_error("a wrong shape");
+    std::memcpy(array.mutable_data(link), &values, sizeof(values));
+  }
+  return array;
 }
 
 const Saturations* saturations_of(const Array<double>& saturations, const py::array& samples) {
@@ -39,33 +48,54 @@ const Saturations* saturations_of(const Array<double>& saturations, const py::ar
   return reinterpret_cast<const Saturations*>(saturations.data());
 }
 
-Array<double> link_terms(const Array<std::uint8_t>& samples, const Array<double>& saturations,
-                         const Array<bool>& luma_only, std::optional<double> uniform_share) {
+py::dict link_terms(const Array<std::uint8_t>& samples, const Array<double>& saturations,
+                    const Array<bool>& luma_only, std::optional<double> uniform_share) {
+  struct Channels {
+    std::array<CurveMatrix, 3> blocks[3];
+    std::array<CurveVector, 2> slopes[3];
+    double misfit[3];
+  };
   const Saturations* factors = saturations_of(saturations, samples);
   require_shape(luma_only, "luma_only", {saturations.shape(0)});
-  return for_each_link(samples, [&](py::ssize_t link, std::span<const ColorPair> colors) {
-    std::array<LinkTerm, 3> terms;
-    for (int c = 0; c < 3; ++c) {
-      const auto pairs =
-          channel_pairs(colors, luma_only.data()[link] ? kLumaChannel : c, factors[link]);
-      terms[c] = uniform_share ? balanced_term(pairs, *uniform_share) : paper_term(pairs);
-    }
-    return terms;
-  });
+  const auto fits =
+      for_each_link(samples, [&](py::ssize_t link, std::span<const ColorPair> colors) {
+        Channels fit;
+        for (int c = 0; c < 3; ++c) {
+          const auto pairs =
+              channel_pairs(colors, luma_only.data()[link] ? kLumaChannel : c, factors[link]);
+          const LinkTerm term =
+              uniform_share ? balanced_term(pairs, *uniform_share) : paper_term(pairs);
+          fit.blocks[c] = {term.aa, term.ab, term.bb};
+          fit.slopes[c] = {term.slope_a, term.slope_b};
+          fit.misfit[c] = term.misfit;
+        }
+        return fit;
+      });
+  return py::dict(
+      "blocks"_a = field(fits, &Channels::blocks, {3, 3, kCurveParameters, kCurveParameters}),
+      "slopes"_a = field(fits, &Channels::slopes, {3, 2, kCurveParameters}),
+      "misfit"_a = field(fits, &Channels::misfit, {3}));
 }
 
-Array<double> fit_saturations(const Array<std::uint8_t>& samples,
-                              const Array<double>& saturations) {
+py::dict fit_saturations(const Array<std::uint8_t>& samples, const Array<double>& saturations) {
   const Saturations* factors = saturations_of(saturations, samples);
-  return for_each_link(samples, [&](py::ssize_t link, std::span<const ColorPair> colors) {
-    return fit_saturation(colors, factors[link]);
-  });
+  const auto fits =
+      for_each_link(samples, [&](py::ssize_t link, std::span<const ColorPair> colors) {
+        return fit_saturation(colors, factors[link]);
+      });
+  return py::dict("log_ratio"_a = field(fits, &SaturationFit::log_ratio, {}),
+                  "evidence"_a = field(fits, &SaturationFit::evidence, {}));
 }
 
-Array<double> measure_lights(const Array<std::uint8_t>& samples) {
-  return for_each_link(samples, [](py::ssize_t, std::span<const ColorPair> colors) {
+py::dict measure_lights(const Array<std::uint8_t>& samples) {
+  const auto fits = for_each_link(samples, [](py::ssize_t, std::span<const ColorPair> colors) {
     return measure_light(colors);
   });
+  return py::dict("stops"_a = field(fits, &LinkLight::stops, {}),
+                  "unevenness"_a = field(fits, &LinkLight::unevenness, {}),
+                  "tones"_a = field(fits, &LinkLight::tones, {2, 3, kToneSteps + 1}),
+                  "white_share"_a = field(fits, &LinkLight::white_share, {2}),
+                  "white_elsewhere"_a = field(fits, &LinkLight::white_elsewhere, {2, 3}));
 }
 
 }  // namespace

@@ -78,13 +78,13 @@ def fit_difference(pairs: Floats) -> Floats:
 
 def link_terms(
     samples: Bytes, saturations: Floats, luma_only: Flags, uniform_share: float | None
-) -> Floats:
-    """A row of three `LinkTerm`s for each link. Without a share, those of the paper."""
+) -> dict[str, Floats]:
+    """The fields of a `LinkTerm` for each link and channel. Without a share, those of the paper."""
 
-def fit_saturations(samples: Bytes, saturations: Floats) -> Floats:
+def fit_saturations(samples: Bytes, saturations: Floats) -> dict[str, Floats]:
     """A `SaturationFit` for each link."""
 
-def measure_lights(samples: Bytes) -> Floats:
+def measure_lights(samples: Bytes) -> dict[str, Floats]:
     """A `LinkLight` for each link."""
 
 def apply_correction(

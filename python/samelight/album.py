@@ -3,19 +3,20 @@
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 from numpy.typing import ArrayLike
 
 from samelight._graphs import Pair, unique_pairs
 from samelight._lazy import lazy
 from samelight._types import Floats, Image, PathLike
-from samelight.consistency.backends import backend_named
-from samelight.consistency.model import model_for
-from samelight.consistency.propagation import Propagator
-from samelight.consistency.solver import Problem, make_solver
+from samelight.consistency import presets
+from samelight.consistency.evidence import AlbumPhotos
+from samelight.consistency.solver import AlbumSolver
 from samelight.edits.choices import Choices, Retouch
 from samelight.edits.edit import Edit
 from samelight.edits.retouch import learn_look
@@ -118,9 +119,9 @@ class Album:
         jobs: int | None = None,
         progress: Progress | None = None,
     ) -> None:
-        self._model, self._backend = model_for(preset), backend_named(solver)
-        if sequence and self._model.is_literal:
-            raise SamelightError("The paper's model has no sequence mode.")
+        options = replace(presets.preset_named(preset), backend=solver)
+        options = presets.for_sequence(options) if sequence else options
+        self._options = presets.in_one_light(options) if same_light else options
         self._workers = Workers(jobs, progress, executor)
         self._collection = collect(
             photos,
@@ -134,7 +135,7 @@ class Album:
             matchability=Matchability.load(matchability)
             if matchability
             else Matchability.shipped(preset),
-            strategy=LinkStrategy(thrifty=not self._model.is_literal),
+            strategy=LinkStrategy(thrifty=preset != "paper"),
             all_pairs=all_pairs,
             sequence=sequence,
             pairs=None if given is None else unique_pairs(np.array(given, np.int64).reshape(-1, 2)),
@@ -144,15 +145,14 @@ class Album:
         )
         self._use_cache = cache
         # A timelapse's exposure ramp would pass for a bracket.
-        self._keeps_brackets, self._same_light = brackets and not sequence, same_light
+        self._keeps_brackets = brackets and not sequence
         self.choices = Choices()
         self._left_out_by_files: frozenset[int] = frozenset()  # left out by edits files alone
         self._notes: list[str] = []
-        self._solved: tuple[object, Propagator] | None = None
 
     def __getstate__(self) -> dict[str, object]:
-        """The solver's factors are made again, and workers stay with their process."""
-        return vars(self) | {"_solved": None, "_workers": Workers(self._workers.jobs)}
+        """Workers stay with their process."""
+        return vars(self) | {"_workers": Workers(self._workers.jobs)}
 
     @property
     def names(self) -> list[str]:
@@ -302,11 +302,13 @@ class Album:
             raise SamelightError(
                 f"{self.names[index]} cannot be the reference: {graph.errors[index]}."
             )
-        problem = choices.left_out, choices.cuts, chosen.keep_look, chosen.keep_range
-        solved = self._solved
-        if not solved or solved[0] != problem:
-            solved = self._solved = problem, self._make_propagator(*problem)
-        solution = solved[1].solve(choices.pinned, looks, chosen.strength, chosen.reach)
+        solution = self._solver.solve(
+            left_out=choices.left_out,
+            cuts=choices.cuts,
+            pinned=choices.pinned,
+            looks=looks,
+            **asdict(chosen),
+        )
         copies = {index: retouch.copy for index, retouch in choices.retouches.items()}
         subject = Subject(
             self._collection, graph.features, self._workers, copies, choices.in_doubt, self._notes
@@ -334,22 +336,13 @@ class Album:
         captures = [node.capture for node in self.graph.features]
         return bracket_offsets(captures) if self._keeps_brackets else np.zeros(len(captures))
 
-    def _make_propagator(
-        self, left_out: frozenset[int], cuts: frozenset[Pair], keep_look: float, keep_range: float
-    ) -> Propagator:
-        nodes = self.graph.features
-        problem = Problem(
-            links=self.graph.links.without(left_out, cuts),
-            palettes=np.array([node.palette for node in nodes]),
-            is_gray=np.array([node.is_gray for node in nodes]),
-            brackets=self._brackets,
-            model=self._model.with_sliders(keep_look, keep_range),
-            backend=self._backend,
-            workers=self._workers,
-            is_sequence=self._pairing.sequence,
-            same_light=self._same_light,
-        )
-        return Propagator(make_solver(problem))
+    @lazy
+    def _solver(self) -> AlbumSolver:
+        features = self.graph.features
+        palettes = np.array([each.palette for each in features])
+        is_gray = np.array([each.is_gray for each in features])
+        photos = AlbumPhotos(palettes, is_gray, self._brackets)
+        return AlbumSolver(self.graph.links, photos, self._options, self._workers)
 
     def _indices_of(self, a: PhotoKey, b: PhotoKey) -> Pair:
         return self._collection.index_of(a), self._collection.index_of(b)

@@ -1,32 +1,36 @@
 """The solver on simulated links, whose true cameras are known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.optimize import LinearConstraint, minimize
 
-from benchmarks.problems import album_graph, simulated_links
+from benchmarks.problems import album_graph, simulated_links, simulated_photos
 from benchmarks.twins import splines as twin
 from samelight.color import splines
-from samelight.consistency.backends import backend_named
-from samelight.consistency.model import model_for
-from samelight.consistency.solver import Problem, make_solver
+from samelight.color.stages import Curves
+from samelight.consistency.presets import preset_named
+from samelight.consistency.solver import AlbumSolver
 from samelight.linking.links import Links, Overlap
 from samelight.workers import Workers
 
 TONES = np.linspace(0.15, 0.7, 15)  # brighter ones clip in some of the cameras
 
 
-def solver_for(links, palettes, preset="default", backend="goldfarb-idnani"):
-    count = len(palettes)
-    model, no_gray = model_for(preset), np.zeros(count, bool)
-    return make_solver(
-        Problem(links, palettes, no_gray, np.zeros(count), model, backend_named(backend), Workers())
-    )
+def solved(links, palettes, preset="default", backend="goldfarb-idnani", pinned=()):
+    options = replace(preset_named(preset), backend=backend)
+    return AlbumSolver(links, simulated_photos(palettes), options, Workers()).solve(pinned=pinned)
+
+
+def curves_of(solution):
+    (curves,) = (stage for stage in solution.stages if isinstance(stage, Curves))
+    return curves
 
 
 def rendered(curves, cameras):
     """What becomes of each scene tone, in levels: (photos, 3, tones)."""
-    return 255 * splines.evaluate(curves.swapaxes(0, 1), splines.evaluate(cameras, TONES))
+    return 255 * splines.evaluate(curves.values, splines.evaluate(cameras, TONES))
 
 
 def test_false_links_are_rejected():
@@ -34,17 +38,17 @@ def test_false_links_are_rejected():
     links, palettes, cameras = simulated_links(rng, album_graph(rng, 40, 200))
     false = rng.choice(200, 10, replace=False)
     links.colors[false, :, 0] = links.colors[false, :, 0] * 0.6
-    solver = solver_for(links, palettes)
-    kept = set(map(tuple, solver.links.pairs))
+    solution = solved(links, palettes)
+    kept = set(map(tuple, links.pairs[solution.used]))
     assert kept.isdisjoint(map(tuple, links.pairs[false]))
     assert len(kept) >= 180
-    assert rendered(solver.solve(np.zeros(40, bool))[1], cameras).std(axis=0).mean() < 2
+    assert rendered(curves_of(solution), cameras).std(axis=0).mean() < 2
 
 
 def test_a_reference_reaches_the_end_of_a_chain():
     pairs = np.array([(a, b) for a in range(50) for b in range(a + 1, min(a + 4, 50))])
     links, palettes, cameras = simulated_links(np.random.default_rng(1), pairs)
-    tones = rendered(solver_for(links, palettes).solve(np.arange(50) == 0)[1], cameras)
+    tones = rendered(curves_of(solved(links, palettes, pinned=[0])), cameras)
     before = 255 * splines.evaluate(cameras, TONES)
     assert abs(tones - tones[0])[-10:].mean() < 0.3 * abs(before - before[0])[-10:].mean()
 
@@ -56,7 +60,7 @@ def test_a_bias_in_every_link_does_not_add_up_along_a_chain():
     bias = np.diff(pairs)[..., None] * [0.7, 0, -0.7]  # 80 levels between red and blue in all
     biased = links.colors[:, :, 1] + bias + rng.random(links.colors[:, :, 1].shape)
     links.colors[:, :, 1] = biased.clip(0, 255)
-    tones = rendered(solver_for(links, palettes).solve(np.zeros(60, bool))[1], cameras)
+    tones = rendered(curves_of(solved(links, palettes)), cameras)
     warmth = (tones[:, 0] - tones[:, 2]).mean(axis=1)
     assert abs(warmth[:10].mean() - warmth[-10:].mean()) < 15
 
@@ -66,9 +70,7 @@ def test_both_back_ends_give_the_same_curves(preset):
     rng = np.random.default_rng(3)
     links, palettes, _ = simulated_links(rng, album_graph(rng, 20, 50))
     ours, osqp = (
-        solver_for(links, palettes, preset, name).solve(np.arange(20) == 4)[
-            int(preset == "default")
-        ]
+        curves_of(solved(links, palettes, preset, name, [4])).values
         for name in ("goldfarb-idnani", "osqp")
     )
     np.testing.assert_allclose(*(splines.evaluate(each, TONES) for each in (ours, osqp)), atol=1e-4)
@@ -78,7 +80,7 @@ def test_the_paper_preset_minimises_the_papers_equations():
     levels = np.linspace(4, 250, 512)
     samples = np.rint(np.stack([levels, 0.8 * levels], axis=1))[None, ..., None].repeat(3, axis=3)
     links = Links.of({(0, 1): Overlap.given((0.5, 0.5), samples[0] / 255, np.zeros((512, 2, 2)))})
-    curves = solver_for(links, np.zeros((2, 8, 3), np.uint8), "paper").solve(np.zeros(2, bool))[0]
+    curves = curves_of(solved(links, np.zeros((2, 8, 3), np.uint8), "paper")).values[:, 1]
 
     x, ends, middles = np.arange(256) / 255, np.array([0.0, 1]), np.arange(0.1, 1, 0.2)
 
@@ -97,6 +99,6 @@ def test_the_paper_preset_minimises_the_papers_equations():
         energy, np.tile(splines.identity(), 2), constraints=black, method="SLSQP", tol=1e-12
     )
     np.testing.assert_allclose(
-        splines.evaluate(curves[1], x), splines.evaluate(best.x.reshape(2, 7), x), atol=1e-3
+        splines.evaluate(curves, x), splines.evaluate(best.x.reshape(2, 7), x), atol=1e-3
     )
-    assert abs(splines.evaluate(curves[1], x) - x).max() > 0.02
+    assert abs(splines.evaluate(curves, x) - x).max() > 0.02

@@ -86,7 +86,7 @@ def test_reach_runs_from_a_quick_fade_to_the_whole_group():
     album.edit(0, saturation=-1)
 
     def shares(reach):
-        return 1 - album.solve(reach=reach).solution.stages[-1]
+        return 1 - album.solve(reach=reach).solution.stages[-1].values
 
     assert shares(0)[1] > 0.1 > shares(0)[3]
     assert shares(1).min() > 0.999

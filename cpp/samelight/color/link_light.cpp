@@ -33,15 +33,15 @@ std::vector<double> errors_of_ranking(const std::vector<double>& from,
   return errors;
 }
 
-void add_sample(LinkLight::Side& side, const std::uint8_t* own, const std::uint8_t* other,
+void add_sample(LinkLight& light, int side, const std::uint8_t* own, const std::uint8_t* other,
                 double share) {
   const bool is_white = clipping_of(std::min({own[0], own[1], own[2]})) > 0;
-  side.white_share += is_white * share;
+  light.white_share[side] += is_white * share;
   for (int c = 0; c < 3; ++c) {
     const double position = own[c] * (kToneSteps / 255.001), above = position - int(position);
-    side.tones[c][int(position)] += (1 - above) * share;
-    side.tones[c][int(position) + 1] += above * share;
-    side.white_elsewhere[c] += is_white * share * other[c] / 255;
+    light.tones[side][c][int(position)] += (1 - above) * share;
+    light.tones[side][c][int(position) + 1] += above * share;
+    light.white_elsewhere[side][c] += is_white * share * other[c] / 255;
   }
 }
 
@@ -53,11 +53,11 @@ LinkLight measure_light(std::span<const ColorPair> colors) {
   std::vector<double> a, b, differences;
   for (const ColorPair& pair : colors) {
     differences.push_back(b.emplace_back(stops_of(pair.b)) - a.emplace_back(stops_of(pair.a)));
-    add_sample(light.sides[0], pair.a, pair.b, share);
-    add_sample(light.sides[1], pair.b, pair.a, share);
+    add_sample(light, 0, pair.a, pair.b, share);
+    add_sample(light, 1, pair.b, pair.a, share);
   }
-  for (LinkLight::Side& side : light.sides) {
-    for (double& sum : side.white_elsewhere) sum /= std::max(side.white_share, share);
+  for (int side = 0; side < 2; ++side) {
+    for (double& sum : light.white_elsewhere[side]) sum /= std::max(light.white_share[side], share);
   }
   const auto median = differences.begin() + std::ssize(differences) / 2;
   std::ranges::nth_element(differences, median);

@@ -8,15 +8,12 @@ namespace samelight {
 constexpr int kToneSteps = 16;
 
 struct LinkLight {
-  struct Side {
-    double tones[3][kToneSteps + 1];  // each channel's histogram, summing to 1
-    double white_share;               // of the samples that are pure white in this photo
-    double white_elsewhere[3];        // their mean colour in the other photo
-  };
-
   double stops;       // the median difference in exposure
   double unevenness;  // in stops: the RMS difference that no monotone curve can explain
-  Side sides[2];
+  // For each of the two photos.
+  double tones[2][3][kToneSteps + 1];  // each channel's histogram, summing to 1
+  double white_share[2];               // of the samples that are pure white in this photo
+  double white_elsewhere[2][3];        // their mean colour in the other photo
 };
 
 LinkLight measure_light(std::span<const ColorPair> colors);

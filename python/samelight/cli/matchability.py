@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 from samelight.cli import options
 from samelight.cli.console import count_of, print_message, progress_bars
-from samelight.consistency.model import model_for
+from samelight.consistency.presets import preset_named
 from samelight.linking.build import labelled_pairs
 from samelight.photos.collect import collect
 from samelight.photos.safe_writing import SingleOutput
@@ -31,7 +31,7 @@ def train(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Match all pairs within each album, and learn from that, for `fix --matchability`."""
-    model_for(preset)
+    preset_named(preset)
     collections = [collect(album, exclude=exclude or ()) for album in albums]
     originals = [path for each in collections for path in each.originals]
     file = SingleOutput(output, originals, overwrite=overwrite, opens=Matchability.load)

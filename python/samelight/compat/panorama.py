@@ -11,10 +11,9 @@ from samelight._types import Floats, Indices
 from samelight.color.correction import Correction
 from samelight.compat.seams import Canvas
 from samelight.compat.shading import evened, fit_shading, shaded
-from samelight.consistency.backends import backend_named
-from samelight.consistency.model import model_for
-from samelight.consistency.propagation import Propagator
-from samelight.consistency.solver import Problem, make_solver
+from samelight.consistency.evidence import AlbumPhotos
+from samelight.consistency.presets import PANORAMA
+from samelight.consistency.solver import AlbumSolver
 from samelight.linking.links import Links, Overlap
 from samelight.photos.arrays import ArrayPhoto
 from samelight.workers import Workers
@@ -37,21 +36,11 @@ def compensate(
     thumbnails = workers.map(None, lambda photo: photo.thumbnail(), photos)
     palettes = np.array([each.palette() for each in thumbnails])
     is_gray = np.array([each.is_gray() for each in thumbnails])
+    album = AlbumPhotos(palettes, is_gray, np.zeros(len(photos)))
     seams = Canvas(photos, corners, workers).compare({})
 
     def with_curves_from(evidence: Mapping[Pair, Overlap]) -> Compensation:
-        problem = Problem(
-            links=Links.of(evidence),
-            palettes=palettes,
-            is_gray=is_gray,
-            brackets=np.zeros(len(photos)),
-            model=model_for("default"),
-            backend=backend_named("goldfarb-idnani"),
-            workers=workers,
-            is_panorama=True,
-            same_light=True,  # parallax and uneven light would pass for day and night
-        )
-        solution = Propagator(make_solver(problem)).solve(pinned, {}, 1, 0)
+        solution = AlbumSolver(Links.of(evidence), album, PANORAMA, workers).solve(pinned=pinned)
         corrections = [solution.correction(index) for index in range(len(photos))]
         curved = {pair: _corrected(seam, pair, corrections) for pair, seam in seams.items()}
         shading = fit_shading(curved, len(photos), pinned)

@@ -13,7 +13,7 @@ import numpy as np
 from samelight._graphs import Pair, sum_at
 from samelight._types import Floats, Image
 from samelight.color.images import white_of
-from samelight.consistency.backends import backend_named
+from samelight.consistency.backends import BACKENDS
 from samelight.linking.links import Overlap
 
 TERMS = 6
@@ -31,7 +31,7 @@ def fit_shading(seams: Mapping[Pair, Overlap], count: int, pinned: Set[int]) -> 
         return shading
     pairs, limits = np.array(list(seams)), np.full_like(shading, _LIMIT)
     limits[list(pinned)] = 0
-    backend = backend_named("goldfarb-idnani")(count, pairs)
+    backend = BACKENDS["goldfarb-idnani"](count, pairs)
     everywhere = _terms(*(np.mgrid[:16, :16].reshape(2, -1) + 0.5) / 16)
     stiffness = _STIFFNESS * everywhere.T @ everywhere / len(everywhere)
     for scale in _OUTLIER_SCALES:

@@ -1,6 +1,7 @@
 """Solvers of min x'Hx/2 - b'x within bounds, for H of one block per photo and link."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -17,10 +18,9 @@ class BoxSolver(Protocol):
     def solve(self, linear: Floats, lower: Floats, upper: Floats) -> Floats: ...
 
 
-class Backend(Protocol):
-    """Makes solvers for the matrices on one graph."""
-
-    def __call__(self, diagonal: Floats, off_diagonal: Floats) -> BoxSolver: ...
+# Makes a solver from the blocks of a matrix on one graph: those of the photos, and of the links.
+Backend = Callable[[Floats, Floats], BoxSolver]
+BackendFactory = Callable[[int, Indices], Backend]  # from the graph: its size and its edges
 
 
 class GoldfarbIdnani:
@@ -68,20 +68,7 @@ class Osqp:
         return np.asarray(result.x).reshape(linear.shape).clip(lower, upper)
 
 
-def _goldfarb_idnani(count: int, pairs: Indices) -> Backend:
-    graph = _core.Graph(count, pairs)
-    return lambda diagonal, off_diagonal: GoldfarbIdnani(graph, diagonal, off_diagonal)
-
-
-def _osqp(count: int, pairs: Indices) -> Backend:
-    return lambda diagonal, off_diagonal: Osqp(pairs, diagonal, off_diagonal)
-
-
-BackendFactory = Callable[[int, Indices], Backend]
-
-
-def backend_named(name: str) -> BackendFactory:
-    backends = {"goldfarb-idnani": _goldfarb_idnani, "osqp": _osqp}
-    if name not in backends:
-        raise SamelightError(f"solver must be goldfarb-idnani or osqp, not {name!r}.")
-    return backends[name]
+BACKENDS: dict[str, BackendFactory] = {
+    "goldfarb-idnani": lambda count, pairs: partial(GoldfarbIdnani, _core.Graph(count, pairs)),
+    "osqp": lambda _, pairs: partial(Osqp, pairs),
+}

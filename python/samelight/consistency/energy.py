@@ -2,8 +2,7 @@
 
     Σ_links w e(f_a, f_b) + Σ_photos (f - t)' R (f - t)
 
-Curves are arrays of shape (3, photos, parameters). References and edits change only the targets t
-and the bounds, so they never cost a new matrix.
+References change only the targets t and the bounds, so they never cost a new matrix.
 """
 
 import numpy as np
@@ -12,8 +11,12 @@ from samelight._graphs import sum_at
 from samelight._types import Flags, Floats
 from samelight.color import splines
 from samelight.consistency.backends import Backend
-from samelight.consistency.link_fits import LinkTerms
-from samelight.consistency.model import MAX_SLOPE, Model
+from samelight.consistency.evidence import LinkTerms
+from samelight.consistency.prior import PriorOptions
+
+# Flattening both curves of a link by a share s saves 2 s e. Half of that gradient would cancel it
+# wholly, and overshoots where e is bias rather than noise. A sixth leaves the contrast as it was.
+_FLATTENING_REFUND = 1 / 6
 
 
 class Energy:
@@ -21,52 +24,57 @@ class Energy:
         self,
         terms: LinkTerms,
         weights: Floats,
-        regularisers: Floats,
-        model: Model,
+        priors: Floats,
+        options: PriorOptions,
         backend: Backend,
     ) -> None:
-        """`regularisers` is (photos, parameters, parameters)."""
-        self.terms, self._weights, self._regularisers = terms, weights, regularisers
-        self._model = model
-        self._count = len(regularisers)
-        change = model.from_variables
+        """`priors` holds each photo's R."""
+        self._terms, self._weights, self._priors, self._options = terms, weights, priors, options
+        # The solver has bounds only, so its variables are f(0) and the slopes that are bounded.
+        self._to_variables = np.eye(splines.PARAMETERS)
+        if options.bounds_at_midpoints:
+            self._to_variables[2:] = (self._to_variables[1:-1] + self._to_variables[2:]) / 2
+        self._from_variables = change = np.linalg.inv(self._to_variables)
         self._solvers = []
         for blocks in terms.blocks:
             weighted = blocks * weights[:, None, None, None]
-            diagonal = regularisers + sum_at(terms.pairs, weighted[:, ::2], self._count)
+            diagonal = priors + sum_at(terms.pairs, weighted[:, ::2], len(priors))
             self._solvers.append(
                 backend(change.T @ diagonal @ change, change.T @ weighted[:, 1] @ change)
             )
 
-    def identity(self) -> Floats:
-        return np.tile(splines.identity(), (3, self._count, 1))
-
     def minimise(
-        self, targets: Floats, *, pinned: Flags | None = None, errors: Floats | None = None
+        self,
+        targets: Floats | None = None,
+        *,
+        pinned: Flags | None = None,
+        errors: Floats | None = None,
     ) -> Floats:
-        """The best curves. Those of pinned photos equal their targets.
+        """The best curves. The targets are no change by default, and pinned photos meet theirs.
 
-        Squared differences always reward flatter curves. Given the links' `errors` from an earlier
-        solution, part of that reward is cancelled. The group's look is restored later in any case.
+        Squared differences always reward flatter curves. Given the links' squared `errors` from an
+        earlier solution, part of that reward is cancelled.
         """
-        linear = np.einsum("ipq,ciq->cip", self._regularisers, targets)
+        count, terms = len(self._priors), self._terms
+        targets = np.tile(splines.identity(), (3, count, 1)) if targets is None else targets
+        linear = np.einsum("ipq,ciq->cip", self._priors, targets)
         if errors is not None:
-            push = self._weights * errors * self.terms.mean_slopes(targets) / 6
-            for channel, slopes in enumerate(self.terms.slopes * push[..., None, None]):
-                linear[channel] += sum_at(self.terms.pairs, slopes, self._count)
-        change = self._model.from_variables
+            refund = _FLATTENING_REFUND * self._weights * errors * terms.mean_slopes(targets)
+            for channel, slopes in enumerate(terms.slopes * refund[..., None, None]):
+                linear[channel] += sum_at(terms.pairs, slopes, count)
         lower, upper = self._bounds(targets)
         if pinned is not None:
-            lower[:, pinned] = upper[:, pinned] = targets[:, pinned] @ np.linalg.inv(change).T
-        problems = zip(self._solvers, linear @ change, lower, upper, strict=True)
-        return np.array([solver.solve(*problem) for solver, *problem in problems]) @ change.T
+            lower[:, pinned] = upper[:, pinned] = targets[:, pinned] @ self._to_variables.T
+        problems = zip(self._solvers, linear @ self._from_variables, lower, upper, strict=True)
+        variables = np.array([solver.solve(*problem) for solver, *problem in problems])
+        return np.asarray(variables @ self._from_variables.T)
 
     def _bounds(self, targets: Floats) -> tuple[Floats, Floats]:
-        lower, upper = (
-            np.full_like(targets, self._model.min_slope),
-            np.full_like(targets, MAX_SLOPE),
-        )
-        lower[..., [0, *self._model.unbounded]] = -np.inf
-        upper[..., list(self._model.unbounded)] = np.inf
-        upper[..., 0] = np.maximum(targets[..., 0], 0) + self._model.black_lift
+        options = self._options
+        lower = np.full_like(targets, options.min_slope)
+        upper = np.full_like(targets, options.max_slope)
+        lower[..., 0] = -np.inf
+        upper[..., 0] = np.maximum(targets[..., 0], 0) + options.max_black_lift
+        if options.bounds_at_midpoints:  # then f'(0) is free
+            lower[..., 1], upper[..., 1] = -np.inf, np.inf
         return lower, upper

@@ -1,66 +1,70 @@
-"""Pins and edits on top of a solved album, each recomputed only when it has changed.
+"""How much of each reference's look, and of each edit, every photo takes.
 
-A pin needs the quadratic program, since the other photos must meet the pinned one. An edit does
-not: photos that agree still agree after the same edit, so it is composed with their corrections.
-A black-and-white photo takes only what an edit does to tones.
+A reference needs the quadratic program, since the other photos must meet it. An edit does not:
+photos that agree still agree after the same edit, so it is composed with their corrections.
 """
 
-from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
-from samelight._types import Flags, Floats
-from samelight.color import splines
-from samelight.consistency.references import edit_shares
-from samelight.consistency.solution import Solution, Stages, weakened
-from samelight.consistency.solver import Solver
-from samelight.edits.edit import Look
+from samelight import _core
+from samelight._graphs import degrees
+from samelight._types import Flags, Floats, Indices
+from samelight.consistency.network import Network
+
+_HELD = 1e7  # an anchor beside which any photo's links weigh nothing
 
 
-class Propagator:
-    def __init__(self, solver: Solver) -> None:
-        self._solver = solver
-        # The last answer of each kind, with the arguments that it is for.
-        self._last_stages: tuple[object, Stages] | None = None
-        self._last_shares: tuple[object, Floats] | None = None
+@dataclass(frozen=True, kw_only=True)
+class PropagationOptions:
+    """A tie is a link's overlap, plus what its photos share through common neighbours."""
 
-    def solve(
-        self, pinned: frozenset[int], looks: Mapping[int, Look], strength: float, reach: float
-    ) -> Solution:
-        solver, stages = self._solver, self._consistent(pinned, strength)
-        if looks:
-            shares = self._shares(pinned, frozenset(looks), reach)
-            ordered = [looks[index] for index in sorted(looks)]
-            unchanged = splines.identity(splines.FINE_SEGMENTS)
-            curves = unchanged + shares @ (
-                np.stack([look.curves for look in ordered], axis=1) - unchanged
-            )
-            saturations = 1 + shares @ [look.saturation - 1 for look in ordered]
-            stages += solver.neutral(curves), np.where(solver.is_gray, 1, saturations)
-        return Solution(
-            stages,
-            self._flags(pinned.union(looks)),
-            solver.links,
-            solver.other_light,
-            solver.groups,
-        )
+    # An edit stops at a tie under the first, such as one small object, and passes the second.
+    ties: tuple[float, float] = (0.04, 0.2)
+    # Common neighbours start to count, and count fully, where a link has these shares of the
+    # overlap of its photos' best. A poster of one scene within another links to all of that scene's
+    # photos, and is no stronger a tie for it.
+    relative_overlaps: tuple[float, float] = (0.17, 0.4)
+    leak_exponent: float = 4  # spreads the change from local to global evenly over the slider
 
-    def _consistent(self, pinned: frozenset[int], strength: float) -> Stages:
-        key, last = (pinned, strength), self._last_stages
-        if last is None or last[0] != key:
-            stages = weakened(self._solver.solve(self._flags(pinned)), strength)
-            last = self._last_stages = key, stages
-        return last[1]
 
-    def _shares(self, pinned: frozenset[int], edited: frozenset[int], reach: float) -> Floats:
-        key, last, solver = (pinned, edited, reach), self._last_shares, self._solver
-        if last is None or last[0] != key:
-            flags = self._flags(edited), self._flags(pinned)
-            shares = edit_shares(solver.links, solver.weights, solver.groups, *flags, reach)
-            last = self._last_shares = key, shares
-        return last[1]
+def harmonic_shares(network: Network, references: Flags, leak: float = 0) -> Floats:
+    """(photos, references): 1 at a reference, 0 at the others, and smooth in between.
 
-    def _flags(self, indices: frozenset[int]) -> Flags:
-        flags = np.zeros(len(self._solver.groups), bool)
-        flags[list(indices)] = True
-        return flags
+    With a leak, the shares also fade with every step from a reference.
+    """
+    pairs, weights, groups = network.pairs, network.weights, network.groups
+    is_held = references | ~np.isin(groups, groups[references])
+    own = np.arange(len(groups))[:, None] == np.flatnonzero(references)
+    anchors = np.where(is_held, _HELD, leak * degrees(pairs, weights, len(groups)))
+    shares = _core.solve_laplacian(pairs, weights, anchors, np.where(own, _HELD, 0))
+    return np.where(is_held[:, None], own, shares)
+
+
+def edit_shares(
+    network: Network,
+    overlaps: Floats,
+    edited: Flags,
+    pinned: Flags,
+    reach: float,
+    options: PropagationOptions,
+) -> Floats:
+    """(photos, edits). An edit passes any number of strong ties, and fades at the weakest.
+
+    Above a reach of 0.5 weak ties matter less and less. Below, every step costs, as in the paper.
+    """
+    references, count = edited | pinned, len(edited)
+    leak = max(0, 1 - 2 * reach) ** options.leak_exponent
+    shares = harmonic_shares(network, references, leak)[:, edited[references]]
+    graph = _core.Neighbours(count, network.pairs, _ties(network.pairs, overlaps, count, options))
+    weakest = np.stack([graph.widest_paths(int(index)) for index in np.flatnonzero(edited)], axis=1)
+    passed = np.interp(weakest, options.ties, [0, 1])
+    return shares * (passed + (1 - passed) * max(0, 2 * reach - 1))
+
+
+def _ties(pairs: Indices, overlaps: Floats, count: int, options: PropagationOptions) -> Floats:
+    best = np.zeros(count)
+    np.maximum.at(best, pairs, overlaps[:, None])
+    counts = np.interp(overlaps / best[pairs].min(axis=1), options.relative_overlaps, [0, 1])
+    return np.asarray(overlaps + counts * _core.Neighbours(count, pairs, overlaps).shared_by(pairs))

@@ -2,67 +2,85 @@
 
 Links speak for the tones that they sampled. Elsewhere a curve is extrapolated, and a foreground can
 sink or a sky burn out. So each curve gets a soft toe and shoulder: a tone keeps a share of its
-distance from black, and from white. Only a reference may take a tone further, and only
-through exact links that sampled it.
+distance from black, and from white. Only a reference may take a tone further, and only through
+exact links that sampled it.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from samelight._graphs import degrees, sum_at
-from samelight._types import Flags, Floats, Indices
+from samelight._types import Flags, Floats
 from samelight.color import splines
 from samelight.color.splines import CONTROL_POINTS as X
-from samelight.consistency.link_fits import TONES, Records
-from samelight.consistency.trust import exactness
-
-# The shares of the distance that are always kept, next to black and next to white.
-_TOE, _SHOULDER = 0.66, 0.44
-_KNEE = 0.15
-_SAMPLED = 0.004  # the share of samples near a tone that counts as knowing it
-_WHITE_RAMP = np.clip(1 - 8 * (1 - X), 0, 1) ** 2
+from samelight.consistency.network import Network
 
 
-class Protection:
-    def __init__(
-        self, pairs: Indices, weights: Floats, misfits: Floats, lights: Records, has_white: Floats
-    ) -> None:
-        count = len(has_white)
-        self._pairs, self._has_white = pairs, has_white
-        # Each link's share in what is known exactly about each of its two photos.
-        say = (weights * exactness(misfits))[:, None] / degrees(pairs, weights, count)[pairs]
-        sides = lights["sides"]
-        sampled = sum_at(pairs, say[..., None, None] * sides["tones"], count) / _SAMPLED
-        freedom = np.minimum(sum_at(pairs, say, count)[:, None, None], sampled).swapaxes(0, 1)
-        self._freedom = freedom @ np.maximum(0, 1 - abs(TONES[:, None] - X) / TONES[1])
-        self._white_say = say * (sides["white_share"] > 0)
-        self._white_elsewhere = sides["white_elsewhere"].transpose(2, 0, 1)
+@dataclass(frozen=True, kw_only=True)
+class ProtectionOptions:
+    # The shares of a tone's distance from black, and from white, that are always kept. A loss of
+    # shadows shows sooner than one of highlights.
+    toe: float = 0.66
+    shoulder: float = 0.44
+    knee: float = 0.15  # the further share over which a curve bends towards that limit
+    min_sampled: float = 0.004  # the share of samples near a tone that counts as knowing it
+    white_ramp: float = 0.125  # tones below white, over which a lowered white rises back to it
+    coloured_below: float = 0.96  # a tone in one channel, under which content is not white
+    min_votes: float = 0.25  # the share of a photo's weight that shows its white to be burnt out
+    yields_to_exact_links: bool = False  # even without a reference, as a panorama's seams need
 
-    def apply(
-        self, curves: Floats, looks: Floats | None = None, follows: Flags | None = None
-    ) -> Floats:
-        """Finer splines. The limits move with the `looks` that references give their followers."""
 
-        def limit(values: Floats) -> Floats:
-            return values if looks is None else splines.evaluate(looks, values)
+def protect(
+    curves: Floats,
+    network: Network,
+    options: ProtectionOptions,
+    looks: Floats | None = None,
+    follows: Flags | None = None,
+) -> Floats:
+    """Finer splines. The limits move with the `looks` that references give those that follow."""
 
-        free = splines.evaluate(curves, X)
-        safe = _above(free, limit(_kept(_TOE, X)), limit(_kept(_TOE + _KNEE, X)))
-        safe = -_above(
-            -safe, -limit(1 - _kept(_SHOULDER, 1 - X)), -limit(1 - _kept(_SHOULDER + _KNEE, 1 - X))
-        )
-        stays_white = self._has_white
-        if follows is not None:
-            safe += follows[:, None] * self._freedom * (free - safe)
-            stays_white = stays_white * (1 - follows * self._burnt_out(curves))
-        safe += stays_white[:, None] * np.maximum(0, 1 - safe[..., -1:]) * _WHITE_RAMP
-        return splines.monotone_through(safe)
+    def in_look(values: Floats) -> Floats:
+        return values if looks is None else splines.evaluate(looks, values)
 
-    def _burnt_out(self, curves: Floats) -> Floats:
-        """How surely a photo's white is content that its neighbours show, corrected, in colour."""
-        seen = splines.evaluate(curves[:, self._pairs[:, ::-1]], self._white_elsewhere[..., None])
-        is_coloured = seen[..., 0].min(axis=0) < 0.96
-        votes = sum_at(self._pairs, self._white_say * np.where(is_coloured, 1, -1), curves.shape[1])
-        return (4 * votes).clip(0, 1)
+    free = splines.evaluate(curves, X)
+    toe = [in_look(_kept(options.toe + more, X)) for more in (0, options.knee)]
+    shoulder = [-in_look(1 - _kept(options.shoulder + more, 1 - X)) for more in (0, options.knee)]
+    safe = -_above(-_above(free, *toe), *shoulder)
+    stays_white = network.has_white
+    if follows is not None or options.yields_to_exact_links:
+        may_yield = np.ones(len(stays_white)) if follows is None else follows
+        # Each link's share of the weight of each of its two photos, if it is exact.
+        total = degrees(network.pairs, network.weights, len(stays_white))
+        shares = (network.weights * network.exactness)[:, None] / total[network.pairs]
+        safe += may_yield[:, None] * _known_exactly(shares, network, options) * (free - safe)
+        stays_white = stays_white * (1 - may_yield * _burnt_out(curves, shares, network, options))
+    ramp = np.clip(1 - (1 - X) / options.white_ramp, 0, 1) ** 2
+    safe += stays_white[:, None] * np.maximum(0, 1 - safe[..., -1:]) * ramp
+    return splines.monotone_through(safe)
+
+
+def _known_exactly(shares: Floats, network: Network, options: ProtectionOptions) -> Floats:
+    """From 0 to 1 for each channel, photo and control point: how well exact links sampled it."""
+    histograms, count = network.lights["tones"], len(network.photos)
+    sampled = sum_at(network.pairs, shares[..., None, None] * histograms, count)
+    known = np.minimum(
+        sum_at(network.pairs, shares, count)[:, None, None], sampled / options.min_sampled
+    )
+    bins = np.linspace(0, 1, histograms.shape[-1])
+    interpolation = np.maximum(0, 1 - abs(bins[:, None] - X) / bins[1])
+    return np.asarray(known.swapaxes(0, 1) @ interpolation)
+
+
+def _burnt_out(
+    curves: Floats, shares: Floats, network: Network, options: ProtectionOptions
+) -> Floats:
+    """How surely a photo's white is content that its neighbours show, corrected, in colour."""
+    elsewhere = network.lights["white_elsewhere"].transpose(2, 0, 1)[..., None]
+    seen = splines.evaluate(curves[:, network.pairs[:, ::-1]], elsewhere)[..., 0]
+    votes = np.where(seen.min(axis=0) < options.coloured_below, shares, -shares)
+    totals = sum_at(network.pairs, votes * (network.lights["white_share"] > 0), curves.shape[1])
+    return (totals / options.min_votes).clip(0, 1)
 
 
 def _kept(share: float, distance: Floats) -> Floats:

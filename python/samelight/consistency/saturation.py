@@ -4,38 +4,50 @@ A camera sets saturation last, so it is undone first. In logarithms the factors 
 problem, and nothing is gained by draining every photo.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from samelight import _core
 from samelight._graphs import sum_at
-from samelight._types import Floats
-from samelight.consistency.link_fits import LinkFitter
-from samelight.consistency.trust import exact_share
-from samelight.linking.links import Links
+from samelight._types import Floats, Indices
+from samelight.consistency.evidence import Evidence, rounded_saturations
+from samelight.consistency.robust import cauchy
 
-_PRIOR = 3e-6  # as much evidence as half a level of chroma that no curve explains
-_OUTLIER_SCALE = 0.15
-# Glare and wet surfaces change saturation too, so only exact links are followed far.
-_MAX_LOG_FACTOR, _MAX_EXACT_LOG_FACTOR = 0.28, 0.5
+
+@dataclass(frozen=True, kw_only=True)
+class SaturationOptions:
+    """Factors and their gaps are natural logarithms."""
+
+    prior: float = 3e-6  # as much evidence as half a level of chroma that no curve explains
+    outlier_scale: float = 0.15  # about what a camera's picture style changes
+    # Glare and wet surfaces change saturation too, so only exact links are followed far.
+    max_factor: float = 0.28
+    max_exact_factor: float = 0.5
+    max_gap: float = 1  # beyond this a link's linear fit means nothing
+    fits: int = 2  # each is linear about the factors so far
+    reweightings: int = 3  # for each fit
 
 
 def solve_saturations(
-    links: Links, weights: Floats, misfits: Floats, stiffness: Floats, fitter: LinkFitter
+    evidence: Evidence,
+    chosen: Indices,
+    weights: Floats,
+    stiffness: Floats,
+    exact_shares: Floats,
+    options: SaturationOptions,
 ) -> Floats:
-    a, b = links.pairs.T
-    count = len(stiffness)
-    exact = exact_share(links.pairs, weights, misfits, count)
-    limits = np.interp(exact, [0, 1], [_MAX_LOG_FACTOR, _MAX_EXACT_LOG_FACTOR])
-    logs = np.zeros(count)
-    for _ in range(2):  # each fit is linear about the factors so far
-        remaining, evidence = fitter.saturations(links, np.exp(logs))
-        gaps = remaining.clip(-1, 1) + logs[a] - logs[b]
-        trust = weights * evidence
-        for _ in range(3):
-            pulls = sum_at(links.pairs, (trust * gaps)[:, None] * [1, -1], count)
-            logs = _core.solve_laplacian(links.pairs, trust, _PRIOR * stiffness, pulls[:, None])[
-                :, 0
-            ]
-            trust = weights * evidence / (1 + ((logs[a] - logs[b] - gaps) / _OUTLIER_SCALE) ** 2)
-        logs = logs.clip(-limits, limits)
+    """`weights` are by link. `stiffness` scales each photo's prior."""
+    pairs, logs = evidence.links.pairs[chosen], np.zeros(len(stiffness))
+    a, b = pairs.T
+    limits = np.interp(exact_shares, [0, 1], [options.max_factor, options.max_exact_factor])
+    for number in range(options.fits):
+        remaining, certainty = evidence.saturation_gaps(chosen, np.exp(logs), number)
+        gaps = remaining.clip(-options.max_gap, options.max_gap) + logs[a] - logs[b]
+        robust = weights * certainty
+        for _ in range(options.reweightings):
+            pulls = sum_at(pairs, (robust * gaps)[:, None] * [1, -1], len(logs))[:, None]
+            logs = _core.solve_laplacian(pairs, robust, options.prior * stiffness, pulls)[:, 0]
+            robust = weights * certainty * cauchy(logs[a] - logs[b] - gaps, options.outlier_scale)
+        logs = rounded_saturations(logs.clip(-limits, limits))
     return np.exp(logs)

@@ -1,16 +1,21 @@
 """Timelapses and video frames: flicker goes, and slow changes such as a sunset stay."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from samelight._types import Floats, Indices
 from samelight.color import splines
 
-# Frames. Leave-one-out error picks among them: as wide as the real changes allow.
-_WIDTHS = 10, 20, 40, 80
+
+@dataclass(frozen=True, kw_only=True)
+class SequenceOptions:
+    # Frames: of the Gaussian window. Leave-one-out error picks the widest that real changes allow.
+    widths: tuple[int, ...] = (10, 20, 40, 80)
 
 
 def keep_slow_changes(
-    curves: Floats, saturations: Floats, groups: Indices
+    curves: Floats, saturations: Floats, groups: Indices, options: SequenceOptions
 ) -> tuple[Floats, Floats]:
     """Takes each frame not to the common look, but to the trend of the frames around it."""
     responses = splines.invert(curves, splines.CONTROL_POINTS).swapaxes(0, 1)
@@ -18,7 +23,7 @@ def keep_slow_changes(
     for group in np.flatnonzero(np.bincount(groups) > 2):
         frames = np.flatnonzero(groups == group)
         middle = responses[frames, :, responses.shape[2] // 2]
-        width = min(_WIDTHS, key=lambda each: _leave_one_out_error(middle, each))
+        width = min(options.widths, key=lambda each: _leave_one_out_error(middle, each))
         values = responses[frames].reshape(len(frames), -1)
         responses[frames] = _trend(values, width)[0].reshape(-1, *responses.shape[1:])
         logs[frames] -= _trend(logs[frames, None], width)[0][:, 0]

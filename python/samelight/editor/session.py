@@ -14,7 +14,6 @@ import numpy as np
 from samelight import _core
 from samelight._types import Bytes, Image
 from samelight.album import Album
-from samelight.color import splines
 from samelight.documents import validate
 from samelight.editor.requests import Change
 from samelight.edits.choices import Choices, Settings
@@ -83,7 +82,7 @@ class Session:
                     "pairs": graph.links.pairs.tolist(),
                     "weights": graph.links.weights.round(3).tolist(),
                 },
-                "used": result.solution.links.pairs.tolist(),
+                "used": graph.links.pairs[result.solution.used].tolist(),
                 "cuts": sorted(choices.cuts),
                 "settings": choices.settings,
                 "notes": self._album.notes,
@@ -97,10 +96,8 @@ class Session:
             solution = self._solve().solution
         kinds, columns = [], []
         for stage, in_effect in zip(solution.stages, solution.in_effect, strict=True):
-            kinds.append("saturation" if stage.ndim == 1 else "curves")
-            rows = stage[:, None] if stage.ndim == 1 else np.hstack(list(stage))
-            neutral = 1 if stage.ndim == 1 else np.tile(splines.identity(splines.FINE_SEGMENTS), 3)
-            columns.append(np.where(in_effect[:, None], rows, neutral))
+            kinds.append(stage.kind)
+            columns.append(stage.weakened(in_effect).values.reshape(len(in_effect), -1))
         return kinds, np.hstack(columns).astype("<f4").tobytes()
 
     def change(self, request: Change) -> bool:

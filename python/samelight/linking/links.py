@@ -125,18 +125,13 @@ class Links:
         """The paper's w': the mean confidence over both photos."""
         return np.asarray(self.coverage.mean(axis=1))
 
-    def without(self, photos: Set[int], cuts: Set[Pair]) -> "Links":
-        """The links that are not cut, and that touch none of the photos."""
-        is_cut = is_among(self.pairs, np.array(list(cuts), np.int64).reshape(-1, 2))
-        is_gone = is_cut | np.isin(self.pairs, list(photos)).any(axis=1)
-        return self[~is_gone] if is_gone.any() else self
-
     def __len__(self) -> int:
         return len(self.pairs)
 
-    def __add__(self, other: "Links") -> "Links":
-        columns = zip(vars(self).values(), vars(other).values(), strict=True)
-        return Links(*map(np.concatenate, columns))
+    def indices_without(self, photos: Set[int], cuts: Set[Pair]) -> Indices:
+        """The links that are not cut, and that touch none of the photos."""
+        is_cut = is_among(self.pairs, np.array(list(cuts), np.int64).reshape(-1, 2))
+        return np.flatnonzero(~is_cut & ~np.isin(self.pairs, list(photos)).any(axis=1))
 
     def __getitem__(self, chosen: Flags | Indices) -> "Links":
         return Links(*(column[chosen] for column in vars(self).values()))

@@ -32,6 +32,7 @@ class SolvedResult(Result):
         super().__init__(subject)
         self.pairs_tried, self.pairs_matched = graph.pairs_tried, graph.pairs_matched
         self.solution, self._skipped, self._brackets = solution, skipped, brackets
+        self._links = graph.links
 
     @lazy
     def groups(self) -> list[list[str]]:
@@ -52,15 +53,15 @@ class SolvedResult(Result):
     def links(self) -> list[Link]:
         from samelight.consistency.disagreement import link_differences
 
-        links = self.solution.links + self.solution.other_light
+        links = self._links[np.concatenate([self.solution.used, self.solution.other_light])]
         names = np.array(self._subject.collection.names, object)[links.pairs.T]
         after = link_differences(links, [photo.correction for photo in self.photos])
-        is_used = np.arange(len(links)) < len(self.solution.links)
+        is_used = np.arange(len(links)) < len(self.solution.used)
         columns = (*names, links.weights, link_differences(links), after, is_used)
         return list(map(Link, *(column.tolist() for column in columns)))
 
     def _why_alone(self, index: int) -> str:
-        pairs = self.solution.other_light.pairs
+        pairs = self._links.pairs[self.solution.other_light]
         unused = pairs[(pairs == index).any(axis=1)]
         if np.not_equal(*self._brackets[unused.T]).any():
             return BRACKET

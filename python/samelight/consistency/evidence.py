@@ -1,0 +1,127 @@
+"""What each link's samples say, fitted by the core and kept while its photos' saturations hold."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from samelight import _core
+from samelight._types import Bytes, Flags, Floats, Indices
+from samelight.linking.links import Links
+from samelight.workers import Workers
+
+Fits = dict[str, Floats]  # the fields of one of the core's structs, with a row for each link
+
+_BATCH = 64  # links for a thread at a time, which is some milliseconds of work
+# Saturations are rounded to this step in their logarithm, a quarter of a level in a vivid colour.
+# A cut then leaves most photos' factors exactly as they were, and their links need no new fit.
+_SATURATION_STEP = 0.004
+_LEAST_MEAN_SLOPE = 0.2  # that of the flattest curve that a pair can have
+
+
+@dataclass(frozen=True, eq=False)
+class AlbumPhotos:
+    """What the solver knows of each photo apart from its links."""
+
+    palettes: Bytes  # (photos, samples, 3): an even sample of its pixels
+    is_gray: Flags
+    brackets: Floats  # stops: its deliberate offset within an exposure bracket
+
+    def __len__(self) -> int:
+        return len(self.is_gray)
+
+    def pixels(self, count: int) -> Floats:
+        """About that many of each palette's colours, with white at 1."""
+        return self.palettes[:, :: max(1, self.palettes.shape[1] // count)] / 255
+
+
+@dataclass(frozen=True, eq=False)
+class LinkTerms:
+    """The quadratic form e of each link and channel. See color/link_energy.h."""
+
+    pairs: Indices
+    blocks: Floats  # (3, links, [aa, ab, bb], parameters, parameters)
+    slopes: Floats  # (3, links, [a, b], parameters)
+    misfit: Floats  # (links,): how far the samples scatter about the pair's own curves
+
+    def mean_slopes(self, curves: Floats) -> Floats:
+        sums: Floats = np.einsum("clep,clep->cl", self.slopes, curves.take(self.pairs, axis=1))
+        return (sums / 2).clip(_LEAST_MEAN_SLOPE, None)
+
+    def squared_errors(self, curves: Floats) -> Floats:
+        """e over the squared mean slope, which flattening both curves does not lower."""
+        left, right = curves[:, self.pairs[:, [0, 0, 1]]], curves[:, self.pairs[:, [0, 1, 1]]]
+        forms = np.einsum("clkp,clkp->clk", left, np.einsum("clkpq,clkq->clkp", self.blocks, right))
+        errors: Floats = (forms @ [1, 2, 1]).clip(0, None) / self.mean_slopes(curves) ** 2
+        return errors
+
+
+def rounded_saturations(logs: Floats) -> Floats:
+    return np.asarray(np.rint(logs / _SATURATION_STEP) * _SATURATION_STEP)
+
+
+class Evidence:
+    """Links are chosen by their indices. The answers do not depend on what was asked before."""
+
+    def __init__(
+        self, links: Links, photos: AlbumPhotos, uniform_share: float | None, workers: Workers
+    ) -> None:
+        self.links, self.photos = links, photos
+        self._uniform_share, self._workers = uniform_share, Workers(workers.jobs)
+        self._luma_only = np.logical_or(*photos.is_gray[links.pairs.T])
+        # By purpose: the saturations at which each link was last fitted, and those fits.
+        self._kept: dict[str, tuple[Floats, Fits]] = {}
+
+    def lights(self, chosen: Indices) -> Fits:
+        """See color/link_light.h."""
+        return self._fit("lights", lambda colors, *_: _core.measure_lights(colors), chosen)
+
+    def terms(self, chosen: Indices, saturations: Floats | None = None) -> LinkTerms:
+        fit = partial(_core.link_terms, uniform_share=self._uniform_share)
+        fits = self._fit(
+            "plain terms" if saturations is None else "terms", fit, chosen, saturations
+        )
+        blocks, slopes = fits["blocks"].swapaxes(0, 1), fits["slopes"].swapaxes(0, 1)
+        misfit = np.sqrt(np.mean(fits["misfit"] ** 2, axis=1))
+        return LinkTerms(self.links.pairs[chosen], blocks, slopes, misfit)
+
+    def saturation_gaps(
+        self, chosen: Indices, saturations: Floats, round_number: int
+    ) -> tuple[Floats, Floats]:
+        """How much more saturated b still is than a, as a logarithm, and the weight of that."""
+        fits = self._fit(
+            f"saturation {round_number}",
+            lambda colors, factors, _: _core.fit_saturations(colors, factors),
+            chosen,
+            saturations,
+        )
+        return fits["log_ratio"], np.where(self._luma_only[chosen], 0, fits["evidence"])
+
+    def _fit(
+        self,
+        purpose: str,
+        fit: Callable[[Bytes, Floats, Flags], Fits],
+        chosen: Indices,
+        saturations: Floats | None = None,
+    ) -> Fits:
+        pairs = self.links.pairs
+        wanted = np.ones(pairs.shape) if saturations is None else saturations[pairs]
+
+        def fit_batch(links: Indices) -> Fits:
+            return fit(self.links.colors[links], wanted[links], self._luma_only[links])
+
+        if purpose not in self._kept:
+            shapes = {name: rows.shape[1:] for name, rows in fit_batch(chosen[:0]).items()}
+            empty = {name: np.empty((len(pairs), *shape)) for name, shape in shapes.items()}
+            self._kept[purpose] = np.full(pairs.shape, np.nan), empty
+        fitted_at, fits = self._kept[purpose]
+        stale = chosen[(fitted_at != wanted)[chosen].any(axis=1)]
+        batches = [stale[start : start + _BATCH] for start in range(0, len(stale), _BATCH)]
+        for links, fresh in zip(
+            batches, self._workers.stream(None, fit_batch, batches), strict=True
+        ):
+            for name, rows in fresh.items():
+                fits[name][links] = rows
+            fitted_at[links] = wanted[links]
+        return {name: rows[chosen] for name, rows in fits.items()}

@@ -1,0 +1,113 @@
+"""The options of a solve, and the named sets of them. A step with None for options is left out."""
+
+from dataclasses import dataclass, field, replace
+
+from samelight.color import splines
+from samelight.consistency.backends import BACKENDS
+from samelight.consistency.drift import DriftOptions
+from samelight.consistency.mean_look import MeanLookOptions
+from samelight.consistency.prior import PriorOptions
+from samelight.consistency.propagation import PropagationOptions
+from samelight.consistency.protection import ProtectionOptions
+from samelight.consistency.saturation import SaturationOptions
+from samelight.consistency.sequence import SequenceOptions
+from samelight.consistency.vetting import VettingOptions
+from samelight.consistency.weights import WeightOptions
+from samelight.errors import SamelightError
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReferenceOptions:
+    """Each photo aims at its automatic result under a blend of the references' looks."""
+
+    # Solving again sharpens that near a reference. Further off it would bring drift back, so its
+    # effect leaks away by this share at each link. None does not solve again.
+    leak: float | None = 0.05
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolveOptions:
+    backend: str = "goldfarb-idnani"
+    # Of a link's weight, the share that is spread over all tones; the rest goes to those that it
+    # sampled. None is the paper's pair fit.
+    uniform_share: float | None = 0.1
+    vetting: VettingOptions | None = field(default_factory=VettingOptions)
+    weights: WeightOptions | None = field(default_factory=WeightOptions)  # None: the overlaps
+    saturation: SaturationOptions | None = field(default_factory=SaturationOptions)
+    prior: PriorOptions = field(default_factory=PriorOptions)
+    drift: DriftOptions | None = field(default_factory=DriftOptions)
+    mean_look: MeanLookOptions | None = field(default_factory=MeanLookOptions)
+    sequence: SequenceOptions | None = None
+    references: ReferenceOptions | None = field(default_factory=ReferenceOptions)  # None: as bounds
+    protection: ProtectionOptions | None = field(default_factory=ProtectionOptions)
+    # A photo is left alone if its mean and its largest change, in tones, stay under these. Saving
+    # a JPEG again would change it more.
+    min_change: tuple[float, float] | None = (0.5 / 255, 2.5 / 255)
+    propagation: PropagationOptions = field(default_factory=PropagationOptions)
+
+    def __post_init__(self) -> None:
+        if self.backend not in BACKENDS:
+            raise SamelightError(f"solver must be {' or '.join(BACKENDS)}, not {self.backend!r}.")
+
+
+DEFAULT = SolveOptions()
+
+# Equations 2, 3 and 6 of HaCohen et al. 2013, read as L = 255 on intensities from 0 to 1.
+PAPER = SolveOptions(
+    uniform_share=None,
+    vetting=None,
+    weights=None,
+    saturation=None,
+    prior=PriorOptions(
+        value=0,
+        slope=0,
+        bend=0.08 * splines.SEGMENTS,  # its sum over the segments, as an integral
+        midpoints=170,
+        black=50_000,
+        white=50_000,
+        min_white_share=0,
+        grows_with_degree=False,
+        min_slope=0.2,
+        max_black_lift=0,
+        bounds_at_midpoints=True,
+    ),
+    drift=None,
+    mean_look=None,
+    references=None,
+    protection=None,
+    min_change=None,
+)
+
+# Overlaps are given, not guessed, and seams must vanish even where that takes a tone far.
+PANORAMA = SolveOptions(
+    vetting=None,
+    prior=PriorOptions(min_white_share=float("inf")),  # one side's white would show as a seam
+    protection=ProtectionOptions(yields_to_exact_links=True),
+)
+
+
+def preset_named(name: str) -> SolveOptions:
+    presets = {"default": DEFAULT, "paper": PAPER}
+    if name not in presets:
+        raise SamelightError(f"preset must be default or paper, not {name!r}.")
+    return presets[name]
+
+
+def for_sequence(options: SolveOptions) -> SolveOptions:
+    """Solving again for a reference would level slow changes. A frame left alone would flicker."""
+    if not options.references:
+        raise SamelightError("The paper's model has no sequence mode.")
+    return replace(
+        options,
+        drift=None,
+        mean_look=None,
+        sequence=SequenceOptions(),
+        references=ReferenceOptions(leak=None),
+        min_change=None,
+    )
+
+
+def in_one_light(options: SolveOptions) -> SolveOptions:
+    """No link is dropped as one between day and night."""
+    vetting = options.vetting and replace(options.vetting, max_uneven_stops=float("inf"))
+    return replace(options, vetting=vetting)

@@ -1,0 +1,69 @@
+"""Which links are used at all."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from samelight import _core
+from samelight._types import Flags, Indices
+from samelight.consistency.backends import BackendFactory
+from samelight.consistency.energy import Energy
+from samelight.consistency.evidence import Evidence
+from samelight.consistency.prior import PriorOptions, Sliders, photo_weights, prior_forms
+from samelight.consistency.weights import inlier_weights
+
+
+@dataclass(frozen=True, kw_only=True)
+class VettingOptions:
+    # A link is in the same light if what no curve explains stays under this many stops.
+    # Lower drops sun-and-shade pairs; higher lets night pass for underexposure.
+    max_uneven_stops: float = 0.9
+    rounds: int = 3  # of reweighting, by which a false link has lost its pull. 0 trusts every link
+    first_stiffness: float = 3  # on the prior, while false links still have their full weight
+    least_outlier_scale: float = 0.02  # tones: the residual of a true link between real photos
+    # A link is false if its residual exceeds both this many medians and this many tones.
+    max_medians: float = 5
+    max_residual: float = 0.05
+
+
+def in_the_same_light(evidence: Evidence, chosen: Indices, options: VettingOptions) -> Flags:
+    """A camera changes a whole picture alike; night, or a lamp, changes each part differently.
+
+    The larger the difference in exposure, the more even it must be to be put down to the camera.
+    The frames of a bracket differ on purpose.
+    """
+    lights = evidence.lights(chosen)
+    uneven = lights["unevenness"] * np.maximum(lights["stops"], 1)
+    a, b = evidence.photos.brackets[evidence.links.pairs[chosen].T]
+    return np.asarray((uneven < options.max_uneven_stops) & (a == b))
+
+
+def credible_links(
+    evidence: Evidence,
+    chosen: Indices,
+    options: VettingOptions,
+    prior: PriorOptions,
+    backend_for: BackendFactory,
+) -> Flags:
+    """Drops the links that the rest of the graph contradicts, such as between look-alike walls.
+
+    All start with the same weight: by their overlap, the prior's pull on a weak link would look
+    like error. A link on no cycle cannot be judged this way, and stays.
+    """
+    if not len(chosen) or not options.rounds:
+        return np.ones(len(chosen), bool)
+    terms, of_photos = evidence.terms(chosen), photo_weights(evidence.photos, prior)
+    backend = backend_for(len(of_photos), terms.pairs)
+    weights = start = of_photos[terms.pairs].min(axis=1)
+    priors = of_photos[:, None, None] * prior_forms(np.ones(len(of_photos)), prior, Sliders())
+    errors = None
+    for stiffness in [options.first_stiffness] + [1] * (options.rounds - 1):
+        curves = Energy(terms, weights, stiffness * priors, prior, backend).minimise(errors=errors)
+        errors = terms.squared_errors(curves)
+        weights = start * inlier_weights(errors, options.least_outlier_scale)
+        residuals = np.sqrt(errors.mean(axis=0))
+    limit = max(options.max_medians * np.median(residuals), options.max_residual)
+    credible: Flags = residuals <= limit
+    best_first = np.argsort(residuals, kind="stable")
+    credible[best_first] |= _core.spanning_edges(len(of_photos), terms.pairs[best_first])
+    return credible

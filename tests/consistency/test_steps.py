@@ -1,0 +1,171 @@
+"""Each step of the solver on its own, on simulated links whose true cameras are known."""
+
+import pickle
+import weakref
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.problems import album_graph, simulated_links, simulated_photos
+from samelight import _core
+from samelight.color import splines
+from samelight.color.stages import Curves, Saturation
+from samelight.consistency import steps, weights
+from samelight.consistency.drift import remove_drift
+from samelight.consistency.evidence import Evidence
+from samelight.consistency.mean_look import restore_mean_look
+from samelight.consistency.presets import DEFAULT, in_one_light
+from samelight.consistency.prior import Sliders
+from samelight.consistency.protection import protect
+from samelight.consistency.sequence import SequenceOptions, keep_slow_changes
+from samelight.consistency.solver import AlbumSolver
+from samelight.edits.edit import Edit
+from samelight.workers import Workers
+from tests.consistency.test_solver import rendered
+
+CHAIN = np.array([(a, b) for a in range(30) for b in range(a + 1, min(a + 3, 30))])
+MIDDLE = np.array([0.5])
+
+
+def album(pairs=CHAIN, noise=1.5):
+    links, palettes, cameras = simulated_links(np.random.default_rng(0), pairs, noise)
+    return links, simulated_photos(palettes), cameras
+
+
+def network_of(links, photos):
+    everything = np.arange(len(links))
+    evidence = Evidence(links, photos, DEFAULT.uniform_share, Workers())
+    return steps.weigh(evidence, everything, everything[:0], DEFAULT)
+
+
+def gains(factors):
+    """Straight curves, from a factor for each channel and photo."""
+    return np.asarray(factors)[..., None] * splines.identity()
+
+
+def test_vetting_keeps_night_and_brackets_apart():
+    links, photos, _ = album()
+    lamp = np.random.default_rng(1).uniform(0.03, 0.6, (links.colors.shape[1], 1))
+    links.colors[5, :, 1] = links.colors[5, :, 1] * lamp
+    photos.brackets[29] = 1
+    evidence, everything = Evidence(links, photos, 0.1, Workers()), np.arange(len(links))
+    bracket = np.flatnonzero(CHAIN[:, 1] == 29).tolist()
+    assert steps.vet(evidence, everything, DEFAULT)[1].tolist() == [5, *bracket]
+    assert steps.vet(evidence, everything, in_one_light(DEFAULT))[1].tolist() == bracket
+
+
+def test_a_link_that_scatters_weighs_less_and_is_not_exact():
+    links, photos, _ = album()
+    links.coverage[:] = 0.3
+    noise = np.random.default_rng(1).normal(0, 15, links.colors[3].shape)
+    links.colors[3] = (links.colors[3] + noise).clip(0, 255)
+    network = network_of(links, photos)
+    assert network.weights[3] < 0.2 * np.median(network.weights)
+    assert network.exactness[3] < 0.01 < 0.7 < np.median(network.exactness)
+
+
+def test_overlap_counts_in_full_only_in_exact_links():
+    found = weights.overlap_weights(np.full(2, 0.3 / 8), np.array([0.0, 1]), DEFAULT.weights)
+    np.testing.assert_allclose(found, [0.3 / 2, 0.3 / 8])
+
+
+def test_a_drained_photo_gets_its_saturation_back():
+    links, photos, _ = album()
+    own = links.colors[links.pairs[:, 0] == 7, :, 0], links.colors[links.pairs[:, 1] == 7, :, 1]
+    for side, colors in enumerate(own):
+        drained = Saturation(np.array(0.75)).on_colors(colors.astype(float))
+        links.colors[links.pairs[:, side] == 7, :, side] = np.rint(drained)
+    saturations = network_of(links, photos).saturations
+    assert saturations[7] / saturations[[6, 8]].mean() == pytest.approx(1 / 0.75, abs=0.05)
+
+
+def test_the_minimum_agrees_and_the_slider_holds_it_back():
+    links, photos, cameras = album(album_graph(np.random.default_rng(0), 20, 60))
+    network = network_of(links, photos)
+    free, held = (steps.minimise(network, Sliders(each), DEFAULT).curves for each in (0, 1))
+    assert rendered(Curves(free.swapaxes(0, 1)), cameras).std(axis=0).mean() < 1
+    assert abs(splines.evaluate(held, splines.GRID) - splines.GRID).max() < 0.02
+
+
+def test_drift_goes_while_one_photos_cast_and_all_exposures_stay():
+    network = network_of(*album(noise=8)[:2])
+    ramp = np.linspace(-0.1, 0.1, 30)
+    factors = 1 + ramp + np.array([ramp, 0 * ramp, -0.299 / 0.114 * ramp])
+    factors[0, 15] += 0.1
+    red, green, _ = splines.evaluate(remove_drift(gains(factors), network, DEFAULT.drift), [1])[
+        ..., 0
+    ]
+    assert abs(red - green)[[0, 5, 24, 29]].max() < 0.1 / 3
+    assert (red - green)[15] > 0.07
+    np.testing.assert_allclose(green[[0, 29]], [0.9, 1.1], atol=0.01)
+
+
+def test_the_mean_look_comes_back_by_one_curve():
+    network = network_of(*album()[:2])
+    sagging = splines.through(np.tile(splines.GRID**1.25, (3, 30, 1)))
+    tones = splines.evaluate(restore_mean_look(sagging, network, DEFAULT.mean_look), MIDDLE)
+    assert abs(tones - 0.5).max() < 0.5 * (0.5 - 0.5**1.25)
+    assert np.ptp(tones) < 1e-9
+
+
+def test_protection_holds_both_ends_unless_a_reference_leads_through_exact_links():
+    network = replace(network_of(*album()[:2]), has_white=np.ones(30))
+    factors = np.ones((3, 30))
+    factors[:, 3], factors[:, 4] = 0.4, 1.6
+    safe = splines.evaluate(protect(gains(factors), network, DEFAULT.protection), [0.2, 0.8, 1])[0]
+    np.testing.assert_allclose(safe[0], [0.2, 0.8, 1], atol=0.005)
+    assert safe[3, 0] > 0.11 and safe[3, 2] > 0.99 and safe[4, 1] < 0.93
+    led = protect(gains(factors), network, DEFAULT.protection, follows=np.ones(30, bool))
+    assert splines.evaluate(led, [0.2])[0, 3, 0] < 0.095
+
+
+def test_a_sequence_loses_its_flicker_and_keeps_its_fade():
+    fade = np.linspace(1, 0.6, 80)
+    exposures = fade * np.exp(np.random.default_rng(0).normal(0, 0.05, 80))
+    curves, _ = keep_slow_changes(
+        gains(np.tile(1 / exposures, (3, 1))), np.ones(80), np.zeros(80, int), SequenceOptions()
+    )
+    shown = splines.evaluate(curves[0], 0.5 * exposures[:, None])[:, 0]
+    assert abs(shown - 0.5 * fade).max() < 0.015
+
+
+def test_a_change_too_small_to_see_is_dropped():
+    photos = album()[1]
+    factors = np.ones((3, 30))
+    factors[:, :2] = 1.002, 1.02
+    (kept,) = steps.drop_negligible(
+        [Curves(gains(factors).swapaxes(0, 1))], photos, DEFAULT.min_change
+    )
+    np.testing.assert_array_equal(kept.values[:2, 0, 1], [1, 1.02])
+
+
+def test_a_cut_refits_few_links_and_leaves_no_trace(monkeypatch):
+    links, photos, _ = album(album_graph(np.random.default_rng(0), 150, 600))
+    solver, fitted = AlbumSolver(links, photos, DEFAULT, Workers()), []
+    first, cuts = solver.solve(), {tuple(links.pairs[100].tolist())}
+
+    def link_terms(colors, *arguments, real=_core.link_terms, **options):
+        fitted.append(len(colors))
+        return real(colors, *arguments, **options)
+
+    monkeypatch.setattr(_core, "link_terms", link_terms)
+    solver.solve(keep_look=0.3)
+    assert not fitted
+    after_cut = solver.solve(cuts=cuts)
+    assert sum(fitted) < 100
+    fresh = AlbumSolver(links, photos, DEFAULT, Workers()).solve(cuts=cuts)
+    for one, other in ((after_cut, fresh), (pickle.loads(pickle.dumps(solver)).solve(), first)):
+        np.testing.assert_array_equal(one.stages[1].values, other.stages[1].values)
+
+
+def test_a_solver_remembers_its_last_answer_and_is_freed_at_once():
+    solver, looks = AlbumSolver(*album()[:2], DEFAULT, Workers()), {0: Edit(exposure=1).look()}
+    first, again, weaker = (
+        solver.solve(looks=looks, strength=each).stages[1] for each in (1, 1, 0.5)
+    )
+    assert again is first
+    assert not np.array_equal(weaker.values, first.values)
+    alive = weakref.ref(solver)
+    del solver
+    assert alive() is None
