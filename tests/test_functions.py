@@ -96,19 +96,19 @@ def test_bad_arrays_are_refused(bad, error):
 
 
 @pytest.mark.parametrize(
-    "options",
+    ("options", "cause"),
     [
-        {"reference": 2},
-        {"strength": 2},
-        {"strength": np.nan},
-        {"jobs": 0},
-        {"preset": "x"},
-        {"masks": [None]},
-        {"masks": [None, np.ones((3, 3))]},
+        ({"reference": 2}, "no photo 2 among 2"),
+        ({"strength": 2}, "strength must be from 0 to 1, not 2"),
+        ({"strength": np.nan}, "strength must be from 0 to 1, not nan"),
+        ({"jobs": 0}, "jobs must be at least 1, not 0"),
+        ({"preset": "x"}, "preset must be default.*, not 'x'"),
+        ({"masks": [None]}, "2 images but 1 masks"),
+        ({"masks": [None, np.ones((3, 3))]}, r"mask of image 1 must be .*, not \(3, 3\)"),
     ],
 )
-def test_bad_options_are_refused(views, options):
-    with pytest.raises(ValueError, match=r"\w"):
+def test_bad_options_are_refused_with_the_cause(views, options, cause):
+    with pytest.raises(ValueError, match=cause):
         sl.harmonize(views[1][:2], **options)
 
 
@@ -117,10 +117,17 @@ def test_one_image_is_not_taken_for_a_stack(views):
         sl.harmonize(views[1][0])
 
 
+def modules_after(code):
+    command = [sys.executable, "-c", f"import sys, samelight; {code}; print(*sys.modules)"]
+    return set(subprocess.check_output(command, text=True).split())
+
+
+HEAVY = {"pyvips", "cv2", "sklearn", "scipy", "osqp", "typer", "rich", "PIL", "jinja2"}
+
+
 def test_importing_loads_only_numpy_and_the_core():
-    code = "import sys, samelight; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
-    )
-    heavy = {"pyvips", "cv2", "sklearn", "scipy", "osqp", "typer", "rich", "PIL"}
-    assert heavy.isdisjoint(loaded.stdout.split())
+    assert not modules_after("samelight.match, samelight.Correction") & {*HEAVY, "msgspec"}
+
+
+def test_naming_any_public_function_loads_no_heavy_library():
+    assert not modules_after("from samelight import *") & HEAVY

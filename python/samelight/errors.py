@@ -34,6 +34,10 @@ class ChoiceWarning(UserWarning):
     """A stored choice had no effect, or it is in doubt which photo it is about."""
 
 
+def skipped_line(name: str, cause: object) -> str:
+    return f"{name}: {cause}. Skipped."
+
+
 def wants_traceback() -> bool:
     return os.environ.get(TRACEBACK_VARIABLE, "") not in ("", "0")
 

@@ -2,33 +2,36 @@
 
 import warnings
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
 from samelight._types import Image, PathLike
 from samelight.album import Album, PointMatches
 from samelight.color.images import check_image, masked_like
+from samelight.constancy import FlowModel, correct
+from samelight.constancy.references import picture_of
 from samelight.errors import LeftAloneWarning, NothingSharedError
 from samelight.output.result import NO_REGIONS, NOTHING_SHARED, PhotoResult
 from samelight.photos.arrays import array_photo, check_several
 
-if TYPE_CHECKING:
-    from samelight.constancy import FlowModel
+
+class _AlbumOptions(TypedDict, total=False):
+    masks: Iterable[Image | None] | None
+    sequence: bool
+    same_light: bool
+    pairs: Iterable[tuple[int, int]] | None
+    matches: PointMatches | None
+    preset: str
+    jobs: int | None
 
 
 def harmonize(
     images: Iterable[Image],
     reference: int | Sequence[int] | None = None,
     *,
-    masks: Iterable[Image | None] | None = None,
     strength: float = 1.0,
-    sequence: bool = False,
-    same_light: bool = False,
-    pairs: Iterable[tuple[int, int]] | None = None,
-    matches: PointMatches | None = None,
-    preset: str = "default",
-    jobs: int | None = None,
+    **options: Unpack[_AlbumOptions],
 ) -> Any:
     """Makes the colours of images that share content consistent.
 
@@ -56,16 +59,7 @@ def harmonize(
     """
     check_several(images)
     photos = [check_image(image, f"image {index}") for index, image in enumerate(images)]
-    album = Album(
-        photos,
-        masks=masks,
-        sequence=sequence,
-        same_light=same_light,
-        pairs=pairs,
-        matches=matches,
-        preset=preset,
-        jobs=jobs,
-    )
+    album = Album(photos, **options)
     for index in [] if reference is None else np.atleast_1d(reference).tolist():
         album.pin(index)
     result = album.solve(strength=strength)
@@ -80,7 +74,7 @@ def transfer(
     source: Image,
     reference: Image,
     *,
-    model: "FlowModel | PathLike" = "curves",
+    model: FlowModel | PathLike = "curves",
     masks: tuple[Image | None, Image | None] | None = None,
     strength: float = 1.0,
     same_light: bool = False,
@@ -112,9 +106,6 @@ def transfer(
         album.pin(1)
         result = album.solve(strength=strength)[0]
     else:
-        from samelight.constancy import correct
-        from samelight.constancy.references import picture_of
-
         own, other = masks or (None, None)
         known = [picture_of(array_photo("1", reference, other))]
         result = correct(pair[:1], known, model=model, strength=strength, masks=[own], jobs=jobs)[0]

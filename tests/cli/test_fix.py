@@ -138,3 +138,15 @@ def test_a_dry_run_writes_nothing(photos, tmp_path):
     assert status == 0
     assert "Would write 3 photos" in messages
     assert not (tmp_path / "out").exists()
+
+
+def test_many_photos_that_are_skipped_for_one_cause_share_a_line(photos, tmp_path):
+    for number in range(12):
+        (photos / f"empty{number}.jpg").touch()
+    (photos / "text.jpg").write_text("This is no picture, and is skipped for another cause.")
+    status, messages = run("fix", photos, "-o", tmp_path / "out")
+    shared, single = [line for line in messages.splitlines() if "Skipped" in line]
+    cause = outcomes(tmp_path / "out")["empty11.jpg"]["reason"]
+    assert status == 1
+    assert shared.startswith(f"Skipped 12 photos (for each, {cause}): empty0.jpg, empty1.jpg")
+    assert single.startswith("text.jpg: ")

@@ -31,7 +31,7 @@ def export(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Write each photo's correction in a form that another program reads."""
-    from samelight.export import export as export_result
+    from samelight.export import export as export_result  # with SciPy, which loads slowly
 
     with progress_bars() as progress:
         report = export_result(

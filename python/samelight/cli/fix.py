@@ -2,21 +2,22 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from samelight.album import Album
 from samelight.cli import options
+from samelight.cli.album_options import with_album_options
 from samelight.cli.cluster import cluster_at
 from samelight.cli.console import print_message, progress_bars
 from samelight.cli.summary import save_quietly, summarise
 from samelight.edits.choices import Settings
 from samelight.errors import SamelightError
-from samelight.linking.options import PAUSE_MINUTES
 from samelight.photos.photo import MAX_MEGAPIXELS
 
 
+@with_album_options
 def fix(
     photos: options.Photos,
     output: options.Output,
@@ -44,14 +45,9 @@ def fix(
     keep_range: Annotated[
         float | None, Option(metavar="0..1", help="Hold black and white.  [default: 0]")
     ] = None,
-    group_by: options.GroupBy = None,
-    pause: options.Pause = PAUSE_MINUTES,
     sequence: Annotated[
         bool, Option("--sequence", help="Frames in order: remove flicker, keep slow changes.")
     ] = False,
-    no_brackets: options.NoBrackets = False,
-    same_light: options.SameLight = False,
-    all_pairs: options.AllPairs = False,
     matchability: Annotated[
         Path | None, Option(metavar="MODEL", help="From `samelight matchability train`.")
     ] = None,
@@ -59,19 +55,16 @@ def fix(
     solver: Annotated[
         str, Option(metavar="goldfarb-idnani|osqp", help="Both give the same curves.")
     ] = "goldfarb-idnani",
-    masks: options.Masks = None,
-    exclude: options.Exclude = None,
     max_megapixels: options.MaxMegapixels = MAX_MEGAPIXELS,
-    jobs: options.Jobs = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
-    no_cache: options.NoCache = False,
     no_report: options.NoReport = False,
     overwrite: options.Overwrite = False,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Say what would be done; write nothing.")
     ] = False,
+    **album_options: Any,
 ) -> None:
     """Make the colours of photos consistent, and write corrected copies."""
     given = {"strength": strength, "reach": reach, "keep_look": keep_look, "keep_range": keep_range}
@@ -80,22 +73,14 @@ def fix(
     with cluster_at(scheduler) as executor, progress_bars() as progress:
         album = Album(
             photos,
-            masks=masks,
-            exclude=exclude or (),
-            group_by=group_by,
-            pause_minutes=pause,
             sequence=sequence,
-            brackets=not no_brackets,
-            same_light=same_light,
-            all_pairs=all_pairs,
             matchability=matchability,
             preset=preset,
             solver=solver,
             max_megapixels=max_megapixels,
-            cache=not no_cache,
             executor=executor,
-            jobs=jobs,
             progress=progress,
+            **album_options,
         )
         album.check_output(output)
         retouched = [_name_and_file(each) for each in edited or ()]

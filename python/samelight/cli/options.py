@@ -15,9 +15,6 @@ Exclude = Annotated[
     list[str] | None,
     Option(metavar="GLOB", help="Leave out matching files and folders. Repeatable."),
 ]
-Masks = Annotated[
-    Path | None, Option(metavar="FOLDER", help="Ignore the pixels where FOLDER/NAME.png is zero.")
-]
 MaxMegapixels = Annotated[float, Option(metavar="N", help="Skip photos larger than this.")]
 Jobs = Annotated[
     int | None, Option("--jobs", "-j", metavar="N", help="Threads.  [default: all cores]")
@@ -28,23 +25,9 @@ Overwrite = Annotated[
         "--overwrite", help="Also replace files that samelight did not write, or that have changed."
     ),
 ]
-GroupBy = Annotated[
-    str | None, Option(metavar="folder|time", help="Compare photos only within these groups.")
-]
-Pause = Annotated[
-    float, Option(metavar="MINUTES", help="With --group-by time, the pause that starts a group.")
-]
 Preset = Annotated[
     str, Option(metavar="default|paper", help="paper: the literal method of the paper.")
 ]
-AllPairs = Annotated[bool, Option("--all-pairs", help="Try every pair, not just the likely ones.")]
-NoBrackets = Annotated[
-    bool, Option("--no-brackets", help="Also even out what looks like an exposure bracket.")
-]
-SameLight = Annotated[
-    bool, Option("--same-light", help="Also correct photos that seem to be in other light.")
-]
-NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the cache.")]
 NoReport = Annotated[bool, Option("--no-report", help="Do not write samelight-report.html.")]
 Edits = Annotated[
     Path | None, Option(metavar="FILE", help="The editor's file.  [default: beside the photos]")

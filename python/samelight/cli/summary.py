@@ -1,17 +1,19 @@
 """What a command says at its end, and its exit status."""
 
 import warnings
+from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
 import typer
 
 from samelight.cli.console import count_of, print_message
-from samelight.errors import LeftAloneWarning
+from samelight.errors import LeftAloneWarning, skipped_line
 from samelight.output.result import LEFT_OUT, Result
 from samelight.output.saving import Saved
 
 _NAMES_SHOWN = 10
+_MAX_LINES_FOR_A_CAUSE = 3  # more photos that are skipped for it share a line
 
 
 def save_quietly(result: Result, output: Path, **options: bool) -> Saved:
@@ -23,6 +25,19 @@ def save_quietly(result: Result, output: Path, **options: bool) -> Saved:
 def some_of(names: list[str], shown: int = _NAMES_SHOWN) -> str:
     more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
     return ", ".join(names[:shown]) + more
+
+
+def _grouped_problems(saved: Saved) -> list[str]:
+    names_by_cause = defaultdict(list)
+    for photo in saved.photos:
+        if photo.outcome == "skipped" and photo.reason != LEFT_OUT:
+            names_by_cause[photo.reason].append(photo.name)
+    shared_lines: dict[str, str] = {}
+    for cause, names in names_by_cause.items():
+        if len(names) > _MAX_LINES_FOR_A_CAUSE:
+            line = f"Skipped {count_of(len(names), 'photo')} (for each, {cause}): {some_of(names)}."
+            shared_lines |= {skipped_line(name, cause): line for name in names}
+    return list(dict.fromkeys(shared_lines.get(line, line) for line in saved.problems))
 
 
 def summarise(result: Result, saved: Saved, output: Path, *, dry_run: bool = False) -> None:
@@ -68,7 +83,7 @@ def summarise(result: Result, saved: Saved, output: Path, *, dry_run: bool = Fal
         print_message(f"Left alone ({reason}): {some_of(names)}.")
     if left_out := [photo.name for photo in saved.photos if photo.reason == LEFT_OUT]:
         print_message(f"Left out: {some_of(left_out)}.")
-    for problem in saved.problems:
+    for problem in _grouped_problems(saved):
         print_message(problem)
     written = sum(photo.output is not None for photo in saved.photos)
     print_message(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from samelight._types import PathLike
-from samelight.errors import PhotoError, SamelightError, one_photo
+from samelight.errors import PhotoError, SamelightError, one_photo, skipped_line
 from samelight.export.cube import to_cube
 from samelight.export.lightroom import to_lightroom
 from samelight.export.originals import Originals
@@ -104,7 +104,7 @@ def export(
                     delivery.commit(staged, index, is_sidecar=is_sidecar)
                 errors[names[index]] = rendered[0]
             except PhotoError as error:
-                problems.append(f"{names[index]}: {error}. Skipped.")
+                problems.append(skipped_line(names[index], error))
         places = range(len(described), len(described) + len(left_out))
         notes = delivery.withdraw_stale(protected, left_out=set(places))
     return ExportReport(errors, problems, notes)

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from samelight._types import PathLike
 from samelight.color.correction import Correction
-from samelight.errors import PhotoError, one_photo
+from samelight.errors import PhotoError, one_photo, skipped_line
 from samelight.output.delivery import Delivery, Original
 from samelight.output.folder import OutputFolder, OutputNames, Staged
 from samelight.output.ledger import Origin, folder_token
@@ -73,7 +73,7 @@ def save(
     outputs = [name for task in tasks for name in task.outputs] + [RESULT_NAME]
     check_output(collection, path, outputs)
     delivery = Delivery(folder, _originals_of(subject), overwrite=overwrite)
-    problems = [f"{name}: {reason}. Skipped." for name, reason in collection.unreadable.items()]
+    problems = [skipped_line(name, reason) for name, reason in collection.unreadable.items()]
     saved = Saved([], problems, [*collection.notes, *subject.notes])
     saved.notes.extend(
         f"{collection.names[index]}: its sidecar is about the original,"
@@ -99,7 +99,7 @@ def save(
                 with one_photo():
                     delivery.rehearse(name) if dry_run else delivery.write(name, encode())
             except PhotoError as error:
-                problems.append(f"{name}: {error}. Skipped.")
+                problems.append(skipped_line(name, error))
         left_out = {index for index, each in enumerate(result.photos) if each.reason == LEFT_OUT}
         # An earlier report would show other photos, or other colours.
         saved.notes.extend(
@@ -189,7 +189,7 @@ def _render(task: _Task, folder: OutputFolder) -> _Rendered:
                     folder.stage(sidecar_name, packet, mode=mode, like=sidecar)
                 )
         except PhotoError as error:
-            rendered.problems.append(f"{sidecar_name}: {error}. Skipped.")
+            rendered.problems.append(skipped_line(sidecar_name, error))
     if name != task.result.name and photo.path:
         rendered.notes.append(f"written as {name}")
     return rendered
@@ -212,7 +212,7 @@ def _deliver(
         try:
             delivery.commit(sidecar, index, is_sidecar=True)
         except PhotoError as error:
-            saved.problems.append(f"{sidecar.name}: {error}. Skipped.")
+            saved.problems.append(skipped_line(sidecar.name, error))
 
 
 def _rehearse(task: _Task, index: int, delivery: Delivery, saved: Saved) -> None:
@@ -231,4 +231,4 @@ def _skip(result: PhotoResult, reason: str, saved: Saved) -> None:
         replace(result, outcome="skipped", reason=reason, correction=Correction(), output=None)
     )
     if reason != LEFT_OUT:
-        saved.problems.append(f"{result.name}: {reason}. Skipped.")
+        saved.problems.append(skipped_line(result.name, reason))

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from samelight._types import PathLike
-from samelight.errors import SamelightError
+from samelight.errors import SamelightError, skipped_line
 from samelight.photos.names import NameIndex
 from samelight.photos.photo import Photo
 
@@ -32,7 +32,7 @@ class Collection:
     @property
     def remarks(self) -> list[str]:
         """All that there is to say of what was not taken."""
-        return [f"{name}: {why}. Skipped." for name, why in self.unreadable.items()] + self.notes
+        return [skipped_line(name, why) for name, why in self.unreadable.items()] + self.notes
 
     @property
     def has_files(self) -> bool:
