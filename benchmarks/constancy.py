@@ -23,8 +23,8 @@ from samelight.constancy.estimation import (
     m_estimate,
 )
 from samelight.constancy.model import FlowModel
-from samelight.constancy.references import Reference, shared_colors
-from samelight.constancy.regions import match_regions
+from samelight.constancy.pictures import Picture, shared_colors
+from samelight.constancy.sift import match_regions
 from samelight.kernels import fit_curve
 from samelight.photos.thumbnail import to_bytes
 
@@ -112,7 +112,7 @@ def mls_pairs():
 
 
 def opaque(picture):
-    return Reference(np.dstack([picture, np.full(picture.shape[:2], 255, np.uint8)]))
+    return Picture(np.dstack([picture, np.full(picture.shape[:2], 255, np.uint8)]))
 
 
 def pixels(picture):
@@ -123,11 +123,11 @@ def picture_cases(source, target, rng):
     """The colours that each case has to go by, or None if too few regions were found."""
     height, width = source.shape[:2]
     turned = cv2.warpAffine(
-        opaque(target).picture,
+        opaque(target).pixels,
         cv2.getRotationMatrix2D((width / 2, height / 2), 12, 0.85),
         (width, height),
     )
-    reference, photo = Reference(turned), opaque(source)
+    reference, photo = Picture(turned), opaque(source)
 
     def region_colors(regions, chosen):
         return [

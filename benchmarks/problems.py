@@ -8,8 +8,8 @@ from samelight.color import splines
 from samelight.consistency.evidence import AlbumPhotos
 from samelight.linking.build import MatchGraph
 from samelight.linking.links import SAMPLES, Links
-from samelight.linking.photo_features import PhotoFeatures
 from samelight.photos.arrays import array_photo
+from samelight.prediction.photo_features import PhotoFeatures
 
 
 def prepare(image):

@@ -102,4 +102,4 @@ def test_models_of_version_1(stored, tmp_path):
     np.savez(tmp_path / "model.npz", format_version=1, eigenflows=flows, reference0_picture=picture)
     model = FlowModel.load(tmp_path / "model.npz")
     assert model.at(np.array([[1.0, 0, 0]])).ravel().tolist() == [0.25, 0.5]
-    np.testing.assert_array_equal(model.references[0].picture, picture)
+    np.testing.assert_array_equal(model.references[0].pixels, picture)

@@ -14,7 +14,7 @@ from sklearn.cluster import MiniBatchKMeans
 from benchmarks.data import PHOTOS, files_of, load
 from benchmarks.problems import prepare
 from samelight import _core
-from samelight.prediction.descriptors import CODEBOOK_FILE
+from samelight.prediction.photo_features import CODEBOOK_FILE
 
 ALBUMS = ["subjects", "park_objects", "seneca", "conch", "lund", "davis"]
 

@@ -10,7 +10,7 @@ from samelight._types import Image, PathLike
 from samelight.album import Album, PointMatches
 from samelight.color.images import check_image, masked_like
 from samelight.constancy import FlowModel, correct
-from samelight.constancy.references import picture_of
+from samelight.constancy.pictures import Picture
 from samelight.errors import LeftAloneWarning, NothingSharedError
 from samelight.output.result import NO_REGIONS, NOTHING_SHARED, PhotoResult
 from samelight.photos.arrays import array_photo, check_several
@@ -107,7 +107,7 @@ def transfer(
         result = album.solve(strength=strength)[0]
     else:
         own, other = masks or (None, None)
-        known = [picture_of(array_photo("1", reference, other))]
+        known = [Picture.of(array_photo("1", reference, other)).pixels]
         result = correct(pair[:1], known, model=model, strength=strength, masks=[own], jobs=jobs)[0]
     if result.reason in (NOTHING_SHARED, NO_REGIONS):
         raise NothingSharedError("The source and the reference share no content.")

@@ -57,7 +57,9 @@ def test_ctrl_c_is_answered_in_each_commands_own_words(photos, tmp_path, command
 
 
 def test_an_unforeseen_error_is_one_line_unless_its_traceback_is_wanted(photos, tmp_path):
-    with mock.patch.object(reading, "_describe_files", side_effect=ZeroDivisionError("one\ntwo")):
+    with mock.patch.object(
+        reading, "_read_through_cache", side_effect=ZeroDivisionError("one\ntwo")
+    ):
         assert "ZeroDivisionError: one two" in refused("fix", photos, "-o", tmp_path / "out")
         with mock.patch.dict(os.environ, SAMELIGHT_TRACEBACK="1"), pytest.raises(ZeroDivisionError):
             run("fix", photos, "-o", tmp_path / "out")

@@ -136,3 +136,8 @@ def test_other_bad_input_is_named(scene, tmp_path):
 @pytest.mark.parametrize("name", ["chart_28_lights/aligned", "mls_16_lights"])
 def test_real_scenes_can_be_trained_on(shared, name):
     assert constancy.train([shared / "photos" / name]).eigenflows.shape[-1] == 12
+
+
+def test_references_may_come_from_an_iterator():
+    result = constancy.correct([under_lamp(SCENE, 0.6)], iter([SCENE]))
+    assert hue_error(result.images()[0], SCENE) < hue_error(under_lamp(SCENE, 0.6), SCENE) / 2

@@ -7,17 +7,17 @@ from samelight._types import Image, PathLike
 from samelight.constancy.disc import have_reliable_hue
 from samelight.constancy.estimation import BASELINES, baseline, eigenflow
 from samelight.constancy.model import FlowModel
-from samelight.constancy.references import CORRESPONDENCES, Reference, picture_of, shared_colors
-from samelight.constancy.training import read_references
+from samelight.constancy.pictures import CORRESPONDENCES, Picture, read_references, shared_colors
 from samelight.edits.choices import Settings
-from samelight.errors import PhotoError, SamelightError, one_photo
+from samelight.errors import SamelightError, or_error
 from samelight.linking.reading import identify
 from samelight.output.result import NO_REGIONS, PhotoResult, Result, Subject
 from samelight.photos.collect import Photos, collect
+from samelight.photos.collection import Collection
 from samelight.photos.photo import MAX_MEGAPIXELS
 from samelight.workers import Progress, Workers
 
-_MIN_COLORS = 24
+_MIN_COLORS = 24  # twice the coefficients of the shipped model
 
 
 def correct(
@@ -46,7 +46,7 @@ def correct(
 
     The others are as for `Album`.
     """
-    Settings(strength=strength)
+    strength = Settings(strength=strength).strength  # which checks its range
     if correspondences not in CORRESPONDENCES:
         raise SamelightError(
             f"correspondences must be auto, dense or sift, not {correspondences!r}."
@@ -60,47 +60,41 @@ def correct(
     else:
         flows = FlowModel.load(model)
         collection.originals.append(Path(model))
-    reference_files = [] if references is None else collect(references).originals
-    known = flows.references + read_references(references)
+    given = Collection([]) if references is None else collect(references)
+    known = [*flows.references, *read_references(given.photos)]
     if not known:
         raise SamelightError(
             "There is no reference. Give one, or a model that was trained with one."
         )
-    collection.originals.extend(reference_files)
-    own = set().union(*map(collection.indices_at, reference_files))
-    nodes, errors = identify(collection.photos, workers)
-
-    def outcome_of(index: int) -> PhotoResult:
-        try:
-            with one_photo():
-                return estimate(index)
-        except PhotoError as error:
-            return PhotoResult(collection.names[index], "skipped", reason=str(error))
+    collection.originals.extend(given.originals)
+    own = set().union(*map(collection.indices_at, given.originals))
+    infos, errors = identify(collection.photos, workers)
 
     def estimate(index: int) -> PhotoResult:
         photo = collection.photos[index]
-        if index in errors or index in own:
-            return PhotoResult(
-                photo.name, "skipped" if index in errors else "reference", reason=errors.get(index)
-            )
-        if nodes[index].is_gray:
+        if index in own:
+            return PhotoResult(photo.name, "reference")
+        if infos[index].is_gray:
             return PhotoResult(photo.name, "unlinked", reason="it is black and white")
-        before, after = shared_colors(Reference(picture_of(photo)), known, correspondences)
+        before, after = shared_colors(Picture.of(photo), known, correspondences)
         usable = have_reliable_hue(before, after)
+        if not len(usable):
+            return PhotoResult(photo.name, "unlinked", reason=NO_REGIONS)
         if usable.sum() < _MIN_COLORS:
-            reason = (
-                "what it shares with a reference is too dark or clipped"
-                if len(usable)
-                else NO_REGIONS
-            )
+            reason = "what it shares with a reference is too dark or clipped"
             return PhotoResult(photo.name, "unlinked", reason=reason)
         pairs = before[usable], after[usable], strength
-        correction = (
-            baseline(str(model), *pairs) if model in BASELINES else eigenflow(flows, *pairs)
-        )
-        return PhotoResult(photo.name, "corrected", correction)
+        if model in BASELINES:
+            return PhotoResult(photo.name, "corrected", baseline(str(model), *pairs))
+        return PhotoResult(photo.name, "corrected", eigenflow(flows, *pairs))
 
-    outcomes = workers.map("Correcting", outcome_of, range(len(nodes)))
+    def outcome_of(index: int) -> PhotoResult:
+        outcome = errors[index] if index in errors else or_error(estimate, index)
+        if isinstance(outcome, PhotoResult):
+            return outcome
+        return PhotoResult(collection.names[index], "skipped", reason=str(outcome))
+
+    outcomes = workers.map("Correcting", outcome_of, range(len(infos)))
     if all(each.outcome == "skipped" for each in outcomes):
         raise SamelightError(f"No photo can be used. {outcomes[0].name}: {outcomes[0].reason}.")
-    return Result(Subject(collection, nodes, workers), outcomes)
+    return Result(Subject(collection, infos, workers), outcomes)

@@ -4,6 +4,8 @@ import numpy as np
 
 from samelight._types import Flags, Floats
 
+_DARK, _CLIPPED = 0.1, 0.99  # the brightest channel, with white at 1
+
 
 def to_disc(colors: Floats) -> Floats:
     red, green, blue = np.moveaxis(colors, -1, 0)
@@ -29,4 +31,4 @@ def from_disc(points: Floats, value: Floats) -> Floats:
 def have_reliable_hue(a: Floats, b: Floats) -> Flags:
     """Neither dark enough for noise to decide the hue, nor clipped."""
     values = np.stack([a.max(axis=-1), b.max(axis=-1)])
-    return np.asarray(((values > 0.1) & (values < 0.99)).all(axis=0))
+    return np.asarray(((values > _DARK) & (values < _CLIPPED)).all(axis=0))

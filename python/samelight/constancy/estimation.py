@@ -10,10 +10,15 @@ from samelight.color.stages import Curves, Table, color_grid
 from samelight.constancy.disc import from_disc, to_disc
 from samelight.constancy.model import FlowModel
 
-_ITERATIONS, _ITERATIONS_WITH_NEW_SCALE = 20, 3
+_ITERATIONS = 20  # by which the weights have settled
+_ITERATIONS_WITH_NEW_SCALE = 3  # a scale that kept shrinking would end by fitting a few colours
 _CAUCHY = 2.385  # times the deviation, for 95% efficiency
 _MEDIAN_LENGTH = 1.177  # of a two-dimensional normal error of unit deviation
-_TABLE_SIZE = 33
+# The prior's weight is the residuals' variance over this, since neighbouring samples err alike.
+_INDEPENDENT_COLORS = 30
+# Its floors, which hold the flows that no sample shows: for any number of samples, and for one.
+_MIN_PRIOR, _PRIOR_OF_ONE = 3e-6, 1e-3
+_TABLE_SIZE = 33  # the usual size of a 3D table, and twice as fine as the flows
 
 
 def m_estimate(
@@ -26,6 +31,7 @@ def m_estimate(
     """
     count, _, size = design.shape
     rows, values = design.reshape(-1, size), wanted.ravel()
+    # Without a prior, a trace of one still keeps the system from being singular.
     weights, prior = np.ones(count), 1e-5 if has_prior else 1e-9
     for iteration in range(_ITERATIONS if robust else 1):
         weighted = rows.T * (weights / weights.sum()).repeat(design.shape[1])
@@ -33,7 +39,11 @@ def m_estimate(
         lengths = np.linalg.norm(design @ x - wanted, axis=1)
         if iteration < _ITERATIONS_WITH_NEW_SCALE:
             deviation = max(float(np.median(lengths)) / _MEDIAN_LENGTH, 1e-4)
-            prior = max(deviation**2 / 30, 3e-6, 1e-3 / count) if has_prior else prior
+            prior = (
+                max(deviation**2 / _INDEPENDENT_COLORS, _MIN_PRIOR, _PRIOR_OF_ONE / count)
+                if has_prior
+                else prior
+            )
         weights = 1 / (1 + (lengths / (_CAUCHY * deviation)) ** 2)
     return np.asarray(x, np.float64)
 

@@ -7,18 +7,23 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from samelight._types import Floats, PathLike
-from samelight.constancy.references import Reference
+from samelight.constancy.pictures import Picture
 from samelight.errors import SamelightError
 from samelight.photos.safe_writing import write_atomically
 
-BINS = 16
+BINS = 16  # along each channel. Flows are smooth, and this is part of the format
 FORMAT_VERSION = 1
 DEFAULT_FILE = Path(__file__).with_name("default.npz")
-_MAX_BYTES = 1 << 30
+_MAX_BYTES = 1 << 30  # unpacked: hundreds of references, but no zip bomb
+_MAX_FLOW = 100  # far beyond the colour disc, whose radius is 1
+# What a damaged archive raises, and arrays of the wrong kind in a sound one.
+_BAD_ARCHIVE = EOFError, RuntimeError, MemoryError, zipfile.BadZipFile, zlib.error
+_BAD_ARRAYS = ValueError, TypeError, KeyError
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +31,7 @@ class FlowModel:
     # (blue, green, red, 2, components): displacements in the colour disc, on an even grid over
     # 0..1, scaled so that the lights of the training set have coefficients of unit variance.
     eigenflows: Floats
-    references: tuple[Reference, ...] = ()
+    references: tuple[Picture, ...] = ()
 
     @staticmethod
     @cache
@@ -45,42 +50,25 @@ class FlowModel:
                 return cls._from_arrays(arrays)
         except OSError as error:
             raise SamelightError(f"{path} cannot be read ({error.strerror}).") from error
-        except (
-            ValueError,
-            TypeError,
-            KeyError,
-            EOFError,
-            RuntimeError,
-            MemoryError,
-            zipfile.BadZipFile,
-            zlib.error,
-        ) as error:
+        except (*_BAD_ARCHIVE, *_BAD_ARRAYS) as error:
             raise SamelightError(f"{path} is damaged, or not a model of samelight's.") from error
         raise SamelightError(f"{path} was written by a newer samelight. Upgrade to read it.")
 
     @classmethod
     def _from_arrays(cls, arrays: dict[str, Floats]) -> "FlowModel":
         flows = arrays["eigenflows"].astype(np.float64)
-        if (
-            flows.shape[:-1] != (BINS, BINS, BINS, 2)
-            or not flows.size
-            or not (abs(flows) < 100).all()
-        ):
+        if flows.shape[:-1] != (BINS, BINS, BINS, 2) or not abs(flows).max() < _MAX_FLOW:
             raise ValueError
         count = sum(name.endswith("_picture") for name in arrays)
-        return cls(
-            flows, tuple(Reference.from_arrays(arrays, f"reference{k}_") for k in range(count))
-        )
+        references = (Picture.from_arrays(arrays, f"reference{k}_") for k in range(count))
+        return cls(flows, tuple(references))
 
     def encode(self) -> bytes:
-        arrays = {
-            "format_version": np.array(FORMAT_VERSION),
-            "eigenflows": self.eigenflows.astype(np.float32),
-        }
+        arrays: dict[str, Any] = {"eigenflows": self.eigenflows.astype(np.float32)}
         for index, reference in enumerate(self.references):
             arrays |= reference.to_arrays(f"reference{index}_")
         file = io.BytesIO()
-        np.savez_compressed(file, allow_pickle=False, **arrays)
+        np.savez_compressed(file, allow_pickle=False, format_version=FORMAT_VERSION, **arrays)
         return file.getvalue()
 
     def save(self, path: PathLike) -> None:

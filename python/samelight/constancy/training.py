@@ -4,21 +4,25 @@ from collections.abc import Iterable, Sequence
 from itertools import permutations
 
 import numpy as np
+from numpy.linalg import norm
 
 from samelight import _core
 from samelight._types import Bytes, Floats
 from samelight.constancy.disc import have_reliable_hue, to_disc
 from samelight.constancy.model import BINS, FlowModel
-from samelight.constancy.references import Reference, picture_of
+from samelight.constancy.pictures import read_references
 from samelight.errors import PhotoError, SamelightError
 from samelight.photos.collect import Photos, collect
 from samelight.photos.thumbnail import Thumbnail
 from samelight.workers import Workers
 
-COMPONENTS = 12
-_MAX_PAIRS_PER_SCENE, _PIXELS = 400, 4000
-_MAX_SHIFT = 2.5  # pixels of a thumbnail
-_MIN_EDGE_AGREEMENT = 0.35
+COMPONENTS = 12  # few enough to be fitted to the colours of one small object
+_MAX_PAIRS_PER_SCENE = 400  # all those of 20 lights; they grow with the square
+_PIXELS = 4000  # of each photo: about as many as the grid has nodes
+_MIN_FLOW = 1e-3  # less is rounding, and no change of light
+_MAX_SHIFT = 2.5  # pixels of a thumbnail, since the matcher itself errs by one or two
+_MIN_MATCHED = 0.2  # of a photo; less says nothing of a shift
+_MIN_EDGE_AGREEMENT = 0.35  # a correlation; low, since shadows move with the light
 
 
 def color_flow(before: Floats, after: Floats) -> Floats:
@@ -26,9 +30,8 @@ def color_flow(before: Floats, after: Floats) -> Floats:
     blue, green, red = np.exp(-0.5 * (before.T[::-1, :, None] * (BINS - 1) - np.arange(BINS)) ** 2)
     values = np.column_stack([to_disc(after) - to_disc(before), np.ones(len(before))])
     planes = (blue[:, :, None] * green[:, None]).reshape(len(before), -1)
-    sums = (planes.T @ (red[:, :, None] * values[:, None]).reshape(len(before), -1)).reshape(
-        BINS, BINS, BINS, 3
-    )
+    sums = planes.T @ (red[:, :, None] * values[:, None]).reshape(len(before), -1)
+    sums = sums.reshape(BINS, BINS, BINS, 3)  # the displacement, and the weight
     return np.asarray(sums[..., :2] / sums[..., 2:])
 
 
@@ -66,7 +69,7 @@ def train(
         for before, after in pixels[pairs[:_MAX_PAIRS_PER_SCENE]]:
             if (usable := have_reliable_hue(before, after)).any():
                 flows.append(color_flow(before[usable], after[usable]))
-    if not flows or abs(np.array(flows)).max() < 1e-3:
+    if not flows or abs(np.array(flows)).max() < _MIN_FLOW:
         raise SamelightError(
             "The photos show no change of colour, or are too dark or clipped to tell."
         )
@@ -76,17 +79,8 @@ def train(
         raise SamelightError(
             f"These lights allow 1 to {available} components, not {components}. Add more lights."
         )
-    return FlowModel(principal_flows(flows, components), read_references(references))
-
-
-def read_references(photos: Photos | None) -> tuple[Reference, ...]:
-    references = []
-    for photo in () if photos is None else collect(photos).photos:
-        try:
-            references.append(Reference(picture_of(photo)))
-        except PhotoError as error:
-            raise SamelightError(f"{photo.name} cannot be the reference: {error}.") from error
-    return tuple(references)
+    known = () if references is None else read_references(collect(references).photos)
+    return FlowModel(principal_flows(flows, components), tuple(known))
 
 
 def _aligned_pixels(scene: Photos, workers: Workers) -> Floats:
@@ -112,23 +106,22 @@ def _aligned_pixels(scene: Photos, workers: Workers) -> Floats:
             )
     pixels = np.array([each.pixels for each in thumbnails]).reshape(len(names), -1, 4)
     pixels = pixels[:, pixels[..., 3].min(axis=0) > 127, :3]
-    return np.asarray(
-        pixels[:, np.random.default_rng(0).permutation(pixels.shape[1])[:_PIXELS]] / 255
-    )
+    chosen = np.random.default_rng(0).permutation(pixels.shape[1])[:_PIXELS]
+    return np.asarray(pixels[:, chosen] / 255)
 
 
 def _are_aligned(a: Thumbnail, b: Thumbnail) -> bool:
     """Their edges lie in the same places, and the matcher finds no shift between them."""
     first, second = _edges(a.pixels), _edges(b.pixels)
-    if np.vdot(first, second) < _MIN_EDGE_AGREEMENT * np.linalg.norm(first) * np.linalg.norm(
-        second
-    ):
+    if np.vdot(first, second) < _MIN_EDGE_AGREEMENT * norm(first) * norm(second):
         return False
     shape = a.pixels.shape[:2]
     flow, confidence = _core.match(a.prepare(), b.prepare()).flow(shape, shape)
-    shifts = np.linalg.norm(flow[confidence > 0.5], axis=1)
+    shifts = norm(flow[confidence > 0.5], axis=1)
     # A chart's tiles also match their neighbours, so a quarter in place is enough.
-    return len(shifts) < 0.2 * confidence.size or bool(np.quantile(shifts, 0.25) < _MAX_SHIFT)
+    return len(shifts) < _MIN_MATCHED * confidence.size or bool(
+        np.quantile(shifts, 0.25) < _MAX_SHIFT
+    )
 
 
 def _edges(thumbnail: Bytes) -> Floats:

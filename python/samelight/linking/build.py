@@ -6,12 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samelight._graphs import is_among
+from samelight._graphs import Pair, is_among
 from samelight.linking.cache import Cache
-from samelight.linking.links import Links, LinkSource, consult
+from samelight.linking.links import Links, LinkSource, Overlap
 from samelight.linking.options import LinkOptions
 from samelight.linking.pair_matcher import PairMatcher
-from samelight.linking.photo_features import PhotoFeatures
 from samelight.linking.point_matches import GivenPoints
 from samelight.linking.reading import DescribedPhotos, describe
 from samelight.linking.scenes import partition
@@ -20,6 +19,7 @@ from samelight.photos.photo import Photo
 from samelight.prediction.candidates import all_pairs
 from samelight.prediction.features import pair_features
 from samelight.prediction.matchability import Examples
+from samelight.prediction.photo_features import PhotoFeatures
 from samelight.workers import Workers
 
 
@@ -46,7 +46,9 @@ def link(described: DescribedPhotos, options: LinkOptions, workers: Workers) -> 
             SharedTexture(described, scenes, options, matcher, workers),
             GivenPoints(features, scenes, options.matches or {}),
         ]
-        found = consult(sources)
+        found: dict[Pair, Overlap | None] = {}
+        for source in sources:
+            found |= source.compare(found)
     return MatchGraph(
         features, errors, Links.of(found), len(found), matcher.matched, matcher.notes(names)
     )

@@ -13,9 +13,12 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+import msgspec
+import numpy as np
 import platformdirs
 
 from samelight import _core
+from samelight._types import Image
 
 _DEFAULT_MEGABYTES = 2000  # the thumbnails of several thousand photos
 _KEYS_PER_QUERY = 500  # an old SQLite takes 999 parameters
@@ -67,6 +70,21 @@ def cache_files() -> list[Path]:
 
 def key_of(*parts: object) -> bytes:
     return hashlib.sha256(repr(parts).encode(errors="replace")).digest()[:16]
+
+
+def encode(value: object) -> bytes:
+    """Dataclasses with arrays, as MessagePack. Unlike a pickle, that can run no code when read."""
+    return msgspec.msgpack.encode(
+        value, enc_hook=lambda array: (array.dtype.str, array.shape, array.tobytes())
+    )
+
+
+def decode(data: bytes, kind: Any) -> Any:
+    def to_array(_: type, record: tuple[str, list[int], bytes]) -> Image:
+        dtype, shape, values = record
+        return np.frombuffer(values, dtype).reshape(shape).copy()
+
+    return msgspec.msgpack.decode(data, type=kind, dec_hook=to_array)
 
 
 @cache

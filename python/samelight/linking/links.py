@@ -1,6 +1,6 @@
 """What pairs of photos share: one pair at a time, and as the match graph's edges."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Protocol
@@ -84,15 +84,10 @@ class LinkSource(Protocol):
     """One way to find what photos share. It chooses its own pairs."""
 
     def compare(self, earlier: Comparisons, /) -> Comparisons:
-        """`earlier` is what the sources before it found, so that it can fill their gaps."""
+        """`earlier` is what the sources before it found, so that it can fill their gaps.
 
-
-def consult(sources: Iterable[LinkSource]) -> Comparisons:
-    """Asks each source in turn. Of two that compare the same pair, the later one stands."""
-    found: dict[Pair, Overlap | None] = {}
-    for source in sources:
-        found |= source.compare(found)
-    return found
+        Of two sources that compare the same pair, the later one stands.
+        """
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from samelight._graphs import Pair
 from samelight._types import Bytes, Floats, Indices
 from samelight.linking.links import Comparisons, Overlap
-from samelight.linking.photo_features import PhotoInfo
+from samelight.photos.info import PhotoInfo
 
 _MIN_POINTS = 8  # as many as a curve has unknowns at most
 _CELLS = 16  # across a photo, to measure how much of it the points cover

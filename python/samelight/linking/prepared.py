@@ -6,7 +6,7 @@ from collections import OrderedDict
 from weakref import WeakValueDictionary
 
 from samelight import _core
-from samelight.linking.photo_features import unpack_thumbnail
+from samelight.photos.info import PhotoInfo
 from samelight.photos.thumbnail import prepare_pixels
 
 # Photos of about 2 MB each. A larger album is matched block by block, and prepares some twice.
@@ -33,18 +33,19 @@ class PreparedPhotos:
     def __reduce__(self) -> tuple[object, tuple[str]]:
         return _copy_in_this_process, (self._name,)
 
-    def get(self, key: str, packed_thumbnail: bytes) -> _core.PreparedPhoto:
-        photo = self._photos.get(key) or prepare_pixels(unpack_thumbnail(packed_thumbnail))
-        self.keep(key, photo)
-        return photo
+    def get(self, photo: PhotoInfo) -> _core.PreparedPhoto:
+        return self.keep(
+            photo.key, self._photos.get(photo.key) or prepare_pixels(photo.thumbnail())
+        )
 
-    def keep(self, key: str, photo: _core.PreparedPhoto) -> None:
+    def keep(self, key: str, photo: _core.PreparedPhoto) -> _core.PreparedPhoto:
         self._was_used.set()
         with self._lock:
             self._photos[key] = photo
             self._photos.move_to_end(key)
             if len(self._photos) > _CAPACITY:
                 self._photos.popitem(last=False)
+        return photo
 
     def close(self) -> None:
         """Frees the memory. Photos that are asked for later are prepared again."""

@@ -9,17 +9,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from samelight.errors import PhotoError, or_error
-from samelight.linking.cache import Cache, Kind, key_of
-from samelight.linking.encoding import decoder_for, encode
-from samelight.linking.photo_features import PhotoFeatures, PhotoInfo
+from samelight.linking.cache import Cache, Kind, decode, encode, key_of
 from samelight.linking.prepared import PreparedPhotos
+from samelight.photos.info import PhotoInfo
 from samelight.photos.photo import Photo
-from samelight.prediction.descriptors import signature_of, tiny_image
+from samelight.prediction.photo_features import PhotoFeatures, features_of
 from samelight.workers import Workers
 
 Info = TypeVar("Info", bound=PhotoInfo)
-
-_DECODER = decoder_for(PhotoFeatures)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,18 +36,17 @@ def describe(
 ) -> DescribedPhotos:
     """Reads each photo and keeps what linking needs. Arrays stay out of cache and executor."""
     are_files, prepared = photos[0].path is not None, PreparedPhotos()
-    if are_files:
-        with closing(Cache(enabled=use_cache)) as cache:
-            read = _describe_files(photos, prepared, cache, workers)
-    else:
-        read = workers.local.map("Reading", partial(or_error, _features_of, prepared), photos)
+    with closing(Cache(enabled=use_cache and are_files)) as cache:
+        read = _read_through_cache(photos, prepared, cache, workers if are_files else workers.local)
     features, errors = _split_off_errors(read, PhotoFeatures)
     return DescribedPhotos(photos, features, errors, use_cache and are_files, prepared)
 
 
 def identify(photos: Sequence[Photo], workers: Workers) -> tuple[list[PhotoInfo], dict[int, str]]:
     """The part of `describe` that photos need if they are not to be linked, and the errors."""
-    read = workers.local.map("Reading", partial(or_error, _info_of), photos)
+    read = workers.local.map(
+        "Reading", partial(or_error, lambda photo: PhotoInfo.of(photo.thumbnail())), photos
+    )
     return _split_off_errors(read, PhotoInfo)
 
 
@@ -60,19 +56,6 @@ def last_seen_at(cache: Cache, content_hashes: Sequence[str]) -> list[Path]:
     return [Path(os.fsdecode(path)) for path in paths.values()]
 
 
-def _info_of(photo: Photo) -> PhotoInfo:
-    return PhotoInfo.of(photo.thumbnail())
-
-
-def _features_of(prepared: PreparedPhotos, photo: Photo) -> PhotoFeatures:
-    thumbnail = photo.thumbnail()
-    info, for_matcher = PhotoInfo.of(thumbnail), thumbnail.prepare()
-    prepared.keep(info.key, for_matcher)
-    return PhotoFeatures(
-        **vars(info), tiny=tiny_image(thumbnail.pixels), signature=signature_of(for_matcher)
-    )
-
-
 def _split_off_errors(
     read: Sequence[Info | PhotoError], blank: Callable[[], Info]
 ) -> tuple[list[Info], dict[int, str]]:
@@ -80,20 +63,22 @@ def _split_off_errors(
     return [blank() if isinstance(each, PhotoError) else each for each in read], errors
 
 
-def _describe_files(
-    files: Sequence[Photo], prepared: PreparedPhotos, cache: Cache, workers: Workers
+def _read_through_cache(
+    photos: Sequence[Photo], prepared: PreparedPhotos, cache: Cache, workers: Workers
 ) -> list[PhotoFeatures | PhotoError]:
-    keys = workers.map("Checking", partial(or_error, _cache_key), files)
+    keys = workers.map(
+        "Checking" if photos[0].path else None, partial(or_error, _cache_key), photos
+    )
     read: dict[int, PhotoFeatures | PhotoError] = {}
     for index, key in enumerate(keys):
         if isinstance(key, PhotoError):
             read[index] = key
         elif stored := cache.get([key]).get(key):
-            read[index] = _DECODER.decode(stored)
+            read[index] = decode(stored, PhotoFeatures)
 
-    missing = [index for index in range(len(files)) if index not in read]
-    work = partial(or_error, _keyed_features_of, prepared)
-    fresh = workers.stream("Reading", work, [files[index] for index in missing])
+    missing = [index for index in range(len(photos)) if index not in read]
+    work = partial(or_error, _read_afresh, prepared)
+    fresh = workers.stream("Reading", work, [photos[index] for index in missing])
     for index, outcome in zip(missing, fresh, strict=True):
         if isinstance(outcome, PhotoError):
             read[index] = outcome
@@ -103,19 +88,22 @@ def _describe_files(
             cache.put(Kind.PHOTO, {key: encode(read[index])})
 
     paths = {
-        key_of("path", each.content_hash): os.fsencode(str(files[index].path))
+        key_of("path", each.content_hash): os.fsencode(str(photos[index].path))
         for index, each in sorted(read.items())
         if isinstance(each, PhotoFeatures)
     }
     cache.put(Kind.PATH, paths)
-    return [read[index] for index in range(len(files))]
+    return [read[index] for index in range(len(photos))]
 
 
 def _cache_key(photo: Photo, content_hash: str | None = None) -> bytes:
     return key_of(*photo.inputs(content_hash))
 
 
-def _keyed_features_of(prepared: PreparedPhotos, photo: Photo) -> tuple[bytes, PhotoFeatures]:
-    """The key is that of the bytes that were really read."""
-    features = _features_of(prepared, photo)
+def _read_afresh(prepared: PreparedPhotos, photo: Photo) -> tuple[bytes, PhotoFeatures]:
+    """The features, after the cache key of the bytes that were really read."""
+    thumbnail = photo.thumbnail()
+    for_matcher = thumbnail.prepare()
+    features = features_of(thumbnail, for_matcher)
+    prepared.keep(features.key, for_matcher)
     return _cache_key(photo, features.content_hash), features

@@ -11,7 +11,7 @@ from samelight.linking.pair_matcher import PairMatcher
 from samelight.linking.reading import DescribedPhotos
 from samelight.prediction.candidates import all_pairs, bursts_of, find_candidates, neighbours_in
 from samelight.prediction.features import pair_features
-from samelight.prediction.similarity import word_similarity
+from samelight.prediction.photo_features import word_similarity
 from samelight.prediction.strategy import Candidates
 from samelight.workers import Workers
 
@@ -41,18 +41,17 @@ class SharedTexture:
         options = self.options
         scenes = [np.flatnonzero(self.scenes == label) for label in np.unique(self.scenes)]
         if options.sequence and not options.all_pairs:
-            self._match_together([neighbours_in(scene, _SEQUENCE_STEPS) for scene in scenes])
+            self.matcher.match(
+                np.concatenate([neighbours_in(each, _SEQUENCE_STEPS) for each in scenes])
+            )
             return
         small_up_to = len(self.scenes) if options.all_pairs else options.strategy.all_pairs_up_to
-        self._match_together([all_pairs(scene) for scene in scenes if len(scene) <= small_up_to])
+        # All in one round, which keeps the workers busy however small the scenes are.
+        if small := [scene for scene in scenes if len(scene) <= small_up_to]:
+            self.matcher.match(np.concatenate([all_pairs(scene) for scene in small]))
         for scene in scenes:
             if len(scene) > small_up_to:
                 options.strategy.run(self._candidates_in(scene), self.matcher)
-
-    def _match_together(self, pairs_of_scenes: list[Indices]) -> None:
-        """In one round, which keeps the workers busy however small the scenes are."""
-        if pairs_of_scenes:
-            self.matcher.match(np.concatenate(pairs_of_scenes))
 
     def _candidates_in(self, scene: Indices) -> Candidates:
         features, model, workers = self.described.features, self.options.matchability, self.workers

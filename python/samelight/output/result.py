@@ -9,8 +9,8 @@ from samelight._lazy import lazy
 from samelight._types import Image, PathLike
 from samelight.color.correction import Correction
 from samelight.errors import LeftAloneWarning
-from samelight.linking.photo_features import PhotoInfo
 from samelight.photos.collection import Collection, PhotoKey
+from samelight.photos.info import PhotoInfo
 from samelight.photos.photo import Photo
 from samelight.workers import Workers
 

@@ -8,9 +8,8 @@ import numpy as np
 from samelight import _core
 from samelight._graphs import ranks_within, unique_pairs
 from samelight._types import Floats, Indices, Signatures
-from samelight.prediction.descriptors import Descriptors
 from samelight.prediction.features import positions_of
-from samelight.prediction.similarity import word_similarity
+from samelight.prediction.photo_features import PhotoFeatures, word_similarity
 from samelight.workers import Workers
 
 _SCORE_ALL_UP_TO = 400  # photos; scoring all their pairs costs little beside matching the best
@@ -40,7 +39,7 @@ def bursts_of(count: int, pairs: Indices, similarity: Floats) -> Indices:
 
 
 def find_candidates(
-    photos: Sequence[Descriptors], signatures: Signatures, workers: Workers
+    photos: Sequence[PhotoFeatures], signatures: Signatures, workers: Workers
 ) -> Indices:
     count = len(photos)
     if count <= _SCORE_ALL_UP_TO:
@@ -72,7 +71,7 @@ def _two_hops_away(pairs: Indices, similarity: Floats) -> Indices:
     return _joined(best, best[np.argsort(best[:, 0], kind="stable")])
 
 
-def _by_metadata(photos: Sequence[Descriptors]) -> list[Indices]:
+def _by_metadata(photos: Sequence[PhotoFeatures]) -> list[Indices]:
     """Neighbours in each camera's time, among each person's photos, and on the map."""
     runs = defaultdict(list)
     for index in sorted(range(len(photos)), key=lambda index: photos[index].capture.time or 0):

@@ -6,8 +6,7 @@ import numpy as np
 
 from samelight._types import Floats, Floats32, Indices
 from samelight.extras import import_extra
-from samelight.prediction.descriptors import Descriptors
-from samelight.prediction.similarity import in_batches
+from samelight.prediction.photo_features import PhotoFeatures, in_batches
 from samelight.workers import Workers
 
 _WORDS = 600  # as in the paper
@@ -16,18 +15,18 @@ _STEP, _SIZE = 6, 2.7  # pixels of the thumbnail; this size gives a window of 16
 
 
 def dense_word_similarity(
-    photos: Sequence[Descriptors], pairs: Indices, workers: Workers
+    photos: Sequence[PhotoFeatures], pairs: Indices, workers: Workers
 ) -> Floats:
     from sklearn.cluster import MiniBatchKMeans
 
-    def sample(photo: Descriptors) -> Floats32:
+    def sample(photo: PhotoFeatures) -> Floats32:
         count = _TRAINING_DESCRIPTORS // len(photos) + 1
         return np.random.default_rng(0).choice(_dense_sift(photo), count)
 
     training = np.concatenate(workers.local.map("Sampling", sample, photos))
     codebook = MiniBatchKMeans(_WORDS, init="random", batch_size=4096, random_state=0).fit(training)
 
-    def histogram(photo: Descriptors) -> Floats:
+    def histogram(photo: PhotoFeatures) -> Floats:
         words = codebook.predict(_dense_sift(photo))
         return np.bincount(words, minlength=_WORDS) / len(words)
 
@@ -40,7 +39,7 @@ def dense_word_similarity(
     return in_batches(chi_squared_kernel, pairs, workers)
 
 
-def _dense_sift(photo: Descriptors) -> Floats32:
+def _dense_sift(photo: PhotoFeatures) -> Floats32:
     cv2 = import_extra("cv2", "opencv", "use the descriptors of the paper")
     gray = cv2.cvtColor(photo.thumbnail(), cv2.COLOR_RGBA2GRAY)
     height, width = gray.shape

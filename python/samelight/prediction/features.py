@@ -11,8 +11,7 @@ from samelight import _core
 from samelight._graphs import ranks_within
 from samelight._types import Floats, Indices
 from samelight.prediction.dense_words import dense_word_similarity
-from samelight.prediction.descriptors import Descriptors
-from samelight.prediction.similarity import in_batches, word_similarity
+from samelight.prediction.photo_features import PhotoFeatures, in_batches, word_similarity
 from samelight.workers import Workers
 
 FEATURES = {
@@ -30,7 +29,7 @@ _WORDS_FLOOR, _IN_BETWEEN_FLOOR = 1e-5, 2e-3
 _EARTH_RADIUS = 6_371_000  # metres
 
 
-def positions_of(photos: Sequence[Descriptors]) -> Floats:
+def positions_of(photos: Sequence[PhotoFeatures]) -> Floats:
     """(photos, 3): metres from the centre of the Earth, or NaN."""
     degrees = [photo.capture.position or (np.nan, np.nan) for photo in photos]
     latitude, longitude = np.radians(degrees).T
@@ -41,7 +40,7 @@ def positions_of(photos: Sequence[Descriptors]) -> Floats:
 
 def pair_features(
     kind: str,
-    photos: Sequence[Descriptors],
+    photos: Sequence[PhotoFeatures],
     people: Sequence[frozenset[str]],
     pairs: Indices,
     workers: Workers,
@@ -71,7 +70,7 @@ def pair_features(
 
 
 def _tiny_image_similarity(
-    photos: Sequence[Descriptors], pairs: Indices, workers: Workers
+    photos: Sequence[PhotoFeatures], pairs: Indices, workers: Workers
 ) -> Floats:
     tiny = np.array([photo.tiny for photo in photos], np.int16)
     return in_batches(

@@ -14,6 +14,8 @@ from samelight.prediction.features import FEATURES, FROM_METADATA
 FORMAT_VERSION = 1
 # With no face-tagged pairs to learn from, a shared person is worth half of the SVM's margin.
 FACES_PRIOR = 0.5
+_PENALTY = 100  # the SVM's C. Six weights need little regularising
+_COST_OF_A_MISS = 1.5  # against a try in vain, which costs only time
 
 # An album's features, and whether each pair matched.
 Examples = tuple[dict[str, Floats], Flags]
@@ -56,20 +58,19 @@ def fit_matchability(
     from sklearn.svm import LinearSVC
 
     names = list(names or FEATURES[kind])
-    rows = np.concatenate(
-        [np.stack([features[name] for name in names], axis=1) for features, _ in albums]
-    )
+    rows = np.column_stack([np.concatenate([each[name] for each, _ in albums]) for name in names])
     labels = np.concatenate([matched for _, matched in albums])
     if labels.all() or not labels.any():
         raise SamelightError("Training needs both pairs that match and pairs that do not.")
     shares = np.concatenate([np.full(len(matched), 1 / len(matched)) for _, matched in albums])
     is_metadata = np.isin(names, FROM_METADATA)
-    centre, spread = (
-        rows.mean(axis=0) * ~is_metadata,
-        np.where(is_metadata, 1, rows.std(axis=0) + 1e-9),
-    )
+    # Metadata is not standardised, so that zero still stands for its absence.
+    centre = np.where(is_metadata, 0, rows.mean(axis=0))
+    spread = np.where(is_metadata, 1, rows.std(axis=0) + 1e-9)
     scaled = (rows - centre) / spread
-    svm = LinearSVC(C=100 / len(albums), dual=False, class_weight={False: 1, True: 1.5})
+    svm = LinearSVC(
+        C=_PENALTY / len(albums), dual=False, class_weight={False: 1, True: _COST_OF_A_MISS}
+    )
     # Each kernel measures likeness. A negative weight would be an accident of the training albums.
     is_used = np.ones(len(names), bool)
     while True:

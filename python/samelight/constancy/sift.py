@@ -3,27 +3,41 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from samelight._types import Bytes, Floats32, Indices
 from samelight.extras import import_extra
 from samelight.photos.thumbnail import to_bytes
 
-PATCH_SIDE = 12
-_KEYPOINTS = 2000
-_PATCH_RADIUS = 2.5  # keypoint sizes
-_RATIO_BINS = 8
-_MIN_REGIONS, _MAX_REGIONS = 7, 200
-_KEPT_BY_RATIOS = 2 / 3
+_PATCH_SIDE = 12  # pixels. Models store patches, so this is part of their format
+_PATCH_RADIUS = 2.5  # keypoint sizes: about what the descriptor sees
+_KEYPOINTS = 2000  # the strongest; all are compared with all
+_MIN_CONTRAST = 0.02  # half of OpenCV's default, since a coloured light flattens a picture
+_RATIO_BINS = 8  # across four deviations; a patch has too few pixels for more
+_KEPT_BY_RATIOS = 2 / 3  # of the mutual matches, those whose colour ratios agree best
+_MAX_ERROR = 6  # pixels, off the similarity transform that most matches agree on
+_MIN_REGIONS = 7  # so many seldom agree by chance
+_MAX_REGIONS = 200  # further ones only repeat colours
 
 
 @dataclass(frozen=True, eq=False)
-class Regions:
+class SiftRegions:
+    """A picture's keypoints, each with the patch around it."""
+
     points: Floats32  # (regions, 2)
     descriptors: Bytes  # (regions, 128)
     patches: Bytes  # (regions, side, side, 3), at one scale and orientation
 
+    @classmethod
+    def of(cls, points: ArrayLike, descriptors: ArrayLike, patches: ArrayLike) -> "SiftRegions":
+        """Raises `ValueError` if their sizes do not fit together."""
+        points = np.asarray(points, np.float32).reshape(-1, 2)
+        descriptors = np.asarray(descriptors, np.uint8).reshape(len(points), 128)
+        patches = np.asarray(patches, np.uint8).reshape(len(points), _PATCH_SIDE, _PATCH_SIDE, 3)
+        return cls(points, descriptors, patches)
 
-def find_regions(picture: Bytes) -> Regions:
+
+def find_regions(picture: Bytes) -> SiftRegions:
     """`picture` is RGBA."""
     cv2 = import_extra("cv2", "opencv", "match SIFT regions")
     colors = np.ascontiguousarray(picture[..., :3])
@@ -32,60 +46,51 @@ def find_regions(picture: Bytes) -> Regions:
     tones = colors.mean(axis=2)
     low, high = np.percentile(tones, [0.5, 99.5])
     gray = to_bytes((tones - low) / (high - low + 1))
-    sift = cv2.SIFT_create(_KEYPOINTS, contrastThreshold=0.02)
+    sift = cv2.SIFT_create(_KEYPOINTS, contrastThreshold=_MIN_CONTRAST)
     keypoints, descriptors = sift.detectAndCompute(gray, (picture[..., 3] > 127).astype(np.uint8))
     if not keypoints:
-        return Regions(
-            np.zeros((0, 2), np.float32),
-            np.zeros((0, 128), np.uint8),
-            np.zeros((0, PATCH_SIDE, PATCH_SIDE, 3), np.uint8),
-        )
+        return SiftRegions.of([], [], [])
     x, y, size, angle = np.array([(*each.pt, each.size, each.angle) for each in keypoints]).T
-    steps = np.linspace(-_PATCH_RADIUS, _PATCH_RADIUS, PATCH_SIDE)
+    # As complex numbers, a product turns and scales the grid of a patch to its keypoint.
+    steps = np.linspace(-_PATCH_RADIUS, _PATCH_RADIUS, _PATCH_SIDE)
     frames = size * np.exp(1j * np.radians(angle))
     places = (x + 1j * y)[:, None] + frames[:, None] * (steps + 1j * steps[:, None]).ravel()
     maps = places.real.astype(np.float32), places.imag.astype(np.float32)
-    patches = cv2.remap(
-        cv2.GaussianBlur(colors, (0, 0), 1),
-        *maps,
-        cv2.INTER_LINEAR,
-        borderMode=cv2.BORDER_REPLICATE,
-    )
-    points = np.stack([x, y], axis=1).astype(np.float32)
-    return Regions(
-        points, descriptors.astype(np.uint8), patches.reshape(-1, PATCH_SIDE, PATCH_SIDE, 3)
-    )
+    smooth = cv2.GaussianBlur(colors, (0, 0), 1)
+    patches = cv2.remap(smooth, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return SiftRegions.of(np.stack([x, y], axis=1), descriptors, patches)
 
 
-def match_regions(a: Regions, b: Regions) -> Indices:
+def match_regions(a: SiftRegions, b: SiftRegions) -> Indices:
     """(matches, 2), those that add most colours first. Empty if the two share nothing."""
     cv2, none = import_extra("cv2", "opencv", "match SIFT regions"), np.zeros((0, 2), np.int64)
     if min(len(a.points), len(b.points)) < _MIN_REGIONS:
         return none
-    first, second = (
-        np.sqrt(each.descriptors / (each.descriptors.sum(1, np.float32, keepdims=True) + 1))
-        for each in (a, b)
-    )
-    similarity = first @ second.T
+    similarity = _root_sift(a) @ _root_sift(b).T
     nearest = similarity.argmax(axis=1)
     mutual = np.flatnonzero(similarity.argmax(axis=0)[nearest] == np.arange(len(nearest)))
     pairs = np.stack([mutual, nearest[mutual]], axis=1)
-    likeness = np.minimum(
-        _ratio_histograms(a.patches[pairs[:, 0]]), _ratio_histograms(b.patches[pairs[:, 1]])
-    ).sum(axis=1)
-    pairs = pairs[
-        np.argsort(-likeness, kind="stable")[: max(int(_KEPT_BY_RATIOS * len(pairs)), _MIN_REGIONS)]
-    ]
+    ratios = _ratio_histograms(a.patches[pairs[:, 0]]), _ratio_histograms(b.patches[pairs[:, 1]])
+    best_first = np.argsort(-np.minimum(*ratios).sum(axis=1), kind="stable")
+    pairs = pairs[best_first[: max(int(_KEPT_BY_RATIOS * len(pairs)), _MIN_REGIONS)]]
     if len(pairs) < _MIN_REGIONS:
         return none
     # Some false matches always pass, and alone they would recolour an unrelated photo.
     here, there = a.points[pairs[:, 0]], b.points[pairs[:, 1]]
-    _, agrees = cv2.estimateAffinePartial2D(here, there, ransacReprojThreshold=6, maxIters=5000)
-    kept = np.flatnonzero(agrees)
-    spots = min(len(np.unique(points[kept] // 6, axis=0)) for points in (here, there))
+    _, is_inlier = cv2.estimateAffinePartial2D(
+        here, there, None, cv2.RANSAC, _MAX_ERROR, maxIters=5000
+    )
+    kept = np.flatnonzero(is_inlier)
+    # SIFT finds one spot several times, at other scales and angles.
+    spots = min(len(np.unique(points[kept] // _MAX_ERROR, axis=0)) for points in (here, there))
     if spots < _MIN_REGIONS:
         return none
     return pairs[kept[_by_novelty(b.patches[pairs[kept, 1]])]]
+
+
+def _root_sift(regions: SiftRegions) -> Floats32:
+    totals = regions.descriptors.sum(axis=1, dtype=np.float32, keepdims=True)
+    return np.asarray(np.sqrt(regions.descriptors / (totals + 1)))
 
 
 def _by_novelty(patches: Bytes) -> list[int]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from samelight._types import Bytes, Signatures
+from samelight._types import Bytes
 from samelight.photos.capture import Capture
 from samelight.photos.identity import Identity, fingerprint_of
 from samelight.photos.thumbnail import PALETTE_SIZE, Thumbnail
@@ -45,21 +45,12 @@ class PhotoInfo:
 
     def thumbnail(self) -> Bytes:
         """(h, w, 4), upright and in the working space. Alpha is how much of a pixel may be used."""
-        return unpack_thumbnail(self.packed)
+        height, width = np.frombuffer(self.packed, "<u2", 2)
+        planes = np.frombuffer(zlib.decompress(self.packed[4:]), np.uint8).reshape(4, height, width)
+        return np.stack(list(planes.cumsum(axis=1, dtype=np.uint8)), axis=2)
 
     def identity(self, name: str) -> Identity:
         return Identity(name, self.content_hash, self.fingerprint)
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class PhotoFeatures(PhotoInfo):
-    """That, and the descriptors from which its likely partners are predicted.
-
-    They are empty for an unreadable photo, which is never a candidate.
-    """
-
-    tiny: Bytes = field(default_factory=lambda: np.empty(0, np.uint8))
-    signature: Signatures = field(default_factory=lambda: np.empty(0, np.uint64))
 
 
 def _pack_thumbnail(pixels: Bytes) -> bytes:
@@ -68,9 +59,3 @@ def _pack_thumbnail(pixels: Bytes) -> bytes:
     compressor = zlib.compressobj(1, strategy=zlib.Z_RLE)
     size = np.array(pixels.shape[:2], "<u2").tobytes()
     return size + compressor.compress(planes.tobytes()) + compressor.flush()
-
-
-def unpack_thumbnail(packed: bytes) -> Bytes:
-    height, width = np.frombuffer(packed, "<u2", 2)
-    planes = np.frombuffer(zlib.decompress(packed[4:]), np.uint8).reshape(4, height, width)
-    return np.stack(list(planes.cumsum(axis=1, dtype=np.uint8)), axis=2)

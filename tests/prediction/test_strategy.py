@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -6,18 +7,17 @@ import pytest
 import samelight as sl
 from benchmarks.scenes import (
     bursts,
-    difference,
-    flicker_and_fade,
-    flickering_fade,
-    relight,
     sample,
     spoiled_views,
-    view,
 )
 from samelight import _core
+from samelight.linking.reading import describe
+from samelight.photos.capture import Capture
+from samelight.photos.collect import collect
 from samelight.prediction import candidates
-from samelight.prediction.features import FEATURES, FROM_METADATA
-from samelight.prediction.matchability import Matchability
+from samelight.prediction.features import FEATURES, pair_features
+from samelight.prediction.matchability import Matchability, fit_matchability
+from samelight.workers import Workers
 from tests.helpers import refused, run, write_image
 
 SCENES = ["china", "coffee", "astronaut", "chelsea"]
@@ -66,11 +66,29 @@ def test_similarity_is_the_selective_match_kernel():
     )
 
 
-@pytest.mark.parametrize("preset", FEATURES)
-def test_metadata_can_only_help(preset):
-    weights = Matchability.shipped(preset).weights
-    assert min(weights.get(name, 0) for name in FROM_METADATA) >= 0
-    assert weights["faces"] > 0
+@pytest.mark.parametrize("kind", FEATURES)
+@pytest.mark.parametrize("metadata", ["time", "faces"])
+def test_metadata_can_only_help(kind, metadata):
+    """Even if, in the training album, it goes with the pairs that do not match."""
+    rng = np.random.default_rng(0)
+    matched = rng.random(400) < 0.3
+    features = {name: matched + rng.normal(0, 1, 400) for name in FEATURES[kind]}
+    features[metadata] = 1.0 * ~matched
+    model = fit_matchability(kind, [(features, matched)])
+    without = features | {metadata: np.zeros(400)}
+    assert (model.score(features) >= model.score(without)).all()
+    assert np.mean((model.score(without) > 0) == matched) > 0.75
+
+
+@pytest.mark.parametrize("kind", FEATURES)
+def test_the_shipped_models_favour_a_shared_moment_and_person(views, kind):
+    (photo,) = describe(collect(views[1][:1]).photos, Workers()).features
+    photos = [replace(photo, capture=Capture(time=time)) for time in (0, 5, None, None)]
+    people = [frozenset(names) for names in ("A", "", "A", "")]
+    pairs = np.array([[0, 1], [0, 2], [0, 3]])
+    features = pair_features(kind, photos, people, pairs, Workers())
+    same_moment, same_person, neither = Matchability.shipped(kind).score(features)
+    assert min(same_moment, same_person) > neither
 
 
 def test_users_can_train_their_own_classifier(photos, tmp_path):
@@ -82,31 +100,3 @@ def test_users_can_train_their_own_classifier(photos, tmp_path):
     assert run("fix", photos, "-o", tmp_path / "out", "--matchability", model).status == 0
     model.write_text('{"format_version": 1, "descriptors": "default"}')
     assert "damaged" in refused("fix", photos, "-o", tmp_path / "out", "--matchability", model)
-
-
-def test_a_sequence_loses_its_flicker_and_keeps_its_fade():
-    steady, frames = flickering_fade(sample("china"), 60)
-    gone, kept = flicker_and_fade(steady, frames, sl.harmonize(frames, sequence=True))
-    assert gone > 0.9
-    assert 0.9 < kept < 1.1
-
-
-def test_given_pairs_are_the_only_ones_tried(views):
-    result = sl.Album(views[1], pairs=[(1, 0), ("0", "1"), (3, 4), (2, 2)]).solve()
-    assert (result.pairs_tried, result.groups) == (2, [["0", "1"], ["3", "4"]])
-
-
-def test_given_point_matches_replace_matching():
-    reference = sample("china")
-    truth, places = view(reference, zoom=1.3, turn=15)
-    x, y = np.random.default_rng(0).integers(0, [400, 300], (600, 2)).T
-    pair, points = (
-        [reference, relight(truth, [-1, -0.7, -0.4])],
-        (np.stack([x, y], axis=1), places[y, x]),
-    )
-    album = sl.Album(pair, matches={(1, 0): points})
-    album.pin(0)
-    assert album.solve().pairs_matched == 0
-    assert difference(album.solve().images()[1], truth) < 1.5
-    with pytest.raises(ValueError, match=r"\(N, 2\)"):
-        sl.Album(pair, matches={(1, 0): (points[0], points[1][:5])})

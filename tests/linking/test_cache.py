@@ -2,7 +2,6 @@ import sqlite3
 import stat
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from importlib import metadata
 from pathlib import Path
@@ -14,10 +13,7 @@ import pyvips
 
 import samelight as sl
 from benchmarks.scenes import sample
-from samelight.linking import cache, prepared
-from samelight.linking.build import labelled_pairs
-from samelight.photos.collect import collect
-from samelight.workers import Workers
+from samelight.linking import cache
 from tests.helpers import COMMAND, contents, run, write_image
 
 
@@ -163,15 +159,8 @@ def test_a_cache_that_another_program_locks_is_waited_for_only_once(private_cach
         assert opened.get([b"first", b"second"]) == {b"second": b"2"}
 
 
-def test_an_album_that_finishes_leaves_another_its_prepared_photos(photos, views):
-    def finish_another(stage, done, total):
-        if (stage, done) == ("Reading", total):
-            collection = collect(views[1][3:5])
-            with ThreadPoolExecutor() as pool:
-                pool.submit(labelled_pairs, collection.photos, "default", Workers()).result()
-
-    with mock.patch.object(
-        prepared, "prepare_pixels", wraps=prepared.prepare_pixels
-    ) as prepare_again:
-        solve(photos, progress=finish_another)
-    assert not prepare_again.called
+def test_it_gives_back_links_and_features_whole(photos):
+    cold, warm = (sl.Album(photos).graph for _ in range(2))
+    assert (len(warm.links), warm.pairs_matched) == (3, 0)
+    np.testing.assert_equal(vars(warm.links), vars(cold.links))
+    np.testing.assert_equal(*(list(map(vars, graph.features)) for graph in (warm, cold)))
