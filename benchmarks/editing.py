@@ -4,6 +4,7 @@ import itertools
 import os
 import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -17,7 +18,10 @@ from benchmarks.data import PHOTOS, files_of, load, tool
 from benchmarks.kernels import album_matrices
 from benchmarks.measure import race, seconds, table
 from benchmarks.scenes import difference, relight, retouch, view
+from samelight import pipeline
 from samelight.consistency.backends import Osqp
+from samelight.edits.choices import Choices
+from samelight.edits.edit import Edit
 from samelight.export import export
 
 
@@ -39,12 +43,13 @@ def reach():
         ("the end of a chain of 50", chain, [49]),
         ("a scene behind one weak link", scenes, range(6, 12)),
     ):
-        album, shares = sl.Album(images), []
-        assert len(album.solve().groups) == 1
+        collection, shares = pipeline.collect(images), []
+        problem = pipeline.set_up(pipeline.link(pipeline.describe(collection.photos)))
+        solve = partial(pipeline.solve, collection, problem)
+        assert len(solve(Choices()).groups) == 1
         for setting in (0, 0.5, 1):
-            album.release(0)
-            album.choices = album.choices.with_settings(reach=setting)
-            shares.append(f"{problems.share_of_edit(album, 0, list(followers)):.0%}")
+            choices = Choices().with_settings(reach=setting)
+            shares.append(f"{problems.share_of_edit(solve, 0, list(followers), choices):.0%}")
         rows.append([name, *shares])
     return table(["Share of an edit that arrives at", "Reach 0", "0.5 (default)", "1"], rows)
 
@@ -78,14 +83,11 @@ def retouched():
 def speed():
     rng = np.random.default_rng(0)
     links, palettes, _ = problems.simulated_links(rng, problems.album_graph(rng, 865, 3482))
-    album, steps = (
-        problems.simulated_album(links, palettes),
-        itertools.cycle(np.linspace(0.1, 1, 10)),
-    )
+    solve = problems.simulated_solve(links, palettes)
+    steps = itertools.cycle(np.linspace(0.1, 1, 10))
 
     def edit_and_solve():
-        album.edit(400, exposure=next(steps))
-        album.solve()
+        solve(Choices().with_edit(400, Edit.checked(exposure=next(steps))))
 
     pairs, channels = album_matrices()
     solvers = [Osqp(pairs, *matrix, 1e-6) for matrix, _ in channels]

@@ -1,11 +1,15 @@
 """Inputs for the kernels on their own. Tests use these too."""
 
+from functools import partial
+
 import numpy as np
 
-import samelight as sl
 from benchmarks.scenes import relight, sample, view
+from samelight import pipeline
 from samelight.color import splines
 from samelight.consistency.evidence import AlbumPhotos
+from samelight.edits.choices import Choices
+from samelight.edits.edit import Edit
 from samelight.linking.build import MatchGraph
 from samelight.linking.links import SAMPLES, Links
 from samelight.photos.arrays import array_photo
@@ -90,18 +94,19 @@ def simulated_photos(palettes):
     return AlbumPhotos(palettes, np.zeros(len(palettes), bool), np.zeros(len(palettes)))
 
 
-def simulated_album(links, palettes, **options):
-    """An `Album` whose matching is already done."""
-    album = sl.Album([np.zeros((1, 1), np.uint8)] * len(palettes), **options)
-    nodes = [PhotoFeatures(palette=palette) for palette in palettes]
-    album.graph = MatchGraph(nodes, {}, links, len(links), 0)
-    return album
+def simulated_solve(links, palettes):
+    """`pipeline.solve` for simulated links, as a function of the choices. No pixel is ever read."""
+    graph = MatchGraph([PhotoFeatures(palette=each) for each in palettes], {}, links, len(links), 0)
+    collection = pipeline.collect([each[None] for each in palettes])
+    return partial(pipeline.solve, collection, pipeline.set_up(graph))
 
 
-def share_of_edit(album, edited, followers):
+def share_of_edit(solve, edited, followers, choices=None):
     """How much of a change of exposure in one photo arrives at others."""
-    gray = np.full(3, 0.4)
-    before = np.array([photo.correction.on_colors(gray) for photo in album.solve().photos])
-    album.edit(edited, exposure=0.7)
-    change = np.log([photo.correction.on_colors(gray) for photo in album.solve().photos] / before)
+    choices, gray = choices or Choices(), np.full(3, 0.4)
+    before, after = (
+        np.array([photo.correction.on_colors(gray) for photo in solve(each).photos])
+        for each in (choices, choices.with_edit(edited, Edit(exposure=0.7)))
+    )
+    change = np.log(after / before)
     return change[followers].mean() / change[edited].mean()

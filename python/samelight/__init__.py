@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from samelight.color.correction import Correction
     from samelight.functions import harmonize, transfer
     from samelight.matching import Match, Prepared, match, prepare
+    from samelight.output.outcomes import Link, PhotoResult, Reason
     from samelight.output.renditions import apply
-    from samelight.output.result import Link, PhotoResult, Result
+    from samelight.output.result import Result
 
 __all__ = [
     "Album",
@@ -30,6 +31,7 @@ __all__ = [
     "PhotoError",
     "PhotoResult",
     "Prepared",
+    "Reason",
     "Result",
     "SamelightError",
     "apply",
@@ -51,8 +53,9 @@ _HOMES = {
     "harmonize": "functions",
     "transfer": "functions",
     "apply": "output.renditions",
-    "Link": "output.result",
-    "PhotoResult": "output.result",
+    "Link": "output.outcomes",
+    "PhotoResult": "output.outcomes",
+    "Reason": "output.outcomes",
     "Result": "output.result",
 }
 

@@ -1,4 +1,4 @@
-"""The pipeline that files and arrays both go through."""
+"""The pipeline behind one object, which keeps each step's result and the user's choices."""
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,27 +8,23 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from msgspec.structs import asdict
 from numpy.typing import ArrayLike
 
+from samelight import pipeline
 from samelight._graphs import Pair, unique_pairs
 from samelight._lazy import lazy
 from samelight._types import Floats, Image, PathLike
 from samelight.consistency import presets
-from samelight.consistency.evidence import AlbumPhotos
-from samelight.consistency.solver import AlbumSolver
 from samelight.edits.choices import Choices, Retouch
 from samelight.edits.edit import Edit
 from samelight.edits.retouch import learn_look
 from samelight.edits.store import EditsStore
 from samelight.errors import ChoiceWarning, PhotoError, SamelightError
-from samelight.linking.build import MatchGraph, link
+from samelight.linking.build import MatchGraph
 from samelight.linking.options import PAUSE_MINUTES, LinkOptions
 from samelight.linking.point_matches import check_points
-from samelight.linking.reading import describe
-from samelight.linking.scenes import bracket_offsets
-from samelight.output.result import LEFT_OUT, Subject
-from samelight.output.solved import SolvedResult
+from samelight.output.result import Result
+from samelight.output.saving import check_output
 from samelight.photos.collect import Masks, Photos, collect
 from samelight.photos.collection import PhotoKey
 from samelight.photos.identity import Identity
@@ -43,7 +39,7 @@ PointMatches = Mapping[tuple[PhotoKey, PhotoKey], tuple[ArrayLike, ArrayLike]]
 class Album:
     """Photos that should look as if one camera took them in one light.
 
-    They are matched on the first `solve`. Later solves take milliseconds.
+    They are matched on the first `solve`. Later solves redo only what a change affects.
 
     Parameters
     ----------
@@ -121,7 +117,7 @@ class Album:
     ) -> None:
         options = replace(presets.preset_named(preset), backend=solver)
         options = presets.for_sequence(options) if sequence else options
-        self._options = presets.in_one_light(options) if same_light else options
+        self._solve_options = presets.in_one_light(options) if same_light else options
         self._workers = Workers(jobs, progress, executor)
         self._collection = collect(
             photos,
@@ -131,7 +127,7 @@ class Album:
             in_name_order=sequence,
         )
         given = None if pairs is None else [self._indices_of(*pair) for pair in pairs]
-        self._pairing = LinkOptions(
+        self._link_options = LinkOptions(
             matchability=Matchability.load(matchability)
             if matchability
             else Matchability.shipped(preset),
@@ -147,21 +143,10 @@ class Album:
         # A timelapse's exposure ramp would pass for a bracket.
         self._keeps_brackets = brackets and not sequence
         self.choices = Choices()
-        self._left_out_by_files: frozenset[int] = frozenset()  # left out by edits files alone
-        self._notes: list[str] = []
-
-    def __getstate__(self) -> dict[str, object]:
-        """Workers stay with their process."""
-        return vars(self) | {"_workers": Workers(self._workers.jobs)}
 
     @property
     def names(self) -> list[str]:
         return list(self._collection.names)
-
-    @property
-    def notes(self) -> list[str]:
-        """On files that were passed over, and on stored choices that had no effect."""
-        return [*self._collection.remarks, *self._notes]
 
     @property
     def photos(self) -> Sequence[Photo]:
@@ -217,11 +202,9 @@ class Album:
             ) from error
         if look is None:
             raise SamelightError(f"The retouched copy of {name} does not show that photo.")
-        self.choices = self.choices.with_retouch(index, Retouch(copy, look))
-        collection.originals.extend(given.originals)
-        # A copy that was saved among the photos is no photo of its own.
-        for other in collection.indices_at(copy.path) - {index}:
-            self.leave_out(other)
+        copies = collection.indices_at(copy.path)
+        self.choices = self.choices.with_retouch(index, Retouch(copy, look), copies)
+        self._collection = collection.protecting(given.originals)
 
     def release(self, photo: PhotoKey) -> None:
         """Undoes a photo's `pin`, `edit`, `edit_from` and `leave_out`."""
@@ -229,9 +212,7 @@ class Album:
 
     def leave_out(self, photo: PhotoKey) -> None:
         """The photo neither pulls on the others nor is saved."""
-        index = self.index_of(photo)
-        self.choices = self.choices.with_left_out(index)
-        self._left_out_by_files -= {index}
+        self.choices = self.choices.with_left_out(self.index_of(photo))
 
     def cut(self, a: PhotoKey, b: PhotoKey) -> None:
         """Ignores the link between two photos."""
@@ -250,35 +231,22 @@ class Album:
         """
         if (store := self.edits_store(paths)).paths:
             self.follow(store)
-        if self._notes:
-            warnings.warn("\n".join(self._notes), ChoiceWarning, stacklevel=2)
+        if self.choices.notes:
+            warnings.warn("\n".join(self.choices.notes), ChoiceWarning, stacklevel=2)
 
     def edits_store(self, paths: Sequence[PathLike] = (), home: Path | None = None) -> EditsStore:
         return EditsStore(self._collection, self.identities, paths, home)
 
     def follow(self, store: EditsStore) -> None:
         """`load_edits` from files that are open already. Their notes go to `Result.save`."""
-        choices, self._notes = store.choices, list(store.notes)
-        by_hand = self.choices.left_out - self._left_out_by_files
-        for index in by_hand:
-            choices = choices.with_left_out(index)
-        for index, retouch in self.choices.retouches.items():
-            if index in choices.edits:
-                self._notes.append(
-                    f"The edit of {self.names[index]} gives way to its retouched copy."
-                )
-            choices = choices.with_retouch(index, retouch)
-        self.choices, self._left_out_by_files = choices, store.choices.left_out - by_hand
-        originals = self._collection.originals
-        originals.extend(path for path in store.paths if path not in originals)
+        self.choices = self.choices.with_stored(store.choices, self._collection.names)
+        self._collection = self._collection.protecting(store.paths)
 
     def check_output(self, folder: PathLike) -> None:
         """Raises now, before any matching, if the result could not be saved there safely."""
-        from samelight.output.saving import check_output
-
         check_output(self._collection, folder, self.names)
 
-    def solve(self, **settings: float) -> SolvedResult:
+    def solve(self, **settings: float) -> Result:
         """Each photo's correction.
 
         Parameters
@@ -297,52 +265,23 @@ class Album:
             If no photo can be read, or a reference cannot.
         """
         choices = self.choices.with_settings(**settings)
-        chosen, graph, looks = choices.settings, self.graph, choices.looks()
-        for index in (choices.pinned.union(looks) - choices.left_out).intersection(graph.errors):
-            raise SamelightError(
-                f"{self.names[index]} cannot be the reference: {graph.errors[index]}."
-            )
-        solution = self._solver.solve(
-            left_out=choices.left_out,
-            cuts=choices.cuts,
-            pinned=choices.pinned,
-            looks=looks,
-            **asdict(chosen),
-        )
-        copies = {index: retouch.copy for index, retouch in choices.retouches.items()}
-        subject = Subject(
-            self._collection, graph.features, self._workers, copies, choices.in_doubt, self._notes
-        )
-        skipped = graph.errors | dict.fromkeys(choices.left_out, LEFT_OUT)
-        return SolvedResult(subject, graph, solution, skipped, self._brackets)
+        return pipeline.solve(self._collection, self._problem, choices, self._workers)
 
     @lazy
     def graph(self) -> MatchGraph:
-        described = describe(self._collection.photos, self._workers, use_cache=self._use_cache)
-        graph = link(described, self._pairing, self._workers)
-        self._collection.notes += graph.notes
-        if len(graph.errors) == len(graph.features):
-            raise SamelightError(f"No photo can be used. {self.names[0]}: {graph.errors[0]}.")
-        return graph
+        described = pipeline.describe(self.photos, self._workers, use_cache=self._use_cache)
+        return pipeline.link(described, self._link_options, self._workers)
 
     @lazy
     def identities(self) -> list[Identity]:
-        return [
-            node.identity(name) for node, name in zip(self.graph.features, self.names, strict=True)
-        ]
+        features = zip(self.graph.features, self.names, strict=True)
+        return [each.identity(name) for each, name in features]
 
     @lazy
-    def _brackets(self) -> Floats:
-        captures = [node.capture for node in self.graph.features]
-        return bracket_offsets(captures) if self._keeps_brackets else np.zeros(len(captures))
-
-    @lazy
-    def _solver(self) -> AlbumSolver:
-        features = self.graph.features
-        palettes = np.array([each.palette for each in features])
-        is_gray = np.array([each.is_gray for each in features])
-        photos = AlbumPhotos(palettes, is_gray, self._brackets)
-        return AlbumSolver(self.graph.links, photos, self._options, self._workers)
+    def _problem(self) -> pipeline.Problem:
+        return pipeline.set_up(
+            self.graph, self._solve_options, self._workers, keep_brackets=self._keeps_brackets
+        )
 
     def _indices_of(self, a: PhotoKey, b: PhotoKey) -> Pair:
         return self._collection.index_of(a), self._collection.index_of(b)

@@ -100,6 +100,9 @@ def _in_plain_words(message: str, schema: type) -> str:
     """Edits files are also typed by people who do not know Python's names for types."""
     cause, _, path = message.partition(" - at `$")
     place = path.strip(".`") or "the top level"
+    if found := re.match(r"Expected `object`, got `(\w+)`", cause):
+        given = _TYPES_IN_WORDS.get(found[1], found[1])
+        return f"{given} stands where keys in braces belong, in {place}"
     if found := re.match(r"Expected `(\w+).*?`( of length \d+| [<>]=? \S+)?", cause):
         return f"{place} is not {_TYPES_IN_WORDS.get(found[1], found[1])}{found[2] or ''}"
     if found := re.match(r"Object contains unknown field `(.*)`", cause):

@@ -12,7 +12,7 @@ from samelight.color.images import check_image, masked_like
 from samelight.constancy import FlowModel, correct
 from samelight.constancy.pictures import Picture
 from samelight.errors import LeftAloneWarning, NothingSharedError
-from samelight.output.result import NO_REGIONS, NOTHING_SHARED, PhotoResult
+from samelight.output.outcomes import PhotoResult, Reason
 from samelight.photos.arrays import array_photo, check_several
 
 
@@ -109,7 +109,7 @@ def transfer(
         own, other = masks or (None, None)
         known = [Picture.of(array_photo("1", reference, other)).pixels]
         result = correct(pair[:1], known, model=model, strength=strength, masks=[own], jobs=jobs)[0]
-    if result.reason in (NOTHING_SHARED, NO_REGIONS):
+    if result.reason in (Reason.NOTHING_SHARED, Reason.NO_REGIONS):
         raise NothingSharedError("The source and the reference share no content.")
     _warn_of_those_left_alone([result])
     return result.correction.apply(source)

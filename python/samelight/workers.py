@@ -36,6 +36,10 @@ class Workers:
         if self.jobs is not None and self.jobs < 1:
             raise SamelightError(f"jobs must be at least 1, not {self.jobs}.")
 
+    def __reduce__(self) -> tuple[type["Workers"], tuple[int | None]]:
+        """The callback and the executor stay with their process."""
+        return Workers, (self.jobs,)
+
     @property
     def local(self) -> "Workers":
         """For work that is not worth sending anywhere."""
@@ -69,3 +73,6 @@ class Workers:
                 future.cancel()
             if not self.executor:
                 executor.shutdown(wait=False)  # not waiting lets Ctrl-C through at once
+
+
+ALL_CORES = Workers()  # threads of this process, and no progress

@@ -5,15 +5,17 @@ import numpy as np
 import pytest
 
 import samelight as sl
-from benchmarks.problems import share_of_edit, simulated_album, simulated_links
+from benchmarks.problems import share_of_edit, simulated_links, simulated_solve
 from benchmarks.scenes import difference, relight, retouch, sample, saturate, spoiled_views
+from samelight.edits.choices import Choices
+from samelight.edits.edit import Edit
 from tests.helpers import contents, outcomes, read_image, refused, run, write_image
 
 
-def album_on(pairs, weights):
+def solve_on(pairs, weights):
     links, palettes, _ = simulated_links(np.random.default_rng(0), np.array(pairs))
     links.coverage[:] = np.reshape(weights, (-1, 1))
-    return simulated_album(links, palettes)
+    return simulated_solve(links, palettes)
 
 
 @pytest.fixture
@@ -70,33 +72,33 @@ def test_bad_edits_are_refused(album, edit):
 
 def test_an_edit_carries_along_a_chain_and_fades_across_a_weak_link():
     chain = [(a, a + 1) for a in range(49)]
-    assert share_of_edit(album_on(chain, 0.3), 0, [49]) > 0.95
-    assert share_of_edit(album_on(chain, [0.3] * 24 + [0.05] + [0.3] * 24), 0, [25, 49]) < 0.25
+    assert share_of_edit(solve_on(chain, 0.3), 0, [49]) > 0.95
+    assert share_of_edit(solve_on(chain, [0.3] * 24 + [0.05] + [0.3] * 24), 0, [25, 49]) < 0.25
 
 
 def test_a_small_thing_that_links_to_a_whole_scene_is_still_a_weak_tie():
     scene, poster = list(combinations(range(6), 2)), [(a, 6) for a in range(6)]
-    album = album_on([*scene, *poster, (6, 7)], [0.5] * 15 + [0.05] * 6 + [0.5])
-    assert share_of_edit(album, 0, [6, 7]) < 0.25
-    assert share_of_edit(album_on(scene, 0.06), 0, [5]) > 0.95
+    solve = solve_on([*scene, *poster, (6, 7)], [0.5] * 15 + [0.05] * 6 + [0.5])
+    assert share_of_edit(solve, 0, [6, 7]) < 0.25
+    assert share_of_edit(solve_on(scene, 0.06), 0, [5]) > 0.95
 
 
 def test_reach_runs_from_a_quick_fade_to_the_whole_group():
-    album = album_on([(a, a + 1) for a in range(9)], [0.3] * 8 + [0.02])
-    album.edit(0, saturation=-1)
+    solve = solve_on([(a, a + 1) for a in range(9)], [0.3] * 8 + [0.02])
+    edited = Choices().with_edit(0, Edit(saturation=-1))
 
     def shares(reach):
-        return 1 - album.solve(reach=reach).solution.stages[-1].values
+        return 1 - solve(edited.with_settings(reach=reach)).solved.solution.stages[-1].values
 
     assert shares(0)[1] > 0.1 > shares(0)[3]
     assert shares(1).min() > 0.999
 
 
 def test_references_blend_by_what_each_photo_shares_with_them():
-    album = album_on([(0, 1), (1, 2)], [0.6, 0.25])
-    album.pin(2)
-    assert 0.6 < share_of_edit(album, 0, [1]) < 0.8
-    assert not album.solve()[2].correction.stages
+    solve = solve_on([(0, 1), (1, 2)], [0.6, 0.25])
+    pinned = Choices().with_pin(2)
+    assert 0.6 < share_of_edit(solve, 0, [1], pinned) < 0.8
+    assert not solve(pinned.with_edit(0, Edit(exposure=0.7)))[2].correction.stages
 
 
 def test_the_papers_sliders_hold_the_original(views):

@@ -12,7 +12,7 @@ from samelight.cli.album_options import with_album_options
 from samelight.cli.cluster import cluster_at
 from samelight.cli.console import print_message, progress_bars
 from samelight.cli.summary import save_quietly, summarise
-from samelight.edits.choices import Settings
+from samelight.edits.choices import checked_setting
 from samelight.errors import SamelightError
 from samelight.photos.photo import MAX_MEGAPIXELS
 
@@ -68,8 +68,9 @@ def fix(
 ) -> None:
     """Make the colours of photos consistent, and write corrected copies."""
     given = {"strength": strength, "reach": reach, "keep_look": keep_look, "keep_range": keep_range}
-    settings = {name: value for name, value in given.items() if value is not None}
-    Settings(**settings)
+    settings = {
+        name: checked_setting(name, value) for name, value in given.items() if value is not None
+    }
     with cluster_at(scheduler) as executor, progress_bars() as progress:
         album = Album(
             photos,
@@ -85,22 +86,14 @@ def fix(
         album.check_output(output)
         retouched = [_name_and_file(each) for each in edited or ()]
         references = {album.index_of(name) for name in [*(reference or ()), *dict(retouched)]}
+        for name, file in retouched:
+            album.edit_from(name, file)
         if not no_edits:
             store = album.edits_store([edits] if edits else ())
             album.follow(store)
             for path in store.paths:
                 print_message(f"Using the edits in {path}.")
-        for index in references & album.choices.left_out:
-            raise SamelightError(
-                f"{album.names[index]} is left out, so it cannot be the reference."
-                " Put it back in the editor, or use --no-edits."
-            )
-        for index in references:
-            album.pin(index)
-        for name, file in retouched:
-            if album.index_of(name) in album.choices.edits:
-                print_message(f"The edit of {name} gives way to {file}.")
-            album.edit_from(name, file)
+        album.choices = album.choices.with_references(references, album.names)
         result = album.solve(**settings)
         saved = save_quietly(
             result, output, overwrite=overwrite, dry_run=dry_run, report=not no_report

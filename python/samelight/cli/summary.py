@@ -9,7 +9,8 @@ import typer
 
 from samelight.cli.console import count_of, print_message
 from samelight.errors import LeftAloneWarning, skipped_line
-from samelight.output.result import LEFT_OUT, Result
+from samelight.output.outcomes import Reason
+from samelight.output.result import Result
 from samelight.output.saving import Saved
 
 _NAMES_SHOWN = 10
@@ -30,7 +31,7 @@ def some_of(names: list[str], shown: int = _NAMES_SHOWN) -> str:
 def _grouped_problems(saved: Saved) -> list[str]:
     names_by_cause = defaultdict(list)
     for photo in saved.photos:
-        if photo.outcome == "skipped" and photo.reason != LEFT_OUT:
+        if photo.outcome == "skipped" and photo.reason != Reason.LEFT_OUT:
             names_by_cause[photo.reason].append(photo.name)
     shared_lines: dict[str, str] = {}
     for cause, names in names_by_cause.items():
@@ -81,7 +82,7 @@ def summarise(result: Result, saved: Saved, output: Path, *, dry_run: bool = Fal
             left_alone.setdefault(photo.reason, []).append(photo.name)
     for reason, names in left_alone.items():
         print_message(f"Left alone ({reason}): {some_of(names)}.")
-    if left_out := [photo.name for photo in saved.photos if photo.reason == LEFT_OUT]:
+    if left_out := [photo.name for photo in saved.photos if photo.reason == Reason.LEFT_OUT]:
         print_message(f"Left out: {some_of(left_out)}.")
     for problem in _grouped_problems(saved):
         print_message(problem)

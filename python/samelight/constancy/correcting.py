@@ -8,10 +8,11 @@ from samelight.constancy.disc import have_reliable_hue
 from samelight.constancy.estimation import BASELINES, baseline, eigenflow
 from samelight.constancy.model import FlowModel
 from samelight.constancy.pictures import CORRESPONDENCES, Picture, read_references, shared_colors
-from samelight.edits.choices import Settings
+from samelight.edits.choices import checked_setting
 from samelight.errors import SamelightError, or_error
 from samelight.linking.reading import identify
-from samelight.output.result import NO_REGIONS, PhotoResult, Result, Subject
+from samelight.output.outcomes import PhotoResult, Reason
+from samelight.output.result import Result
 from samelight.photos.collect import Photos, collect
 from samelight.photos.collection import Collection
 from samelight.photos.photo import MAX_MEGAPIXELS
@@ -46,7 +47,7 @@ def correct(
 
     The others are as for `Album`.
     """
-    strength = Settings(strength=strength).strength  # which checks its range
+    strength = checked_setting("strength", strength)
     if correspondences not in CORRESPONDENCES:
         raise SamelightError(
             f"correspondences must be auto, dense or sift, not {correspondences!r}."
@@ -59,14 +60,14 @@ def correct(
         flows = FlowModel.default()
     else:
         flows = FlowModel.load(model)
-        collection.originals.append(Path(model))
+        collection = collection.protecting([Path(model)])
     given = Collection([]) if references is None else collect(references)
     known = [*flows.references, *read_references(given.photos)]
     if not known:
         raise SamelightError(
             "There is no reference. Give one, or a model that was trained with one."
         )
-    collection.originals.extend(given.originals)
+    collection = collection.protecting(given.originals)
     own = set().union(*map(collection.indices_at, given.originals))
     infos, errors = identify(collection.photos, workers)
 
@@ -75,14 +76,13 @@ def correct(
         if index in own:
             return PhotoResult(photo.name, "reference")
         if infos[index].is_gray:
-            return PhotoResult(photo.name, "unlinked", reason="it is black and white")
+            return PhotoResult(photo.name, "unlinked", reason=Reason.BLACK_AND_WHITE)
         before, after = shared_colors(Picture.of(photo), known, correspondences)
         usable = have_reliable_hue(before, after)
         if not len(usable):
-            return PhotoResult(photo.name, "unlinked", reason=NO_REGIONS)
+            return PhotoResult(photo.name, "unlinked", reason=Reason.NO_REGIONS)
         if usable.sum() < _MIN_COLORS:
-            reason = "what it shares with a reference is too dark or clipped"
-            return PhotoResult(photo.name, "unlinked", reason=reason)
+            return PhotoResult(photo.name, "unlinked", reason=Reason.NO_RELIABLE_HUE)
         pairs = before[usable], after[usable], strength
         if model in BASELINES:
             return PhotoResult(photo.name, "corrected", baseline(str(model), *pairs))
@@ -97,4 +97,4 @@ def correct(
     outcomes = workers.map("Correcting", outcome_of, range(len(infos)))
     if all(each.outcome == "skipped" for each in outcomes):
         raise SamelightError(f"No photo can be used. {outcomes[0].name}: {outcomes[0].reason}.")
-    return Result(Subject(collection, infos, workers), outcomes)
+    return Result(collection, infos, dict(enumerate(outcomes)), workers=workers)

@@ -14,6 +14,7 @@ import numpy as np
 from samelight import _core
 from samelight._types import Bytes, Image
 from samelight.album import Album
+from samelight.consistency.solution import Solution
 from samelight.documents import validate
 from samelight.editor.requests import Change
 from samelight.edits.choices import Choices, Settings
@@ -21,7 +22,7 @@ from samelight.edits.edit import Edit
 from samelight.edits.file import StoredEdits
 from samelight.edits.store import EditsStore, default_edits_path
 from samelight.errors import LeftAloneWarning, PhotoError, SamelightError, unforeseen
-from samelight.output.solved import SolvedResult
+from samelight.output.result import Result
 from samelight.photos.thumbnail import prepare_pixels, to_bytes
 
 _PREVIEW_SIDE = 2048
@@ -42,7 +43,7 @@ class Session:
                 f"{self._home} cannot be written. Choose another place with --edits."
             )
         if os.path.exists(self._home):  # noqa: PTH110
-            StoredEdits.read(self._home)
+            StoredEdits.read(self._home)  # so that a damaged one ends the command, before matching
         self._output = output
         self._lock = threading.RLock()
         self._store: EditsStore  # once the album is ready
@@ -62,7 +63,8 @@ class Session:
     def describe(self) -> dict[str, Any]:
         """All that the page shows, but for pixels and curves."""
         with self._lock:
-            result, choices, graph = self._solve(), self._album.choices, self._album.graph
+            result, solution = self._solve()
+            choices, collection, graph = result.choices, result.collection, self._album.graph
             photos = [
                 {
                     "name": photo.name,
@@ -82,10 +84,10 @@ class Session:
                     "pairs": graph.links.pairs.tolist(),
                     "weights": graph.links.weights.round(3).tolist(),
                 },
-                "used": graph.links.pairs[result.solution.used].tolist(),
+                "used": graph.links.pairs[solution.used].tolist(),
                 "cuts": sorted(choices.cuts),
                 "settings": choices.settings,
-                "notes": self._album.notes,
+                "notes": [*collection.problems, *collection.notes, *result.notes],
                 "output": str(self._output),
                 "revision": self._store.revision,
             }
@@ -93,7 +95,7 @@ class Session:
     def corrections(self) -> tuple[list[str], bytes]:
         """The kinds of the stages, and their values as float32: for each photo, stage by stage."""
         with self._lock:
-            solution = self._solve().solution
+            _, solution = self._solve()
         kinds, columns = [], []
         for stage, in_effect in zip(solution.stages, solution.in_effect, strict=True):
             kinds.append(stage.kind)
@@ -114,7 +116,8 @@ class Session:
         with self._lock:
             if self._status["busy"] or not folder.strip():
                 raise SamelightError("Name a folder, and wait for any earlier export to end.")
-            output, result = Path(os.path.expanduser(folder)), self._solve()  # noqa: PTH111
+            output = Path(os.path.expanduser(folder))  # noqa: PTH111
+            result, _ = self._solve()
             self._album.check_output(output)
             self._output = output
 
@@ -175,11 +178,13 @@ class Session:
         if not self._status["ready"]:
             raise SamelightError("The album is still being matched.")
 
-    def _solve(self) -> SolvedResult:
+    def _solve(self) -> tuple[Result, Solution]:
         self._require_ready()
         self._store.refresh()
         self._album.follow(self._store)
-        return self._album.solve()
+        result = self._album.solve()
+        assert result.solved
+        return result, result.solved.solution
 
     def _open(self) -> str:
         self._store = self._album.edits_store(self._given, self._home)

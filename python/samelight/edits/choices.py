@@ -1,6 +1,6 @@
 """All that a user has decided about an album, and the rules by which one decision meets another."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import TypeVar
@@ -16,6 +16,12 @@ from samelight.photos.photo import Photo
 Item = TypeVar("Item")
 
 
+def checked_setting(name: str, value: float) -> float:
+    if not isinstance(value, Real) or not 0 <= value <= 1:
+        raise SamelightError(f"{name} must be from 0 to 1, not {value!r}.")
+    return value
+
+
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Each is from 0 to 1. `Album.solve` explains them."""
 
@@ -26,8 +32,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         for name, value in asdict(self).items():
-            if not isinstance(value, Real) or not 0 <= float(value) <= 1:
-                raise SamelightError(f"{name} must be from 0 to 1, not {value!r}.")
+            checked_setting(name, value)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +52,10 @@ class Choices:
     retouches: Mapping[int, Retouch] = field(default_factory=dict)
     left_out: frozenset[int] = frozenset()
     in_doubt: frozenset[int] = frozenset()  # left out since they may be a photo that was
+    left_out_by_files: frozenset[int] = frozenset()  # those that only edits files leave out
     cuts: frozenset[Pair] = frozenset()
     settings: Settings = field(default_factory=Settings)
+    notes: tuple[str, ...] = ()  # on stored choices that had no effect, or are in doubt
 
     def with_pin(self, photo: int, is_pinned: bool = True) -> "Choices":
         return replace(self, pinned=_toggled(self.pinned, photo, is_pinned))
@@ -58,14 +65,34 @@ class Choices:
         edits = _without(self.edits, photo) | ({} if edit == Edit() else {photo: edit})
         return replace(self, edits=edits, retouches=_without(self.retouches, photo))
 
-    def with_retouch(self, photo: int, retouch: Retouch) -> "Choices":
-        """It was made from the original, so that is what it sits on."""
-        unedited = self.with_edit(photo, Edit()).with_pin(photo)
-        return replace(unedited, retouches={**self.retouches, photo: retouch})
+    def with_references(self, photos: Set[int], names: Sequence[str]) -> "Choices":
+        """Pins that a command asks for. It must not deliver or follow what the editor left out."""
+        for photo in photos & self.left_out_by_files:
+            raise SamelightError(
+                f"{names[photo]} is left out, so it cannot be the reference."
+                " Put it back in the editor, or use --no-edits."
+            )
+        return replace(self, pinned=self.pinned.union(photos))
+
+    def with_retouch(
+        self, photo: int, retouch: Retouch, copies: Set[int] = frozenset()
+    ) -> "Choices":
+        """It was made from the original, so that is what it sits on.
+
+        `copies` are where the retouched file is itself among the photos. It is no photo of its own.
+        """
+        choices = self.with_edit(photo, Edit()).with_pin(photo)
+        for copy in copies - {photo}:
+            choices = choices.with_left_out(copy)
+        return replace(choices, retouches={**self.retouches, photo: retouch})
 
     def with_left_out(self, photo: int, is_left_out: bool = True) -> "Choices":
-        left_out = _toggled(self.left_out, photo, is_left_out)
-        return replace(self, left_out=left_out, in_doubt=self.in_doubt - {photo})
+        return replace(
+            self,
+            left_out=_toggled(self.left_out, photo, is_left_out),
+            in_doubt=self.in_doubt - {photo},
+            left_out_by_files=self.left_out_by_files - {photo},
+        )
 
     def with_cut(self, a: int, b: int, is_cut: bool = True) -> "Choices":
         return replace(self, cuts=_toggled(self.cuts, (min(a, b), max(a, b)), is_cut))
@@ -75,6 +102,22 @@ class Choices:
 
     def without(self, photo: int) -> "Choices":
         return self.with_pin(photo, False).with_edit(photo, Edit()).with_left_out(photo, False)
+
+    def with_stored(self, stored: "Choices", names: Sequence[str]) -> "Choices":
+        """Those of edits files replace all but the retouches, and what was left out by hand."""
+        choices = stored
+        for photo in self.left_out - self.left_out_by_files:
+            choices = choices.with_left_out(photo)
+        for photo, retouch in self.retouches.items():
+            choices = choices.with_retouch(photo, retouch)
+        displaced = (names[photo] for photo in self.retouches if photo in stored.edits)
+        notes = (f"The edit of {name} gives way to its retouched copy." for name in displaced)
+        return replace(choices, notes=(*stored.notes, *notes))
+
+    def check_references(self, errors: Mapping[int, str], names: Sequence[str]) -> None:
+        """Raises if a photo that others should follow could not be read."""
+        for photo in (self.pinned.union(self.edits) - self.left_out).intersection(errors):
+            raise SamelightError(f"{names[photo]} cannot be the reference: {errors[photo]}.")
 
     def looks(self) -> dict[int, Look]:
         edited = {photo: edit.look() for photo, edit in self.edits.items()}

@@ -64,8 +64,6 @@ class EditsStore:
     choices : Choices
     paths : list of Path
         The files that bear on the album.
-    notes : list of str
-        Whatever in the files had no effect, or was in doubt.
     revision : str or None
         Of the files as they were last read or written.
     """
@@ -154,7 +152,7 @@ class EditsStore:
         )
 
     def _merge(self) -> None:
-        self.notes: list[str] = []
+        self._notes: list[str] = []
         choices, sure, suspected = Choices(), set(), set()
         files = [file for file in self._files if self._bears_on_album(file)]
         self.paths = [file.path for file in files]
@@ -166,18 +164,18 @@ class EditsStore:
                 if index not in choices.edits and entry.edit != Edit():
                     choices = choices.with_edit(index, entry.edit)
                 elif entry.edit not in (Edit(), choices.edits.get(index)):
-                    self.notes.append(f"{file.path}: its edit of {name} gives way to another.")
+                    self._notes.append(f"{file.path}: its edit of {name} gives way to another.")
                 if entry.left_out and file.recogniser.has_name(index, entry.photo.name):
                     sure.add(index)
                 elif entry.left_out:  # renamed, or the twin of a photo that was deleted
                     suspected.add(index)
-                    self.notes.append(
+                    self._notes.append(
                         f"{name} stays out: it is the same as {entry.photo.name},"
                         " which was left out. To deliver it, put it back in the editor."
                     )
             for place, indices in file.found.suspects.items():
                 suspected.update(indices)
-                self.notes += [
+                self._notes += [
                     f"{self._photos[index].name} stays out: it may be {entries[place].photo.name},"
                     " which was left out. If it is not, put it back in the editor."
                     for index in indices
@@ -188,9 +186,12 @@ class EditsStore:
                 )
             choices = choices.with_settings(**self._settings_from(file, choices.settings))
             self._note_absent(file)
-        self.notes = list(dict.fromkeys(self.notes))
         self.choices = replace(
-            choices, left_out=frozenset(sure | suspected), in_doubt=frozenset(suspected - sure)
+            choices,
+            left_out=frozenset(sure | suspected),
+            left_out_by_files=frozenset(sure | suspected),
+            in_doubt=frozenset(suspected - sure),
+            notes=tuple(dict.fromkeys(self._notes)),
         )
 
     def _settings_from(self, file: _File, so_far: Settings) -> dict[str, float]:
@@ -200,7 +201,7 @@ class EditsStore:
             if earlier == default:
                 taken[name] = own
             elif own not in (default, earlier):
-                self.notes.append(f"{file.path}: its {name} of {own:g} gives way to {earlier:g}.")
+                self._notes.append(f"{file.path}: its {name} of {own:g} gives way to {earlier:g}.")
         return taken
 
     def _note_absent(self, file: _File) -> None:
@@ -214,7 +215,7 @@ class EditsStore:
             and (self._is_inside(file.path) or self._is_inside(file.path.parent / entry.photo.name))
         ]
         if absent:
-            self.notes.append(
+            self._notes.append(
                 f"{file.path} has choices that match no photo here: {', '.join(absent)}."
             )
 

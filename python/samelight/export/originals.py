@@ -12,7 +12,7 @@ from samelight.linking.cache import Cache
 from samelight.linking.reading import last_seen_at
 from samelight.output.delivery import Original
 from samelight.output.ledger import Origin, folder_token
-from samelight.output.result import LEFT_OUT
+from samelight.output.outcomes import Reason
 from samelight.output.result_file import StoredPhoto
 from samelight.photos.collect import collect
 from samelight.photos.files import FilePhoto, hash_of
@@ -65,7 +65,7 @@ class Originals:
 
     def left_out(self, listed: Sequence[StoredPhoto]) -> list[Original]:
         """A result tells only their names, so they are sought where the other names lead from."""
-        names = [photo.identity.name for photo in listed if photo.result.reason == LEFT_OUT]
+        names = [photo.identity.name for photo in listed if photo.result.reason == Reason.LEFT_OUT]
         roots = {
             path.parents[photo.identity.name.count("/")]
             for photo in listed

@@ -8,7 +8,8 @@ from pathlib import Path, PurePosixPath
 from samelight._types import PathLike
 from samelight.errors import SamelightError
 from samelight.linking.reading import identify
-from samelight.output.result import LEFT_OUT, PhotoResult, Result, Subject
+from samelight.output.outcomes import PhotoResult, Reason
+from samelight.output.result import Result
 from samelight.output.result_file import RESULT_NAME, StoredPhoto, read_result
 from samelight.photos.collect import Photos, collect
 from samelight.photos.identity import Identity
@@ -49,14 +50,12 @@ def apply(
     stored = [
         photo
         for photo in read_result(result)
-        if photo.result.outcome != "skipped" or photo.result.reason == LEFT_OUT
+        if photo.result.outcome != "skipped" or photo.result.reason == Reason.LEFT_OUT
     ]
-    workers, collection = (
-        Workers(jobs, progress),
-        collect(photos, exclude=exclude, max_megapixels=max_megapixels),
-    )
-    collection.originals.extend([Path(result), Path(result, RESULT_NAME)])
-    nodes, errors = identify(collection.photos, workers)
+    workers = Workers(jobs, progress)
+    collection = collect(photos, exclude=exclude, max_megapixels=max_megapixels)
+    collection = collection.protecting([Path(result), Path(result, RESULT_NAME)])
+    infos, errors = identify(collection.photos, workers)
     indexes: list[dict[object, list[StoredPhoto]]] = [defaultdict(list) for _ in _KEYS]
     for key_of, index in zip(_KEYS, indexes, strict=True):
         for photo in stored:
@@ -68,9 +67,9 @@ def apply(
         named = next(filter(None, found), [])
         # A photo that was left out has no hash, so its identical twin must not stand in for it.
         namesakes = next(filter(None, found[:1] + found[2:]), [])
-        if namesakes and all(each.result.reason == LEFT_OUT for each in namesakes):
-            return PhotoResult(rendition.name, "skipped", reason=LEFT_OUT)
-        named = [each for each in named if each.result.reason != LEFT_OUT]
+        if namesakes and all(each.result.reason == Reason.LEFT_OUT for each in namesakes):
+            return PhotoResult(rendition.name, "skipped", reason=Reason.LEFT_OUT)
+        named = [each for each in named if each.result.reason != Reason.LEFT_OUT]
         same = [each for each in named if not check or each.identity.shows_same_picture(rendition)]
         if len({each.identity.content_hash for each in same}) == 1:
             return replace(same[0].result, name=rendition.name)
@@ -85,11 +84,11 @@ def apply(
     outcomes = [
         PhotoResult(name, "skipped", reason=errors[index])
         if index in errors
-        else outcome_of(nodes[index].identity(name))
+        else outcome_of(infos[index].identity(name))
         for index, name in enumerate(collection.names)
     ]
     if all(each.outcome == "skipped" for each in outcomes):
         raise SamelightError(
             f"The result fits none of the photos. {outcomes[0].name}: {outcomes[0].reason}."
         )
-    return Result(Subject(collection, nodes, workers), outcomes)
+    return Result(collection, infos, dict(enumerate(outcomes)), workers=workers)

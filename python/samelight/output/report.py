@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
-import jinja2
 import numpy as np
 
 from samelight import _core
 from samelight._types import Bytes
 from samelight.consistency.disagreement import color_differences
-from samelight.output.result import Link, PhotoResult, Result, Subject
+from samelight.output.outcomes import Link, PhotoResult
+from samelight.output.result_data import ResultData
 from samelight.photos import vips
 from samelight.photos.thumbnail import to_bytes
+from samelight.workers import Workers
 
 REPORT_NAME = "samelight-report.html"
 
@@ -48,16 +49,18 @@ class _Card:
         ]
 
 
-def encode_report(result: Result, subject: Subject, photos: Sequence[PhotoResult]) -> bytes:
+def encode_report(result: ResultData, photos: Sequence[PhotoResult], workers: Workers) -> bytes:
+    import jinja2
+
     links = defaultdict(list)
     for link in sorted(result.links, key=lambda link: -link.weight):
         links[link.a].append((link.b, link))
         links[link.b].append((link.a, link))
     shown = [index for index, photo in enumerate(photos) if photo.outcome != "skipped"]
     shrink = 1 if len(shown) <= 300 else 2  # keeps the page to a size that browsers open
-    cards = subject.workers.local.map(
+    cards = workers.local.map(
         "Reporting",
-        lambda index: _card(index, photos[index], subject, links[photos[index].name], shrink),
+        lambda index: _card(index, photos[index], result, links[photos[index].name], shrink),
         shown,
     )
     groups = defaultdict(list)
@@ -86,11 +89,11 @@ def encode_report(result: Result, subject: Subject, photos: Sequence[PhotoResult
 
 
 def _card(
-    number: int, photo: PhotoResult, subject: Subject, links: list[tuple[str, Link]], shrink: int
+    number: int, photo: PhotoResult, result: ResultData, links: list[tuple[str, Link]], shrink: int
 ) -> _Card:
-    node, retouched = subject.nodes[number], subject.retouched.get(number)
+    info, retouched = result.infos[number], result.choices.retouches.get(number)
     # The retoucher may have cropped or painted something out, so the original is not shown.
-    thumbnail = retouched.thumbnail().pixels if retouched else node.thumbnail()
+    thumbnail = retouched.copy.thumbnail().pixels if retouched else info.thumbnail()
     height, width = (max(1, side // shrink) for side in thumbnail.shape[:2])
     before = to_bytes(_core.thumbnail(thumbnail, width, height))[..., :3]
     responses = photo.correction.on_colors(_TONES[:, None].repeat(3, axis=1)).clip(0, 1).T
@@ -98,7 +101,7 @@ def _card(
         " ".join(f"{100 * x:.0f},{100 - 100 * y:.1f}" for x, y in zip(_TONES, each, strict=True))
         for each in responses
     ]
-    palette = node.palette[None, :256]
+    palette = info.palette[None, :256]
     change = float(color_differences(palette, photo.correction.render(palette)).mean())
     return _Card(
         number,

@@ -12,7 +12,8 @@ from samelight._types import PathLike
 from samelight.color.correction import Correction
 from samelight.documents import InvalidDataError, Name, Text, encode_document, reading_document
 from samelight.output.folder import OutputFolder
-from samelight.output.result import Outcome, PhotoResult, Result, Subject
+from samelight.output.outcomes import Outcome, PhotoResult
+from samelight.output.result_data import ResultData
 from samelight.photos.identity import Identity, leaves_its_folder
 
 RESULT_NAME = "samelight-result.json"
@@ -43,14 +44,12 @@ class StoredPhoto:
     output: Path | None
 
 
-def encode_result(
-    result: Result, subject: Subject, photos: Sequence[PhotoResult], folder: OutputFolder
-) -> bytes:
+def encode_result(result: ResultData, photos: Sequence[PhotoResult], folder: OutputFolder) -> bytes:
     records = []
-    for photo, source, node in zip(photos, subject.collection.photos, subject.nodes, strict=True):
+    for photo, source, info in zip(photos, result.collection.photos, result.infos, strict=True):
         record: dict[str, Any] = vars(photo) | {"correction": photo.correction.to_json()}
         if photo.outcome != "skipped":
-            record |= asdict(node.identity(photo.name)) | {
+            record |= asdict(info.identity(photo.name)) | {
                 "source": source.path and folder.path_to(source.path, photo.name)
             }
         records.append({key: value for key, value in record.items() if value is not None})

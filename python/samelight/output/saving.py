@@ -1,6 +1,6 @@
 """Writes a result to a folder: the photos, their sidecars and the result file."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -11,13 +11,15 @@ from samelight.errors import PhotoError, one_photo, skipped_line
 from samelight.output.delivery import Delivery, Original
 from samelight.output.folder import OutputFolder, OutputNames, Staged
 from samelight.output.ledger import Origin, folder_token
+from samelight.output.outcomes import PhotoResult, Reason
 from samelight.output.report import REPORT_NAME, encode_report
-from samelight.output.result import LEFT_OUT, PhotoResult, Result, Subject
+from samelight.output.result_data import ResultData
 from samelight.output.result_file import RESULT_NAME, encode_result
 from samelight.photos.collection import Collection
 from samelight.photos.files import FilePhoto
 from samelight.photos.photo import Photo
 from samelight.photos.safe_writing import mode_for
+from samelight.workers import ALL_CORES, Workers
 
 
 @dataclass(frozen=True)
@@ -59,92 +61,89 @@ def check_output(collection: Collection, folder: PathLike, names: Iterable[str])
 
 
 def save(
-    result: Result,
-    subject: Subject,
+    result: ResultData,
     path: PathLike,
+    workers: Workers = ALL_CORES,
     *,
-    overwrite: bool,
-    dry_run: bool,
-    report: bool,
+    overwrite: bool = False,
+    dry_run: bool = False,
+    report: bool = True,
 ) -> Saved:
-    collection, folder = subject.collection, OutputFolder(path)
+    collection, folder = result.collection, OutputFolder(path)
     check_output(collection, path, ())
-    tasks = _plan(subject, result.photos, OutputNames(folder, probe=not dry_run))
+    tasks = _plan(result, OutputNames(folder, probe=not dry_run))
     outputs = [name for task in tasks for name in task.outputs] + [RESULT_NAME]
     check_output(collection, path, outputs)
-    delivery = Delivery(folder, _originals_of(subject), overwrite=overwrite)
-    problems = [skipped_line(name, reason) for name, reason in collection.unreadable.items()]
-    saved = Saved([], problems, [*collection.notes, *subject.notes])
+    delivery = Delivery(folder, _originals_of(result), overwrite=overwrite)
+    saved = Saved([], collection.problems, [*collection.notes, *result.notes])
     saved.notes.extend(
         f"{collection.names[index]}: its sidecar is about the original,"
         " and is not put beside the retouched copy."
-        for index, copy in subject.retouched.items()
-        if collection.photos[index].sidecars and not copy.sidecars
+        for index, retouch in result.choices.retouches.items()
+        if collection.photos[index].sidecars and not retouch.copy.sidecars
     )
     with delivery.opened(outputs, dry_run=dry_run):
         if dry_run:
             for index, task in enumerate(tasks):
                 _rehearse(task, index, delivery, saved)
         else:
-            stream = subject.workers.stream("Writing", partial(_render, folder=folder), tasks)
+            stream = workers.stream("Writing", partial(_render, folder=folder), tasks)
             for index, rendered in enumerate(stream):
                 _deliver(tasks[index].result, rendered, index, delivery, saved)
         documents: dict[str, Callable[[], bytes]] = {
-            RESULT_NAME: partial(encode_result, result, subject, saved.photos, folder)
+            RESULT_NAME: partial(encode_result, result, saved.photos, folder)
         }
         if report:
-            documents[REPORT_NAME] = partial(encode_report, result, subject, saved.photos)
+            documents[REPORT_NAME] = partial(encode_report, result, saved.photos, workers)
         for name, encode in documents.items():
             try:
                 with one_photo():
                     delivery.rehearse(name) if dry_run else delivery.write(name, encode())
             except PhotoError as error:
-                problems.append(skipped_line(name, error))
-        left_out = {index for index, each in enumerate(result.photos) if each.reason == LEFT_OUT}
+                saved.problems.append(skipped_line(name, error))
+        left_out = {
+            index for index, each in enumerate(result.photos) if each.reason == Reason.LEFT_OUT
+        }
         # An earlier report would show other photos, or other colours.
         saved.notes.extend(
             delivery.withdraw_stale(
                 collection.originals,
                 left_out=left_out,
-                in_doubt=subject.in_doubt,
+                in_doubt=result.choices.in_doubt,
                 outdated={REPORT_NAME},
             )
         )
     return saved
 
 
-def _originals_of(subject: Subject) -> dict[int, Original]:
+def _originals_of(result: ResultData) -> dict[int, Original]:
     originals = {}
-    for index, (photo, node) in enumerate(
-        zip(subject.collection.photos, subject.nodes, strict=True)
-    ):
-        if node.key:
-            origin = Origin(
-                photo.name,
-                node.content_hash or node.key,
-                node.fingerprint,
-                folder_token(photo.path),
-                node.capture.time,
-            )
-            retouched = subject.retouched[index].path if index in subject.retouched else None
+    for index, (photo, info) in enumerate(zip(result.collection.photos, result.infos, strict=True)):
+        if info.key:  # it could be read
+            content = info.content_hash or info.key
+            folder = folder_token(photo.path)
+            origin = Origin(photo.name, content, info.fingerprint, folder, info.capture.time)
+            retouch = result.choices.retouches.get(index)
+            retouched = retouch.copy.path if retouch else None
             originals[index] = Original(origin, photo.path, photo.sidecars, retouched)
     return originals
 
 
-def _plan(subject: Subject, results: Sequence[PhotoResult], names: OutputNames) -> list[_Task]:
+def _task_for(result: ResultData, index: int) -> _Task:
+    original, info = result.collection.photos[index], result.infos[index]
+    photo, correction = result.to_render(index)
+    content_hash = info.content_hash if photo is original else None
+    task = _Task(photo, result.photos[index], correction, content_hash)
+    if correction.stages and info.new_suffix:
+        task.suffix = info.new_suffix
+    elif not photo.path or photo.suffix.lower() != original.suffix.lower():
+        task.suffix = photo.suffix
+    return task
+
+
+def _plan(result: ResultData, names: OutputNames) -> list[_Task]:
     """Gives each file a name of its own. Photos that keep their format have the first choice."""
-    tasks = []
-    for index, (photo, node, result) in enumerate(
-        zip(subject.collection.photos, subject.nodes, results, strict=True)
-    ):
-        task = _Task(photo, result, result.correction, node.content_hash)
-        if index in subject.retouched:
-            task = _Task(subject.retouched[index], result, Correction(), None)
-        if task.correction.stages and node.new_suffix:
-            task.suffix = node.new_suffix
-        elif not photo.path or task.photo.suffix.lower() != photo.suffix.lower():
-            task.suffix = task.photo.suffix
-        tasks.append(task)
+    tasks = [_task_for(result, index) for index in range(len(result.photos))]
     planned_sidecars: set[tuple[str, Path]] = set()
     for task in sorted(tasks, key=lambda task: bool(task.suffix)):
         name = task.result.name
@@ -198,9 +197,10 @@ def _render(task: _Task, folder: OutputFolder) -> _Rendered:
 def _deliver(
     result: PhotoResult, rendered: _Rendered, index: int, delivery: Delivery, saved: Saved
 ) -> None:
+    if not rendered.copy:
+        _skip(result, rendered.error, saved)
+        return
     try:
-        if not rendered.copy:
-            raise PhotoError(rendered.error)
         delivery.commit(rendered.copy, index)
     except PhotoError as error:
         _skip(result, str(error), saved)
@@ -216,9 +216,10 @@ def _deliver(
 
 
 def _rehearse(task: _Task, index: int, delivery: Delivery, saved: Saved) -> None:
+    if not task.outputs:
+        _skip(task.result, task.result.reason, saved)
+        return
     try:
-        if not task.outputs:
-            raise PhotoError(task.result.reason)
         for name in task.outputs:
             delivery.rehearse(name, index)
         saved.photos.append(task.result)
@@ -226,9 +227,9 @@ def _rehearse(task: _Task, index: int, delivery: Delivery, saved: Saved) -> None
         _skip(task.result, str(error), saved)
 
 
-def _skip(result: PhotoResult, reason: str, saved: Saved) -> None:
+def _skip(result: PhotoResult, reason: str | None, saved: Saved) -> None:
     saved.photos.append(
         replace(result, outcome="skipped", reason=reason, correction=Correction(), output=None)
     )
-    if reason != LEFT_OUT:
+    if reason != Reason.LEFT_OUT:
         saved.problems.append(skipped_line(result.name, reason))

@@ -1,12 +1,13 @@
 """The photos of an album, whether they are files or arrays."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
+from samelight._lazy import lazy
 from samelight._types import PathLike
 from samelight.errors import SamelightError, skipped_line
 from samelight.photos.names import NameIndex
@@ -15,24 +16,35 @@ from samelight.photos.photo import Photo
 PhotoKey = int | PathLike
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Collection:
     photos: Sequence[Photo]
-    originals: list[Path] = field(default_factory=list)  # every file seen, whether used or not
-    unreadable: dict[str, str] = field(default_factory=dict)  # folders, and why
-    notes: list[str] = field(default_factory=list)
-    folders: list[Path] = field(default_factory=list)  # those that were given
-    searched: list[Path] = field(default_factory=list)  # those, and the ones in them
+    originals: Sequence[Path] = ()  # never written to: every file seen, whether used or not
+    unreadable: Mapping[str, str] = field(default_factory=dict)  # folders, and why
+    notes: Sequence[str] = ()  # on files that were passed over
+    folders: Sequence[Path] = ()  # those that were given
+    searched: Sequence[Path] = ()  # those, and the ones in them
 
-    def __post_init__(self) -> None:
-        self.names = [photo.name for photo in self.photos]
-        self._places = {name: index for index, name in enumerate(self.names)}
-        self._index = NameIndex({photo.name: photo.path for photo in self.photos})
+    @lazy
+    def names(self) -> list[str]:
+        return [photo.name for photo in self.photos]
+
+    @lazy
+    def _places(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
+
+    @lazy
+    def _index(self) -> NameIndex:
+        return NameIndex({photo.name: photo.path for photo in self.photos})
+
+    def protecting(self, paths: Iterable[Path]) -> "Collection":
+        """With more originals: other inputs of the job, such as an edits file or a model."""
+        new = [path for path in paths if path not in self.originals]
+        return replace(self, originals=(*self.originals, *new)) if new else self
 
     @property
-    def remarks(self) -> list[str]:
-        """All that there is to say of what was not taken."""
-        return [skipped_line(name, why) for name, why in self.unreadable.items()] + self.notes
+    def problems(self) -> list[str]:
+        return [skipped_line(name, why) for name, why in self.unreadable.items()]
 
     @property
     def has_files(self) -> bool:

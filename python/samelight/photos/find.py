@@ -82,7 +82,7 @@ def find_photos(
     ]
     folders = [path for path in paths if os.path.isdir(path)]  # noqa: PTH112, which may raise
     return Collection(
-        photos, found.originals, found.unreadable, found.notes, folders, found.searched
+        photos, tuple(found.originals), found.unreadable, found.notes, folders, found.searched
     )
 
 

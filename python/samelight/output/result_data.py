@@ -1,0 +1,52 @@
+"""A result as plain data, from which the copies, the result file and the report are made."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from samelight._lazy import lazy
+from samelight.color.correction import Correction
+from samelight.edits.choices import Choices
+from samelight.output.outcomes import Link, PhotoResult
+from samelight.output.solved import Solved
+from samelight.photos.collection import Collection
+from samelight.photos.info import PhotoInfo
+from samelight.photos.photo import Photo
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ResultData:
+    """The lists are built when they are first read, so that a solve for each edit stays quick."""
+
+    collection: Collection
+    infos: Sequence[PhotoInfo]  # each photo as it was read
+    decided: Mapping[int, PhotoResult]  # by index, the photos whose outcome no solve gives
+    solved: Solved | None = None  # for all the others
+    choices: Choices = field(default_factory=Choices)
+    notes: Sequence[str] = ()  # on pairs that failed, and on choices that had no effect
+    pairs_tried: int = 0
+    pairs_matched: int = 0
+
+    @lazy
+    def photos(self) -> list[PhotoResult]:
+        if not self.solved:
+            return list(self.decided.values())
+        group_of = {name: number for number, names in enumerate(self.groups) for name in names}
+        return [
+            self.decided.get(index) or self.solved.photo(index, name, group_of.get(name))
+            for index, name in enumerate(self.collection.names)
+        ]
+
+    @lazy
+    def groups(self) -> list[list[str]]:
+        """The names of the photos that are linked, directly or not. The largest group is first."""
+        return self.solved.groups(self.collection.names) if self.solved else []
+
+    @lazy
+    def links(self) -> list[Link]:
+        return self.solved.measured_links(self.photos) if self.solved else []
+
+    def to_render(self, index: int) -> tuple[Photo, Correction]:
+        """What a photo's output is made from. A retouched copy is delivered as it is."""
+        if retouch := self.choices.retouches.get(index):
+            return retouch.copy, Correction()
+        return self.collection.photos[index], self.photos[index].correction

@@ -1,0 +1,87 @@
+"""The steps that files and arrays both go through, as functions on picklable values.
+
+    collection = collect(photos)
+    graph = link(describe(collection.photos))
+    problem = set_up(graph)
+    result = solve(collection, problem, Choices())    # again for each pin, edit or cut
+    images = render(result)                           # or save(result, folder)
+
+Each step that takes long also takes `Workers`. `Album` keeps what the steps return.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import asdict
+
+from samelight._types import Floats
+from samelight.consistency.evidence import AlbumPhotos
+from samelight.consistency.presets import DEFAULT, SolveOptions
+from samelight.consistency.solver import AlbumSolver
+from samelight.edits.choices import Choices
+from samelight.errors import SamelightError
+from samelight.linking.build import MatchGraph, link
+from samelight.linking.reading import describe
+from samelight.linking.scenes import bracket_offsets
+from samelight.output.outcomes import PhotoResult, Reason
+from samelight.output.result import Result, render
+from samelight.output.saving import save
+from samelight.output.solved import Solved
+from samelight.photos.collect import collect
+from samelight.photos.collection import Collection
+from samelight.workers import ALL_CORES, Workers
+
+__all__ = ["Problem", "collect", "describe", "link", "render", "save", "set_up", "solve"]
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A linked album, ready to be solved for any choices."""
+
+    graph: MatchGraph
+    brackets: Floats  # each photo's offset within its exposure bracket, which is kept
+    solver: AlbumSolver
+
+
+def set_up(
+    graph: MatchGraph,
+    options: SolveOptions = DEFAULT,
+    workers: Workers = ALL_CORES,
+    *,
+    keep_brackets: bool = True,
+) -> Problem:
+    captures = [each.capture for each in graph.features]
+    brackets = bracket_offsets(captures) if keep_brackets else np.zeros(len(captures))
+    palettes = np.array([each.palette for each in graph.features])
+    is_gray = np.array([each.is_gray for each in graph.features])
+    photos = AlbumPhotos(palettes, is_gray, brackets)
+    return Problem(graph, brackets, AlbumSolver(graph.links, photos, options, workers))
+
+
+def solve(
+    collection: Collection, problem: Problem, choices: Choices, workers: Workers = ALL_CORES
+) -> Result:
+    """Each photo's correction. The result keeps `workers` for its `images` and `save`."""
+    graph, names = problem.graph, collection.names
+    if len(graph.errors) == len(names):
+        raise SamelightError(f"No photo can be used. {names[0]}: {graph.errors[0]}.")
+    choices.check_references(graph.errors, names)
+    solution = problem.solver.solve(
+        left_out=choices.left_out,
+        cuts=choices.cuts,
+        pinned=choices.pinned,
+        looks=choices.looks(),
+        **asdict(choices.settings),
+    )
+    skipped = graph.errors | dict.fromkeys(choices.left_out, Reason.LEFT_OUT)
+    return Result(
+        collection,
+        graph.features,
+        {index: PhotoResult(names[index], "skipped", reason=why) for index, why in skipped.items()},
+        Solved(solution, graph.links, problem.brackets),
+        choices,
+        notes=(*graph.notes, *choices.notes),
+        pairs_tried=graph.pairs_tried,
+        pairs_matched=graph.pairs_matched,
+        workers=workers,
+    )
