@@ -133,7 +133,7 @@ def speed():
     def rejecting(**options):
         return seconds(lambda: [_core.match(*pair, **options) for pair in ours]) / len(ours)
 
-    early, late = rejecting(), rejecting(reject_early=False)
+    early, late = rejecting(), rejecting(options=_core.MatchOptions(reject_early=False))
     by_sift = seconds(lambda: [sift.inliers(*pair) for pair in theirs], 2) / len(theirs)
     rows = [
         race("preparing and matching all 406 pairs of lund", stages["ours"][0], stages["sift"][0]),
@@ -146,6 +146,21 @@ def speed():
     ]
     saving = f"Without early rejection, that takes {duration(late)}: {times(late, early)} as long."
     return f"{table(['One thread', 'samelight', 'SIFT', 'Ratio'], rows)}\n\n{saving}"
+
+
+def steps():
+    """Where the time of a pair goes. A step that a pair did not reach counts as zero."""
+    kinds = [unrelated_pairs(200), list(pairwise(files_of("lund")))]
+    stats = [[_core.match(*map(prepared, pair)).stats for pair in pairs] for pairs in kinds]
+    rows = []
+    for step in max(stats[1], key=len):
+        row = [step]
+        for pairs in stats:
+            spent, count = np.mean([pair.get(step, (0, 0)) for pair in pairs], axis=0)
+            row += [duration(spent), f"{count:,.0f}"]
+        rows.append(row)
+    left = "Seeds or nodes left"
+    return table(["Step", "Unrelated pair", left, "Neighbours in lund", left], rows)
 
 
 def subject_shares(first, second):

@@ -2,10 +2,11 @@
 
 #include <cstring>
 
-#include "bindings/arrays.h"
+#include "bindings/options.h"
 #include "samelight/match/color_samples.h"
 #include "samelight/match/dense_flow.h"
-#include "samelight/match/plain_field.h"
+#include "samelight/match/field/patch_field.h"
+#include "samelight/match/field/plain_field.h"
 
 namespace samelight::bindings {
 namespace {
@@ -18,32 +19,41 @@ struct MatchedPair {
   PairMatch match;
 };
 
-std::shared_ptr<PreparedPhoto> prepare(const Array<float>& thumbnail) {
+std::shared_ptr<PreparedPhoto> prepare(const Array<float>& thumbnail,
+                                       const PrepareOptions& options) {
   require_shape(thumbnail, "the thumbnail", {kAny, kAny, 4});
   const auto view = view_of(thumbnail);
   require(std::max(view.width, view.height) <= kMaxThumbnailSide, "the thumbnail is too large");
   Plane<Rgba> image(int(view.width), int(view.height));
   std::memcpy(image.row(0), view.samples, thumbnail.nbytes());
-  return without_gil([&] { return std::make_shared<PreparedPhoto>(image); });
+  return without_gil([&] { return std::make_shared<PreparedPhoto>(std::move(image), options); });
 }
 
-MatchedPair match(const Photo& a, const Photo& b, bool reject_early,
+MatchedPair match(const Photo& a, const Photo& b, const MatchOptions& options,
                   const std::optional<std::string>& kernels) {
-  const MatchOptions options{.reject_early = reject_early, .kernels = &kernels_named(kernels)};
-  return {a, b, without_gil([&] { return match_photos(*a, *b, options); })};
+  return {a, b, without_gil([&] { return match_photos(*a, *b, options, kernels_named(kernels)); })};
 }
 
 std::optional<py::tuple> samples(const MatchedPair& pair, int count) {
   require(count > 0 && count <= 1 << 20, "the number of samples is out of range");
+  const auto drawn =
+      without_gil([&] { return draw_color_samples(*pair.a, *pair.b, pair.match, count); });
+  if (drawn.empty()) return std::nullopt;
   Array<std::uint8_t> colors({count, 2, 3}), origins(count);
   Array<std::uint16_t> places({count, 2, 2});
-  const auto size = std::size_t(count);
-  const Samples out{{reinterpret_cast<ColorPair*>(colors.mutable_data()), size},
-                    {reinterpret_cast<PlacePair*>(places.mutable_data()), size},
-                    {reinterpret_cast<Origin*>(origins.mutable_data()), size}};
-  if (!without_gil([&] { return draw_color_samples(*pair.a, *pair.b, pair.match, out); }))
-    return std::nullopt;
+  for (int i = 0; i < count; ++i) {
+    std::memcpy(colors.mutable_data(i), &drawn[i].colors, sizeof(Sample::colors));
+    std::memcpy(places.mutable_data(i), &drawn[i].places, sizeof(Sample::places));
+    *origins.mutable_data(i) = std::uint8_t(drawn[i].origin);
+  }
   return py::make_tuple(colors, places, origins);
+}
+
+py::dict stats(const MatchedPair& pair) {
+  py::dict steps;
+  for (const auto& [name, seconds, count] : pair.match.stats.steps())
+    steps[name] = py::make_tuple(seconds, count);
+  return steps;
 }
 
 py::tuple flow(const MatchedPair& pair, Shape source, Shape target, bool backward) {
@@ -64,11 +74,8 @@ Array<std::uint8_t> patch_image(const PreparedPhoto& photo, int level) {
   require(level >= 0 && level < kLevels, "there is no such level");
   const PatchImage& image = photo.patches(level);
   Array<std::uint8_t> pixels({image.height(), image.width()});
-  std::uint8_t* out = pixels.mutable_data();
-  for (int y = 0; y < image.height(); ++y) {
-    const std::uint16_t* row = image.paired().pairs + y * image.paired().width;
-    for (int x = 0; x < image.width(); ++x) *out++ = std::uint8_t(row[x]);
-  }
+  for (const auto [x, y] : nodes_of(image))
+    *pixels.mutable_data(y, x) = std::uint8_t(image.paired().pairs[y * image.paired().width + x]);
   return pixels;
 }
 
@@ -77,14 +84,17 @@ Array<float> search_field(const PreparedPhoto& source, const PreparedPhoto& targ
   require_shape(seeds, "the seeds", {kAny, 4, 2});
   require(std::ranges::all_of(elements(seeds), [](float value) { return std::abs(value) < 1e4f; }),
           "a seed is out of range");
-  const WarpField warps = without_gil([&] {
+  const MatchField matches = without_gil([&] {
     PatchField field(source, source.grid(kCoarseLevel), target, best_kernels());
     field.plant({reinterpret_cast<const Seed*>(seeds.data()), std::size_t(seeds.shape(0))});
     for (int i = 0; i < sweeps; ++i) field.sweep();
-    return field.warps();
+    return field.matches();
   });
-  return Array<float>({warps.height(), warps.width(), 7},
-                      reinterpret_cast<const float*>(warps.row(0)));
+  // The warp and the correlation are the first seven floats of each match.
+  static_assert(offsetof(NodeMatch, correlation) == 6 * sizeof(float));
+  return Array<float>({matches.height(), matches.width(), 7},
+                      {matches.width() * sizeof(NodeMatch), sizeof(NodeMatch), sizeof(float)},
+                      reinterpret_cast<const float*>(matches.row(0)));
 }
 
 Array<int> plain_field(const Array<std::uint8_t>& a, const Array<std::uint8_t>& b, int patch_size,
@@ -105,16 +115,33 @@ Array<int> plain_field(const Array<std::uint8_t>& a, const Array<std::uint8_t>& 
 }  // namespace
 
 void bind_match(py::module_& module) {
+  using P = PrepareOptions;
+  bind_options(module, "PrepareOptions",
+               Option{"working_area", &P::working_area, 64 * 48, 1280 * 960},
+               Option{"keypoints", &P::keypoints, 1, 20000},
+               Option{"keypoint_decay", &P::keypoint_decay, 0.1, 0.99});
+  using M = MatchOptions;
+  bind_options(module, "MatchOptions", Option{"max_level_gap", &M::max_level_gap, 0, kLevels - 1},
+               Option{"sweeps", &M::sweeps, 0, 100},
+               Option{"reject_early", &M::reject_early, false, true},
+               Option{"min_coarse_score", &M::min_coarse_score, 0.0, 1e4},
+               Option{"min_coarse_region_score", &M::min_coarse_region_score, 0.0, 1e4},
+               Option{"min_fine_region_score", &M::min_fine_region_score, 0.0, 1e4},
+               Option{"min_link_score", &M::min_link_score, 0.0, 1e4},
+               Option{"min_matched_share", &M::min_matched_share, 0.0, 1.0},
+               Option{"flat_reach", &M::flat_reach, 0, 1000},
+               Option{"subject_sweeps", &M::subject_sweeps, 0, 100});
+
   module.def(
       "working_size",
-      [](py::ssize_t width, py::ssize_t height) {
+      [](py::ssize_t width, py::ssize_t height, const PrepareOptions& options) {
         require(width > 0 && height > 0, "an image must not be empty");
-        return working_size(width, height);
+        return working_size(width, height, options);
       },
-      "width"_a, "height"_a);
+      "width"_a, "height"_a, "options"_a = PrepareOptions{});
 
   py::classh<PreparedPhoto>(module, "PreparedPhoto")
-      .def(py::init(&prepare), "thumbnail"_a)
+      .def(py::init(&prepare), "thumbnail"_a, "options"_a = PrepareOptions{})
       .def("patch_image", patch_image, "level"_a);
   module.def("search_field", search_field, "source"_a, "target"_a, "seeds"_a, "sweeps"_a);
 
@@ -135,11 +162,16 @@ void bind_match(py::module_& module) {
                                return std::pair(pair.match.b_from_a.coverage,
                                                 pair.match.a_from_b.coverage);
                              })
+      .def_property_readonly("level_scores",
+                             [](const MatchedPair& pair) {
+                               return std::pair(pair.match.coarse_score, pair.match.fine_score);
+                             })
+      .def_property_readonly("stats", stats)
       .def("samples", samples, "count"_a)
       .def("flow", flow, "source_shape"_a, "target_shape"_a, "backward"_a = false);
 
-  module.def("match", match, "a"_a.none(false), "b"_a.none(false), py::kw_only(),
-             "reject_early"_a = true, "kernels"_a = py::none());
+  module.def("match", match, "a"_a.none(false), "b"_a.none(false), "options"_a = MatchOptions{},
+             py::kw_only(), "kernels"_a = py::none());
 }
 
 }  // namespace samelight::bindings

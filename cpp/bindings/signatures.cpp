@@ -1,6 +1,6 @@
 #include "bindings/arrays.h"
-#include "samelight/match/prepared_photo.h"
-#include "samelight/match/signature.h"
+#include "samelight/match/features/prepared_photo.h"
+#include "samelight/match/retrieval/signature.h"
 
 namespace samelight::bindings {
 namespace {

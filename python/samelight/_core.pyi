@@ -14,18 +14,47 @@ def return_freed_memory() -> None: ...
 def thumbnail(image: Image, width: int, height: int, mask: Bytes | None = None) -> Floats32:
     """RGBA with white at 1. Alpha is the share of each pixel that was opaque and unmasked."""
 
-def working_size(width: int, height: int) -> list[int]:
+@final
+class PrepareOptions:
+    """See match/options.h. Immutable; the repr names what differs from the defaults."""
+
+    def __init__(
+        self, *, working_area: int = ..., keypoints: int = ..., keypoint_decay: float = ...
+    ) -> None: ...
+    def __getattr__(self, option: str) -> float: ...
+
+@final
+class MatchOptions:
+    """See match/options.h. Immutable; the repr names what differs from the defaults."""
+
+    def __init__(
+        self,
+        *,
+        max_level_gap: int = ...,
+        sweeps: int = ...,
+        reject_early: bool = ...,
+        min_coarse_score: float = ...,
+        min_coarse_region_score: float = ...,
+        min_fine_region_score: float = ...,
+        min_link_score: float = ...,
+        min_matched_share: float = ...,
+        flat_reach: int = ...,
+        subject_sweeps: int = ...,
+    ) -> None: ...
+    def __getattr__(self, option: str) -> float: ...
+
+def working_size(width: int, height: int, options: PrepareOptions = ...) -> list[int]:
     """The width and height at which a photo is matched."""
 
 @final
 class PreparedPhoto:
-    def __init__(self, thumbnail: Floats32) -> None: ...
+    def __init__(self, thumbnail: Floats32, options: PrepareOptions = ...) -> None: ...
     def patch_image(self, level: int) -> Bytes: ...
 
 def search_field(
     source: PreparedPhoto, target: PreparedPhoto, seeds: Floats32, sweeps: int
 ) -> Floats32:
-    """PatchMatch alone, on the coarse level: each node's centre, right, down and score.
+    """PatchMatch alone, on the coarse level: each node's centre, right, down and correlation.
 
     A seed is its source point and then its warp, on level 0.
     """
@@ -48,6 +77,14 @@ class MatchedPair:
     @property
     def score(self) -> float: ...
     @property
+    def level_scores(self) -> tuple[float, float]:
+        """Coarse and fine. The fine one is 0 after an early rejection."""
+
+    @property
+    def stats(self) -> dict[str, tuple[float, int]]:
+        """For each step that ran, in order: its seconds, and the seeds or nodes left after it."""
+
+    @property
     def coverage(self) -> tuple[float, float]:
         """The mean confidence over each photo."""
 
@@ -64,7 +101,7 @@ class MatchedPair:
         """Flow and confidence, for photos of these heights and widths."""
 
 def match(
-    a: PreparedPhoto, b: PreparedPhoto, *, reject_early: bool = True, kernels: str | None = None
+    a: PreparedPhoto, b: PreparedPhoto, options: MatchOptions = ..., *, kernels: str | None = None
 ) -> MatchedPair: ...
 def evaluate_splines(splines: Floats, x: Floats) -> Floats:
     """Row by row."""
@@ -150,7 +187,7 @@ class Neighbours:
 
 @final
 class Codebook:
-    """See match/signature.h."""
+    """See match/retrieval/signature.h."""
 
     def __init__(self, centres: Bytes) -> None: ...
     def signature_of(self, photo: PreparedPhoto) -> Signatures: ...

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <vector>
 
-#include "samelight/match/random.h"
+#include "samelight/match/field/random.h"
 #include "samelight/simd/kernels.h"
 
 namespace {

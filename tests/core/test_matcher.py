@@ -1,3 +1,4 @@
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 
@@ -108,6 +109,66 @@ def test_swapping_the_photos_swaps_the_result(pair):
     assert forward.coverage == pytest.approx(backward.coverage[::-1], abs=0.01)
     means = forward.samples(512)[0].mean(axis=0), backward.samples(512)[0].mean(axis=0)[::-1]
     np.testing.assert_allclose(*means, atol=1)
+
+
+def test_stats_follow_the_steps_and_count_the_samples_origins(pair):
+    stats = _core.match(*pair).stats
+    assert all(seconds > 0 for seconds, _ in stats.values())
+    left = {step: count for step, (_, count) in stats.items()}
+    assert left["fine search"] >= left["round trip"] >= left["overlays"] >= left["fine regions"] > 0
+    assert left["fine regions"] < left["flat areas"] <= left["subjects"]
+    unrelated = _core.match(prepare(sample("coffee")), prepare(sample("china")))
+    assert list(unrelated.stats) == ["seeds", "coarse search", "coarse regions"]
+
+
+def test_without_extension_only_texture_is_sampled(pair):
+    found = _core.match(*pair, _core.MatchOptions(flat_reach=0, subject_sweeps=0))
+    assert set(found.samples(4096)[2]) == {_core.Origin.TEXTURE}
+    assert _core.Origin.FLAT in _core.match(*pair).samples(4096)[2]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"min_coarse_score": 1e4},
+        {"min_fine_region_score": 1e4},
+        {"min_link_score": 1e4},
+        {"min_matched_share": 1},
+    ],
+)
+def test_each_threshold_can_refuse_a_link(pair, options):
+    assert _core.match(*pair).linked
+    assert not _core.match(*pair, _core.MatchOptions(**options)).linked
+
+
+def test_photos_can_be_matched_at_twice_the_size():
+    options = _core.PrepareOptions(working_area=640 * 480, keypoints=2000)
+    assert _core.working_size(4000, 3000, options) == [640, 480]
+    b = sample("china")
+    a, truth = view(b, (0.4, 0.55), zoom=1.3, turn=20)
+    large = [
+        _core.PreparedPhoto(
+            _core.thumbnail(image, *_core.working_size(*image.shape[1::-1], options)), options
+        )
+        for image in (a, b)
+    ]
+    assert 1500 < len(_core.descriptors_of(large[1])) / 2 <= 2000
+    flow, confidence = _core.match(*large).flow(a.shape[:2], b.shape[:2])
+    errors = np.linalg.norm(flow + np.dstack(np.indices(a.shape[:2])[::-1]) - truth, axis=2)
+    assert np.mean(confidence > 0.5) > 0.5
+    assert np.median(errors[confidence > 0.5]) < 0.3
+
+
+def test_options_are_checked_values_with_a_stable_repr():
+    assert repr(_core.MatchOptions(sweeps=3)) == "MatchOptions()"
+    options = pickle.loads(pickle.dumps(_core.MatchOptions(min_link_score=6, sweeps=2)))
+    assert repr(options) == "MatchOptions(sweeps=2, min_link_score=6.0)"
+    with pytest.raises(AttributeError):
+        options.sweeps = -1
+    with pytest.raises(ValueError, match="keypoints must be from 1 to 20000, not 0"):
+        _core.PrepareOptions(keypoints=0)
+    with pytest.raises(ValueError, match="min_link_score must be"):
+        _core.MatchOptions(min_link_score=np.nan)
 
 
 def test_patchmatch_agrees_with_its_twin():

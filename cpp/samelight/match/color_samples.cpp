@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "samelight/match/cells.h"
-#include "samelight/match/flat_areas.h"
-
 namespace samelight {
 namespace {
 
@@ -20,10 +17,18 @@ constexpr float kColorAlone = 0.02f;
 constexpr Weighting kInChangedLight{30, kColorAlone, false};
 // Where only the camera differed, every cell can be believed, and the aim is to cover all tones.
 constexpr Weighting kInTheSameLight{6, 0.5f, true};
+constexpr float kSameLightTolerance = 5;  // levels: one colour map explains all but the noise
+
+constexpr float kPerfectTexture = 6;  // the weight of a patch that correlates fully
+constexpr float kEdgeWeight = 0.3f;  // added to cornerness: an edge that slid still has its colours
+constexpr float kLeastWeight = 1e-4f;    // so that a link of poor cells can still be drawn from
+constexpr int kToneBins = 16;            // fine enough to tell highlights and shadows from the rest
+constexpr float kUnchanged = 2;          // levels: what compression does to an overlay
+constexpr int kCellsPerOverlayCell = 4;  // if over a quarter is unchanged, that is the scene
 
 const Weighting& weighting_for(const PairMatch& match) {
   const auto is_exact = [](const Correspondence& each) {
-    return each.colors && each.colors->tolerance() < 5;
+    return each.colors && each.colors->tolerance() < kSameLightTolerance;
   };
   return is_exact(match.b_from_a) || is_exact(match.a_from_b) ? kInTheSameLight : kInChangedLight;
 }
@@ -32,27 +37,28 @@ struct Candidate {
   // Brightness, then content. It is the same with the photos swapped, so the draw is too.
   std::uint64_t order;
   float weight;
-  ColorPair colors;
-  PlacePair places;
-  Origin origin;
+  Sample sample;
 };
 
 // A patch that correlates almost perfectly has the same shading in both photos, so what differs is
 // the camera's doing. A corner cannot have slid along an edge.
-float weight_of(const CellPair& match, const Weighting& weighting) {
-  const float fit = 2 * match.confidence - 1, cubed = fit * fit * fit;
-  const float evidence = match.confidence > kFlatConfidence
-                             ? 6 * cubed * cubed * (0.3f + match.cornerness)
-                         : match.confidence == kFlatConfidence ? weighting.flat_area
-                                                               : kColorAlone;
-  const float spread = (match.source.spread + match.target.spread) / (2 * weighting.halving_spread);
-  return (evidence + 1e-4f) / (1 + spread * spread) /
+float weight_of(const CellPair& cells, float cornerness, const Weighting& weighting) {
+  const NodeMatch& match = cells.match;
+  const float fit = 2 * match.confidence() - 1, cubed = fit * fit * fit;
+  const float evidence = match.is_from(Origin::kTexture)
+                             ? kPerfectTexture * cubed * cubed * (kEdgeWeight + cornerness)
+                         : match.is_from(Origin::kFlat) ? weighting.flat_area
+                                                        : kColorAlone;
+  const float spread = (cells.source.spread + cells.target.spread) / (2 * weighting.halving_spread);
+  return (evidence + kLeastWeight) / (1 + spread * spread) /
          (weighting.is_strict ? 1 + spread * spread : 1);
 }
 
 void favour_rare_tones(std::span<Candidate> candidates) {
-  const auto bin_of = [](const Candidate& candidate) { return (candidate.order >> 48) / 96; };
-  float totals[16] = {};
+  const auto bin_of = [](const Candidate& candidate) {
+    return (candidate.order >> 48) / (6 * 256 / kToneBins);
+  };
+  float totals[kToneBins] = {};
   for (const Candidate& candidate : candidates) totals[bin_of(candidate)] += candidate.weight;
   for (Candidate& candidate : candidates)
     candidate.weight /= std::sqrt(totals[bin_of(candidate)] + 1);
@@ -66,57 +72,64 @@ std::array<std::uint16_t, 2> place_in(const PreparedPhoto& photo, Point centre) 
   return {share(centre.x, photo.colors(0).width()), share(centre.y, photo.colors(0).height())};
 }
 
-Candidate candidate_of(const Cell& a, const Cell& b, PlacePair places, float confidence,
-                       float weight) {
-  const Origin origin = confidence > kFlatConfidence   ? Origin::kTexture
-                        : confidence < kFlatConfidence ? Origin::kSubject
-                                                       : Origin::kFlat;
-  Candidate result{0, weight, {}, places, origin};
-  std::uint64_t brightness = 0;
+Sample sample_of(const CellPair& cells, const PreparedPhoto& source, const PreparedPhoto& target) {
+  Sample sample{{},
+                {place_in(source, PatchGrid::centre(cells.node.x, cells.node.y)),
+                 place_in(target, cells.match.warp.centre)},
+                cells.match.origin};
   for (int c = 0; c < 3; ++c) {
-    const int in_a = result.colors.a[c] = std::uint8_t(a.mean[c] + 0.5f);
-    const int in_b = result.colors.b[c] = std::uint8_t(b.mean[c] + 0.5f);
-    brightness += in_a + in_b;
-    result.order = result.order << 16 | std::min(in_a, in_b) << 8 | std::max(in_a, in_b);
+    sample.colors.a[c] = std::uint8_t(cells.source.mean[c] + 0.5f);
+    sample.colors.b[c] = std::uint8_t(cells.target.mean[c] + 0.5f);
   }
-  result.order |= brightness << 48;
-  return result;
+  return sample;
+}
+
+std::uint64_t order_of(const ColorPair& colors) {
+  std::uint64_t brightness = 0, content = 0;
+  for (int c = 0; c < 3; ++c) {
+    brightness += colors.a[c] + colors.b[c];
+    content = content << 16 | std::min(colors.a[c], colors.b[c]) << 8 |
+              std::max(colors.a[c], colors.b[c]);
+  }
+  return brightness << 48 | content;
 }
 
 // From a tripod, an opaque overlay passes for part of the scene. It gives itself away by having
 // the very same colour in the same place, where most of the scene does not.
-std::vector<CellPair> telling_cells(const PreparedPhoto& source, const PreparedPhoto& target,
-                                    const WarpField& warps) {
+std::vector<CellPair> cells_of_scene(const PreparedPhoto& source, const PreparedPhoto& target,
+                                     const MatchField& matches) {
   const auto is_unchanged = [](const CellPair& pair) {
     const auto change = [&](int c) { return std::abs(pair.source.mean[c] - pair.target.mean[c]); };
-    return squared_length(pair.target_centre - pair.source_centre) < 1 &&
-           std::max({change(0), change(1), change(2)}) < 2;
+    const Point shift = pair.match.warp.centre - PatchGrid::centre(pair.node.x, pair.node.y);
+    return squared_length(shift) < 1 && std::max({change(0), change(1), change(2)}) < kUnchanged;
   };
-  std::vector<CellPair> cells = matched_cells(source, target, warps);
-  if (4 * std::ranges::count_if(cells, is_unchanged) < std::ssize(cells))
+  std::vector<CellPair> cells = matched_cells(source, target, matches);
+  if (kCellsPerOverlayCell * std::ranges::count_if(cells, is_unchanged) < std::ssize(cells))
     std::erase_if(cells, is_unchanged);
   return cells;
 }
 
 }  // namespace
 
-bool draw_color_samples(const PreparedPhoto& a, const PreparedPhoto& b, const PairMatch& match,
-                        const Samples& samples) {
+std::vector<Sample> draw_color_samples(const PreparedPhoto& a, const PreparedPhoto& b,
+                                       const PairMatch& match, int count) {
   const Weighting& weighting = weighting_for(match);
   std::vector<Candidate> candidates;
-  for (const CellPair& cells : telling_cells(a, b, match.b_from_a.warps)) {
-    candidates.push_back(
-        candidate_of(cells.source, cells.target,
-                     {place_in(a, cells.source_centre), place_in(b, cells.target_centre)},
-                     cells.confidence, weight_of(cells, weighting)));
+  for (const bool backward : {false, true}) {
+    const PreparedPhoto &source = backward ? b : a, &target = backward ? a : b;
+    const MatchField& matches = (backward ? match.a_from_b : match.b_from_a).matches;
+    for (const CellPair& cells : cells_of_scene(source, target, matches)) {
+      Sample sample = sample_of(cells, source, target);
+      if (backward) {
+        std::swap(sample.colors.a, sample.colors.b);
+        std::swap(sample.places[0], sample.places[1]);
+      }
+      const float cornerness = source.grid(kFineLevel)(cells.node.x, cells.node.y).cornerness;
+      candidates.push_back(
+          {order_of(sample.colors), weight_of(cells, cornerness, weighting), sample});
+    }
   }
-  for (const CellPair& cells : telling_cells(b, a, match.a_from_b.warps)) {
-    candidates.push_back(
-        candidate_of(cells.target, cells.source,
-                     {place_in(a, cells.target_centre), place_in(b, cells.source_centre)},
-                     cells.confidence, weight_of(cells, weighting)));
-  }
-  if (candidates.empty()) return false;
+  if (candidates.empty()) return {};
   std::ranges::stable_sort(candidates, {}, &Candidate::order);
   if (weighting.is_strict) favour_rare_tones(candidates);
 
@@ -124,14 +137,12 @@ bool draw_color_samples(const PreparedPhoto& a, const PreparedPhoto& b, const Pa
   for (const Candidate& candidate : candidates) total += candidate.weight;
   auto next = candidates.begin();
   double reached = next->weight;
-  for (std::size_t i = 0; i < samples.colors.size(); ++i) {
-    const double due = total * (double(i) + 0.5) / double(samples.colors.size());
-    while (reached < due) reached += (++next)->weight;
-    samples.colors[i] = next->colors;
-    samples.places[i] = next->places;
-    samples.origins[i] = next->origin;
+  std::vector<Sample> samples(count);
+  for (int i = 0; i < count; ++i) {
+    while (reached < total * (i + 0.5) / count) reached += (++next)->weight;
+    samples[i] = next->sample;
   }
-  return true;
+  return samples;
 }
 
 }  // namespace samelight

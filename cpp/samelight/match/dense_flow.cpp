@@ -2,16 +2,18 @@
 
 #include <algorithm>
 
-#include "samelight/match/color_patches.h"
-#include "samelight/match/flat_areas.h"
-
 namespace samelight {
 namespace {
 
 // Predictions further apart than this, in source pixels, belong to different surfaces.
 constexpr float kSameSurface = 1.2f;
-constexpr float kDoubtful = 0.4f;
-constexpr float kMaxColorPatchError = 28;
+// An owner is in doubt unless the next best explains the colours this many times worse. Its
+// confidence then falls below that of any texture.
+constexpr float kClearLead = 2.5f, kDoubtful = 0.4f;
+// In levels. A subject's colours fit by construction, so texture wins where it fits too.
+constexpr float kSubjectHandicap = 8;
+constexpr float kMaxSubjectError = 28;  // with the handicap; its shading may have changed
+constexpr float kMaxTolerances = 2;     // for other matches: single pixels are noisier than cells
 
 const Rgba8* usable_pixel(const PreparedPhoto& photo, Point at) {
   const Plane<Rgba8>& top = photo.colors(0);
@@ -33,13 +35,11 @@ class FlowField {
   FlowField(const PreparedPhoto& source, const PreparedPhoto& target, const Correspondence& found)
       : source_(source),
         target_(target),
-        warps_(found.warps),
+        matches_(found.matches),
         map_(*found.colors),
         owners_(source.colors(0).width(), source.colors(0).height()) {
-    for (int y = 0; y < owners_.height(); ++y) {
-      for (int x = 0; x < owners_.width(); ++x) {
-        owners_(x, y) = owner_of(level_scale(kFineLevel) * Point{x + 0.5f, y + 0.5f});
-      }
+    for (const auto [x, y] : nodes_of(owners_)) {
+      owners_(x, y) = owner_of(level_scale(kFineLevel) * Point{x + 0.5f, y + 0.5f});
     }
   }
 
@@ -71,25 +71,26 @@ class FlowField {
   };
 
   bool is_matched(Node node) const {
-    return warps_.contains(node.x, node.y) && warps_(node.x, node.y).score > 0;
+    return matches_.contains(node.x, node.y) && matches_(node.x, node.y).is_accepted();
   }
 
   Point grid_position(Point at) const {
     const Point cell = 1.0f / kGridStep * (at - PatchGrid::centre(0, 0));
-    return {confine(cell.x, 0.0f, float(warps_.width() - 1)),
-            confine(cell.y, 0.0f, float(warps_.height() - 1))};
+    return {confine(cell.x, 0.0f, float(matches_.width() - 1)),
+            confine(cell.y, 0.0f, float(matches_.height() - 1))};
   }
 
   Point predict(Node node, Point at) const {
-    return warps_(node.x, node.y).warp.at(at - PatchGrid::centre(node.x, node.y));
+    return matches_(node.x, node.y).warp.at(at - PatchGrid::centre(node.x, node.y));
   }
 
   bool agree(Node a, Node b, Point at) const {
     return squared_length(predict(a, at) - predict(b, at)) <
-           kSameSurface * kSameSurface * warps_(a.x, a.y).warp.determinant();
+           kSameSurface * kSameSurface * matches_(a.x, a.y).warp.determinant();
   }
 
   float color_error(Node node, Point at) const {
+    // A pixel of level 0 and its four neighbours.
     constexpr Point kStencil[] = {{0, 0}, {-0.7f, 0}, {0.7f, 0}, {0, -0.7f}, {0, 0.7f}};
     float total = 0;
     for (Point offset : kStencil) {
@@ -110,36 +111,37 @@ class FlowField {
     Node surfaces[9];
     int count = 0;
     bool is_interior = true;
+    // The 3 x 3 nodes around, nearest first.
     for (int i : {4, 1, 3, 5, 7, 0, 2, 6, 8}) {
       const Node node{nearest.x + i % 3 - 1, nearest.y + i / 3 - 1};
       is_interior &=
-          !warps_.contains(node.x, node.y) || warps_(node.x, node.y).score > kFlatConfidence;
+          !matches_.contains(node.x, node.y) || matches_(node.x, node.y).is_from(Origin::kTexture);
       const auto is_same = [&](Node known) { return agree(known, node, at); };
       if (is_matched(node) && std::none_of(surfaces, surfaces + count, is_same))
         surfaces[count++] = node;
     }
-    if (count == 1 && is_interior) return {nearest, warps_(nearest.x, nearest.y).score};
+    if (count == 1 && is_interior) return {nearest, matches_(nearest.x, nearest.y).confidence()};
 
     Owner best{};
-    float least = 1e9f, rival = least;
+    float least = 1e9f, rival = least, allowed = 0;
     for (Node node : std::span(surfaces, count)) {
-      const float confidence = warps_(node.x, node.y).score;
-      // A colour patch fits by construction, so texture wins where it fits too.
-      const float error = color_error(node, at) + (confidence > kColorPatchConfidence ? 0 : 8);
+      const NodeMatch& match = matches_(node.x, node.y);
+      const bool is_subject = match.is_from(Origin::kSubject);
+      const float error = color_error(node, at) + (is_subject ? kSubjectHandicap : 0);
       rival = std::min(rival, std::max(least, error));
-      if (error < least) best = {node, confidence};
-      least = std::min(least, error);
+      if (error >= least) continue;
+      best = {node, match.confidence()};
+      least = error;
+      allowed = is_subject ? kMaxSubjectError : kMaxTolerances * map_.tolerance();
     }
-    if (least >
-        (best.confidence > kColorPatchConfidence ? 2 * map_.tolerance() : kMaxColorPatchError))
-      return {};
-    if (rival < 2.5f * least || !is_matched(nearest) || least > map_.tolerance())
+    if (least > allowed) return {};
+    if (rival < kClearLead * least || !is_matched(nearest) || least > map_.tolerance())
       best.confidence = std::min(best.confidence, kDoubtful);
     return best;
   }
 
   const PreparedPhoto &source_, &target_;
-  const WarpField& warps_;
+  const MatchField& matches_;
   const ColorMap& map_;
   Plane<Owner> owners_;  // of each pixel of level 0
 };

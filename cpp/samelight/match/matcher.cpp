@@ -2,112 +2,113 @@
 
 #include <algorithm>
 
-#include "samelight/match/color_patches.h"
-#include "samelight/match/flat_areas.h"
-#include "samelight/match/overlays.h"
+#include "samelight/match/extend/color_patches.h"
+#include "samelight/match/extend/flat_areas.h"
+#include "samelight/match/verify/overlays.h"
 
 namespace samelight {
 namespace {
 
-// Region scores. They are calibrated on unrelated pairs, and depend on the number of keypoints.
-constexpr float kWorthContinuing = 2.5f;
-constexpr float kWorthInheriting = 2;
-constexpr float kWorthKeeping = 3.5f;
-constexpr float kLinked = 5.5f;
-
-constexpr float kMinMatchedShare = 0.01f;
-constexpr int kSweeps = 3;
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
-
+// The matches of one photo's nodes in the other, as the steps change them.
 struct Direction {
   const PreparedPhoto& source;
   const PreparedPhoto& target;
   std::span<const Seed> seeds;
-  WarpField warps;
+  MatchField matches{};
+  std::optional<ColorMap> colors{};
 
-  void search(int level, const Kernels& kernels) {
+  void search(int level, int sweeps, const Kernels& kernels) {
     PatchField field(source, source.grid(level), target, kernels);
-    field.inherit(warps);
-    field.sweep();
+    field.inherit(matches);
+    field.sweep();  // first, so that seeds which the inherited warps explain cost nothing
     field.plant(seeds);
-    for (int i = 0; i < kSweeps; ++i) field.sweep();
-    warps = field.warps();
+    for (int i = 0; i < sweeps; ++i) field.sweep();
+    matches = field.matches();
   }
 
   // Returns the best region's score.
-  float keep_regions(int level, float min_score) {
-    const Regions regions(warps, source.grid(level), seeds);
-    warps = regions.keep(std::move(warps), min_score);
+  float accept_regions(int level, double min_score) {
+    const Regions regions(matches, source.grid(level), seeds);
+    regions.accept(matches, float(min_score));
     return regions.best_score();
   }
 
   float matched_share() const {
-    const auto is_matched = [](const ScoredWarp& node) { return node.score > 0; };
-    return float(std::ranges::count_if(warps.pixels(), is_matched)) / float(warps.size());
+    return float(std::ranges::count_if(matches.pixels(), &NodeMatch::is_accepted)) /
+           float(matches.size());
   }
 
-  bool drop_overlays(const Kernels& kernels) {
-    return ignore_overlays(source, target, Regions(warps, source.grid(kFineLevel), seeds), kernels,
-                           warps);
+  void grow(int reach) {
+    const std::vector<CellPair> cells = matched_cells(source, target, matches);
+    if (!cells.empty()) grow_into_flat_areas(source, target, colors.emplace(cells), reach, matches);
   }
 
-  // Turns correlations into confidences, and returns the colour map that the matches imply.
-  std::optional<ColorMap> settle() {
-    for (ScoredWarp& node : warps.pixels()) {
-      if (node.score > 0) node.score = 1 - 0.5f * (1 - node.score) / (1 - kMatched);
-    }
-    const std::vector<CellPair> cells = matched_cells(source, target, warps);
-    if (cells.empty()) return std::nullopt;
-    const ColorMap map(cells);
-    grow_into_flat_areas(source, target, map, warps);
-    return map;
-  }
-
-  Correspondence finish(const std::optional<ColorMap>& map, const WarpField& opposite) const {
-    Correspondence result{warps, map};
-    for (const ScoredWarp& node : warps.pixels())
-      result.coverage += std::max(node.score, 0.0f) / float(warps.size());
-    if (map) match_color_patches(source, target, *map, opposite, result.warps);
+  Correspondence with_subjects(const MatchField& opposite, int sweeps) const {
+    Correspondence result{matches, colors};
+    for (const NodeMatch& node : matches.pixels())
+      result.coverage += node.confidence() / float(matches.size());
+    if (colors) match_color_patches(source, target, *colors, opposite, sweeps, result.matches);
     return result;
   }
 };
 
 }  // namespace
 
-PairMatch match_photos(const PreparedPhoto& a, const PreparedPhoto& b,
-                       const MatchOptions& options) {
-  const Seeds seeds = find_seeds(a.descriptors(), b.descriptors(), *options.kernels);
-  Direction forward{a, b, seeds.b_from_a, {}}, backward{b, a, seeds.a_from_b, {}};
-  const auto search = [&](int level) {
-    forward.search(level, *options.kernels);
-    backward.search(level, *options.kernels);
-  };
-  const auto keep_regions = [&](int level, float min_score) {
-    return std::sqrt(forward.keep_regions(level, min_score) *
-                     backward.keep_regions(level, min_score));
-  };
-
+PairMatch match_photos(const PreparedPhoto& a, const PreparedPhoto& b, const MatchOptions& options,
+                       const Kernels& kernels) {
   PairMatch match;
-  search(kCoarseLevel);
-  match.score = keep_regions(kCoarseLevel, kWorthInheriting);
-  if (options.reject_early && match.score <= kWorthContinuing) return match;
+  const Seeds seeds = find_seeds(a.descriptors(), b.descriptors(), options.max_level_gap, kernels);
+  match.stats.record("seeds", std::ssize(seeds.b_from_a) + std::ssize(seeds.a_from_b));
 
-  search(kFineLevel);
-  WarpField checked = drop_contradicted(forward.warps, backward.warps);
-  backward.warps = drop_contradicted(std::move(backward.warps), forward.warps);
-  forward.warps = std::move(checked);
-  const bool on_a = forward.drop_overlays(*options.kernels),
-             on_b = backward.drop_overlays(*options.kernels);
-  const float fine_score = keep_regions(kFineLevel, kWorthKeeping);
+  Direction forward{a, b, seeds.b_from_a}, backward{b, a, seeds.a_from_b};
+  const auto record = [&](const char* step, auto is_counted) {
+    match.stats.record(step, std::ranges::count_if(forward.matches.pixels(), is_counted) +
+                                 std::ranges::count_if(backward.matches.pixels(), is_counted));
+  };
+  const auto search = [&](const char* step, int level) {
+    for (Direction* each : {&forward, &backward}) each->search(level, options.sweeps, kernels);
+    record(step, &NodeMatch::correlates);
+  };
+  const auto accept_regions = [&](const char* step, int level, double min_score) {
+    const float best =
+        forward.accept_regions(level, min_score) * backward.accept_regions(level, min_score);
+    record(step, &NodeMatch::is_accepted);
+    return std::sqrt(best);
+  };
+
+  search("coarse search", kCoarseLevel);
+  match.score = match.coarse_score =
+      accept_regions("coarse regions", kCoarseLevel, options.min_coarse_region_score);
+  if (options.reject_early && match.coarse_score <= options.min_coarse_score) return match;
+
+  search("fine search", kFineLevel);
+  MatchField checked = drop_contradicted(forward.matches, backward.matches);
+  backward.matches = drop_contradicted(std::move(backward.matches), forward.matches);
+  forward.matches = std::move(checked);
+  record("round trip", &NodeMatch::correlates);
+
+  const bool on_a = ignore_overlays(a, b, forward.seeds, kernels, forward.matches);
+  const bool on_b = ignore_overlays(b, a, backward.seeds, kernels, backward.matches);
+  record("overlays", &NodeMatch::correlates);
+
+  match.fine_score = accept_regions("fine regions", kFineLevel, options.min_fine_region_score);
+  match.score = (match.coarse_score + match.fine_score) / 2;
   // The coarse score may have been the overlay's.
-  match.score = std::min((match.score + fine_score) / 2, on_a || on_b ? fine_score : kInfinity);
-  match.linked = match.score > kLinked &&
-                 std::max(forward.matched_share(), backward.matched_share()) > kMinMatchedShare;
-  if (match.linked) {
-    const auto b_from_a = forward.settle(), a_from_b = backward.settle();
-    match.b_from_a = forward.finish(b_from_a, backward.warps);
-    match.a_from_b = backward.finish(a_from_b, forward.warps);
-  }
+  if (on_a || on_b) match.score = std::min(match.score, match.fine_score);
+  match.linked =
+      match.score > options.min_link_score &&
+      std::max(forward.matched_share(), backward.matched_share()) > options.min_matched_share;
+  if (!match.linked) return match;
+
+  for (Direction* each : {&forward, &backward}) each->grow(options.flat_reach);
+  record("flat areas", &NodeMatch::is_accepted);
+
+  match.b_from_a = forward.with_subjects(backward.matches, options.subject_sweeps);
+  match.a_from_b = backward.with_subjects(forward.matches, options.subject_sweeps);
+  match.stats.record(
+      "subjects",
+      std::ranges::count_if(match.b_from_a.matches.pixels(), &NodeMatch::is_accepted) +
+          std::ranges::count_if(match.a_from_b.matches.pixels(), &NodeMatch::is_accepted));
   return match;
 }
 

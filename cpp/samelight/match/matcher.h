@@ -1,31 +1,58 @@
-// Finds what two photos share, in both directions, from coarse to fine: seeds, PatchMatch, regions.
-// Swapping the photos swaps the results.
+// Finds what two photos share, in both directions. Swapping the photos swaps the results.
+//
+//   features/  what is computed once for each photo: a pyramid, descriptors and patches
+//   field/     seeds from the descriptors, and PatchMatch from the seeds, coarse and then fine
+//   verify/    which parts of the field to believe, and so whether the photos are linked
+//   extend/    matches by colour around those, for linked photos only
+//
+// color_samples.h and dense_flow.h read the result. retrieval/ predicts which pairs to try.
 #pragma once
 
-#include "samelight/match/color_map.h"
+#include <chrono>
+
+#include "samelight/match/verify/color_map.h"
 
 namespace samelight {
 
-struct MatchOptions {
-  // Stop after the coarse level when it finds nothing. Off only to measure what that saves.
-  bool reject_early = true;
-  const Kernels* kernels = &best_kernels();
+// The steps that ran, in order.
+class MatchStats {
+ public:
+  struct Step {
+    const char* name;
+    double seconds;
+    std::ptrdiff_t count;  // of the seeds or nodes that it gave, in both directions
+  };
+
+  // Ends a step, which began when the one before it ended.
+  void record(const char* name, std::ptrdiff_t count) {
+    const auto now = std::chrono::steady_clock::now();
+    steps_.push_back({name, std::chrono::duration<double>(now - last_).count(), count});
+    last_ = now;
+  }
+
+  std::span<const Step> steps() const { return steps_; }
+
+ private:
+  std::vector<Step> steps_;
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
 };
 
-// One direction. Scores are confidences in (0, 1], on the fine grid.
+// One direction, on the fine grid.
 struct Correspondence {
-  WarpField warps;
+  MatchField matches;
   std::optional<ColorMap> colors;  // none if nothing matched
-  float coverage = 0;              // the mean confidence over the source photo
+  float coverage = 0;              // the mean confidence over the source photo, subjects aside
 };
 
 struct PairMatch {
   bool linked = false;
-  float score = 0;                    // of the best regions: both directions, both levels
+  float coarse_score = 0, fine_score = 0;
+  float score = 0;                    // of both levels; what decides the link
   Correspondence b_from_a, a_from_b;  // empty unless linked
+  MatchStats stats;
 };
 
-PairMatch match_photos(const PreparedPhoto& a, const PreparedPhoto& b,
-                       const MatchOptions& options = {});
+PairMatch match_photos(const PreparedPhoto& a, const PreparedPhoto& b, const MatchOptions& options,
+                       const Kernels& kernels);
 
 }  // namespace samelight
