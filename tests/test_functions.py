@@ -1,5 +1,7 @@
+import ast
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -131,3 +133,9 @@ def test_importing_loads_only_numpy_and_the_core():
 
 def test_naming_any_public_function_loads_no_heavy_library():
     assert not modules_after("from samelight import *") & HEAVY
+
+
+def test_type_checkers_are_told_the_public_names():
+    stub = ast.parse(Path(sl.__file__).with_suffix(".pyi").read_text())
+    told = {name.asname: each.module for each in stub.body for name in each.names}
+    assert told == {name: getattr(sl, name).__module__ for name in sl.__all__}
