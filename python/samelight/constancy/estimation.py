@@ -7,6 +7,7 @@ import numpy as np
 from samelight._types import Floats
 from samelight.color.correction import Correction
 from samelight.color.stages import Curves, Table, color_grid
+from samelight.consistency.robust import cauchy
 from samelight.constancy.disc import from_disc, to_disc
 from samelight.constancy.model import FlowModel
 
@@ -44,7 +45,7 @@ def m_estimate(
                 if has_prior
                 else prior
             )
-        weights = 1 / (1 + (lengths / (_CAUCHY * deviation)) ** 2)
+        weights = cauchy(lengths, _CAUCHY * deviation)
     return np.asarray(x, np.float64)
 
 

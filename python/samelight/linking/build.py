@@ -59,9 +59,7 @@ def labelled_pairs(photos: Sequence[Photo], descriptors: str, workers: Workers) 
     described = describe(photos, workers)
     graph = link(described, LinkOptions(all_pairs=True), workers)
     readable = np.setdiff1d(np.arange(len(photos)), list(graph.errors))
-    members, pairs = (
-        [graph.features[index] for index in readable],
-        all_pairs(np.arange(len(readable))),
-    )
+    members = [graph.features[index] for index in readable]
+    pairs = all_pairs(np.arange(len(members)))
     features = pair_features(descriptors, members, people_in(described, readable), pairs, workers)
     return features, is_among(readable[pairs], graph.links.pairs)

@@ -42,13 +42,8 @@ class Overlap:
     def given(cls, coverage: tuple[float, float], colors: Image, places: Floats) -> "Overlap":
         """From correspondences that the caller knows. `places` run from 0 to 1."""
         origins = np.full(len(colors), _core.Origin.GIVEN, np.uint8)
-        return cls(
-            LinkKind.GIVEN,
-            coverage,
-            colors,
-            np.rint(WHOLE_SIDE * places).astype(np.uint16),
-            origins,
-        )
+        rounded = np.rint(WHOLE_SIDE * places).astype(np.uint16)
+        return cls(LinkKind.GIVEN, coverage, colors, rounded, origins)
 
     @property
     def relative_places(self) -> Floats:
@@ -57,12 +52,8 @@ class Overlap:
 
     def swapped(self) -> "Overlap":
         """The same, with the second photo first."""
-        return replace(
-            self,
-            coverage=self.coverage[::-1],
-            colors=self.colors[:, ::-1],
-            places=self.places[:, ::-1],
-        )
+        colors, places = self.colors[:, ::-1], self.places[:, ::-1]
+        return replace(self, coverage=self.coverage[::-1], colors=colors, places=places)
 
     def drawn(self) -> "Overlap":
         """Exactly SAMPLES samples in 8 bits, at even steps from the darkest to the brightest."""
@@ -71,9 +62,8 @@ class Overlap:
         colors = to_bytes(self.colors)
         order = np.argsort(colors.sum(axis=(1, 2)), kind="stable")
         chosen = order[np.arange(SAMPLES) * len(order) // SAMPLES]
-        return replace(
-            self, colors=colors[chosen], places=self.places[chosen], origins=self.origins[chosen]
-        )
+        samples = colors[chosen], self.places[chosen], self.origins[chosen]
+        return Overlap(self.kind, self.coverage, *samples)
 
 
 # For each pair that was compared, lower index first, what it shares. None if it shares nothing.

@@ -51,9 +51,8 @@ def _overlap_at(both: tuple[PhotoInfo, PhotoInfo], points: Floats) -> Overlap | 
         return None
     cells = (places[usable] * _CELLS).astype(int) @ [1, _CELLS]
     first, second = (len(np.unique(each)) / _CELLS**2 for each in cells.T)
-    return Overlap.given(
-        (first, second), windows[usable, :, :, :3].mean(axis=2) / 255, places[usable]
-    )
+    colors = windows[usable, :, :, :3].mean(axis=2) / 255
+    return Overlap.given((first, second), colors, places[usable])
 
 
 def _windows_at(photo: PhotoInfo, places: Floats) -> Bytes:

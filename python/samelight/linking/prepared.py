@@ -34,9 +34,8 @@ class PreparedPhotos:
         return _copy_in_this_process, (self._name,)
 
     def get(self, photo: PhotoInfo) -> _core.PreparedPhoto:
-        return self.keep(
-            photo.key, self._photos.get(photo.key) or prepare_pixels(photo.thumbnail())
-        )
+        known = self._photos.get(photo.key)
+        return self.keep(photo.key, known or prepare_pixels(photo.thumbnail()))
 
     def keep(self, key: str, photo: _core.PreparedPhoto) -> _core.PreparedPhoto:
         self._was_used.set()

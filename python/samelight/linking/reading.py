@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -26,9 +26,8 @@ class DescribedPhotos:
     photos: Sequence[Photo]
     features: list[PhotoFeatures]  # blank where there is an error
     errors: dict[int, str]  # why a photo could not be read
-    use_cache: bool = False
-    # A by-product that saves `link` time, and that it frees.
-    prepared: PreparedPhotos = field(default_factory=PreparedPhotos)
+    use_cache: bool
+    prepared: PreparedPhotos  # a by-product that saves `link` time, and that it frees
 
 
 def describe(
@@ -44,10 +43,8 @@ def describe(
 
 def identify(photos: Sequence[Photo], workers: Workers) -> tuple[list[PhotoInfo], dict[int, str]]:
     """The part of `describe` that photos need if they are not to be linked, and the errors."""
-    read = workers.local.map(
-        "Reading", partial(or_error, lambda photo: PhotoInfo.of(photo.thumbnail())), photos
-    )
-    return _split_off_errors(read, PhotoInfo)
+    work = partial(or_error, lambda photo: PhotoInfo.of(photo.thumbnail()))
+    return _split_off_errors(workers.local.map("Reading", work, photos), PhotoInfo)
 
 
 def last_seen_at(cache: Cache, content_hashes: Sequence[str]) -> list[Path]:
@@ -66,9 +63,8 @@ def _split_off_errors(
 def _read_through_cache(
     photos: Sequence[Photo], prepared: PreparedPhotos, cache: Cache, workers: Workers
 ) -> list[PhotoFeatures | PhotoError]:
-    keys = workers.map(
-        "Checking" if photos[0].path else None, partial(or_error, _cache_key), photos
-    )
+    stage = "Checking" if photos[0].path else None  # an array has no bytes to hash
+    keys = workers.map(stage, partial(or_error, _cache_key), photos)
     read: dict[int, PhotoFeatures | PhotoError] = {}
     for index, key in enumerate(keys):
         if isinstance(key, PhotoError):
@@ -101,7 +97,7 @@ def _cache_key(photo: Photo, content_hash: str | None = None) -> bytes:
 
 
 def _read_afresh(prepared: PreparedPhotos, photo: Photo) -> tuple[bytes, PhotoFeatures]:
-    """The features, after the cache key of the bytes that were really read."""
+    """The cache key of the bytes that were really read, and their features."""
     thumbnail = photo.thumbnail()
     for_matcher = thumbnail.prepare()
     features = features_of(thumbnail, for_matcher)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from operator import attrgetter
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -14,6 +15,7 @@ _BRACKET_PAUSE = 5  # seconds between frames, besides their exposure
 _BRACKET_SPAN = 1.3  # stops, at least: just under three frames 2/3 of a stop apart
 _BRACKET_FRAMES = 16  # at most, in one round; it bounds the search in a long burst
 _STEP_SLACK = 0.25  # of a stop or of a larger step: nominal shutter speeds are rounded
+_SETUP = attrgetter("camera", "focal_length", "is_bracketed")  # the same throughout a bracket
 
 
 def partition(
@@ -99,11 +101,6 @@ def _is_bracket(levels: Floats) -> bool:
     return sum(steps) > _BRACKET_SPAN and min(steps) > 0 and max(steps) - min(steps) < slack
 
 
-def _setup(frame: Capture) -> tuple[object, ...]:
-    """What stays the same throughout a bracket."""
-    return frame.camera, frame.focal_length, frame.is_bracketed
-
-
 def _bursts(captures: Sequence[Capture]) -> Iterator[list[int]]:
     """Runs of frames from one camera in quick succession. Those without a time make one run."""
     order = sorted(range(len(captures)), key=lambda i: (captures[i].camera, captures[i].time or 0))
@@ -113,7 +110,7 @@ def _bursts(captures: Sequence[Capture]) -> Iterator[list[int]]:
         if burst:
             last = captures[burst[-1]]
             pause = (frame.time or 0) - (last.time or 0) - 2 * max(frame.shutter, last.shutter)
-            if _setup(frame) != _setup(last) or pause > _BRACKET_PAUSE:
+            if _SETUP(frame) != _SETUP(last) or pause > _BRACKET_PAUSE:
                 yield burst
                 burst = []
         burst.append(index)

@@ -41,9 +41,8 @@ class SharedTexture:
         options = self.options
         scenes = [np.flatnonzero(self.scenes == label) for label in np.unique(self.scenes)]
         if options.sequence and not options.all_pairs:
-            self.matcher.match(
-                np.concatenate([neighbours_in(each, _SEQUENCE_STEPS) for each in scenes])
-            )
+            neighbours = [neighbours_in(scene, _SEQUENCE_STEPS) for scene in scenes]
+            self.matcher.match(np.concatenate(neighbours))
             return
         small_up_to = len(self.scenes) if options.all_pairs else options.strategy.all_pairs_up_to
         # All in one round, which keeps the workers busy however small the scenes are.
