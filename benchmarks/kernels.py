@@ -50,7 +50,7 @@ def twins():
             lambda: twin.fit_difference(*pairs.T),
         ),
         "curves on 6 megapixels, uint8": (
-            lambda: _core.apply_correction([curves], image),
+            lambda: _core.apply_correction([("curves", curves)], image),
             lambda: twin.apply_curves(curves, image),
         ),
     }

@@ -40,41 +40,76 @@ Array<double> fit_pair(const Array<double>& pairs) {
                        without_gil([&] { return fit_difference(samples); }).data());
 }
 
-// The kind of a stage shows in its shape: (3, parameters), () or (size, size, size, 3).
-Stage stage_of(const Array<double>& values) {
-  if (values.ndim() == 0) {
+// The colours of a grid, padded to four floats.
+std::vector<Rgba> nodes_of(const Array<double>& values) {
+  std::vector<Rgba> nodes(values.size() / 3);
+  const double* value = values.data();
+  for (Rgba& node : nodes) node = {float(*value++), float(*value++), float(*value++), 0};
+  return nodes;
+}
+
+Stage stage_of(const std::string& kind, const Array<double>& values) {
+  if (kind == "saturation") {
     require_finite(values, "a saturation", {});
     return SaturationStage{float(*values.data())};
   }
-  if (values.ndim() == 2) {
+  if (kind == "curves") {
     require_finite(values, "curves", {3, kAny});
     require(values.shape(1) >= 3 && values.shape(1) <= SplinePieces::kMaxSegments + 2,
             "curves must have 3 to 34 parameters each");
     const auto pieces = [&](int channel) { return spline_in_row(values, channel).pieces(); };
     return CurvesStage{{pieces(0), pieces(1), pieces(2)}};
   }
-  const py::ssize_t size = values.shape(0);
-  require_finite(values, "a table", {size, size, size, 3});
-  require(size >= 2 && size <= 256, "a table must have 2 to 256 nodes a side");
-  TableStage table{int(size), std::vector<Rgba>(size * size * size)};
-  const double* value = values.data();
-  for (Rgba& node : table.nodes) node = {float(*value++), float(*value++), float(*value++), 0};
-  return table;
+  if (kind == "table") {
+    const py::ssize_t size = values.ndim() ? values.shape(0) : 0;
+    require_finite(values, "a table", {size, size, size, 3});
+    require(size >= 2 && size <= 256, "a table must have 2 to 256 nodes a side");
+    return TableStage{int(size), nodes_of(values)};
+  }
+  if (kind == "matrix") {
+    require_finite(values, "a matrix", {3, 3});
+    const auto row = [m = as_matrix(values)](int c) {
+      return Rgb{float(m(c, 0)), float(m.row(c).sum()), float(m(c, 2))};
+    };
+    return MatrixStage{{row(0), row(1), row(2)}};
+  }
+  require(kind == "gain_field", "there is no stage of the kind " + kind);
+  require_finite(values, "a gain field", {kAny, kAny, kAny, 3});
+  require(values.size() > 0 && values.size() < 1 << 24 && values.shape(2) <= GainCell::kMaxLevels,
+          "a gain field must have 1 to 32 levels, and under five million nodes");
+  return GainFieldStage{int(values.shape(0)), int(values.shape(1)), int(values.shape(2)),
+                        nodes_of(values)};
 }
 
-py::array apply(const std::vector<Array<double>>& stage_values, const py::array& image,
-                bool in_place, const std::optional<std::string>& kernel_name) {
+// Left, top, and the photo's width and height.
+using Window = std::array<int, 4>;
+
+Placement placement_of(py::ssize_t width, py::ssize_t height, const std::optional<Window>& window,
+                       const std::optional<Array<double>>& places) {
+  if (places) require_finite(*places, "the places", {width * height, 2});
+  if (!window) return {0, 0, width, height, places ? places->data() : nullptr};
+  const auto [left, top, photo_width, photo_height] = *window;
+  require(left >= 0 && top >= 0 && left + width <= photo_width && top + height <= photo_height,
+          "the window must lie inside the photo");
+  return {left, top, photo_width, photo_height};
+}
+
+py::array apply(const std::vector<std::pair<std::string, Array<double>>>& tagged_stages,
+                const py::array& image, const std::optional<Window>& window,
+                const std::optional<Array<double>>& places, bool in_place,
+                const std::optional<std::string>& kernel_name) {
   std::vector<Stage> stages;
-  for (const auto& values : stage_values) stages.push_back(stage_of(values));
+  for (const auto& [kind, values] : tagged_stages) stages.push_back(stage_of(kind, values));
   const Kernels& kernels = kernels_named(kernel_name);
   return with_samples(image, [&]<class Sample>(Array<Sample> samples) -> py::array {
     const auto view = view_of(samples);
+    const Placement placement = placement_of(view.width, view.height, window, places);
     Array<Sample> result =
         in_place && samples.writeable()
             ? samples
             : Array<Sample>(std::vector(image.shape(), image.shape() + image.ndim()));
     Sample* out = result.mutable_data();
-    without_gil([&] { apply_correction<Sample>(stages, view, out, kernels); });
+    without_gil([&] { apply_correction<Sample>(stages, view, out, kernels, placement); });
     return result;
   });
 }
@@ -86,7 +121,8 @@ void bind_color(py::module_& module) {
   module.def("invert_splines", map_rows<&Spline::invert>, "splines"_a, "y"_a);
   module.def("roughness", roughness_matrix, "value"_a, "slope"_a, "bend"_a);
   module.def("fit_difference", fit_pair, "pairs"_a);
-  module.def("apply_correction", apply, "stages"_a, "image"_a, py::kw_only(), "in_place"_a = false,
+  module.def("apply_correction", apply, "stages"_a, "image"_a, py::kw_only(),
+             "window"_a = py::none(), "places"_a = py::none(), "in_place"_a = false,
              "kernels"_a = py::none());
 }
 

@@ -125,7 +125,13 @@ def measure_lights(samples: Bytes) -> dict[str, Floats]:
     """A `LinkLight` for each link."""
 
 def apply_correction(
-    stages: Sequence[Floats], image: Image, *, in_place: bool = False, kernels: str | None = None
+    stages: Sequence[tuple[str, Floats]],
+    image: Image,
+    *,
+    window: tuple[int, int, int, int] | None = None,
+    places: Floats | None = None,
+    in_place: bool = False,
+    kernels: str | None = None,
 ) -> Image: ...
 def solve_qp(
     G: ArrayLike,

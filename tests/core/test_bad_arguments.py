@@ -168,7 +168,14 @@ def test_thumbnails_of_any_size_and_content_can_be_matched(shape, tiles):
     arrays(np.float64, (3, 7), elements=st.floats(allow_nan=False, allow_infinity=False)),
 )
 def test_any_values_can_be_corrected(image, curves):
-    stages = [curves, np.array(2.0), np.ones((3, 3, 3, 3))]
+    grid = np.ones((3, 3, 3, 3))
+    stages = [
+        ("curves", curves),
+        ("saturation", np.array(2.0)),
+        ("matrix", curves[:, :3]),
+        ("gain_field", grid),
+        ("table", grid),
+    ]
     for kernels in _core.instruction_sets():
         for each in (image, np.full((20, 20, 3), 200, np.uint8)):
             assert _core.apply_correction(stages, each, kernels=kernels).shape == each.shape
@@ -185,5 +192,5 @@ def test_degenerate_samples_give_finite_fits(samples):
 def test_unaligned_and_read_only_images_are_safe():
     image = np.frombuffer(bytes(range(49)), np.uint16, offset=1).reshape(2, 4, 3)
     np.testing.assert_array_equal(
-        _core.apply_correction([np.array(1.0)], image, in_place=True), image
+        _core.apply_correction([("saturation", np.array(1.0))], image, in_place=True), image
     )

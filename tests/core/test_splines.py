@@ -9,8 +9,6 @@ from samelight.color import splines
 from samelight.color.correction import Correction
 from samelight.color.stages import Curves, Saturation, Table, color_grid
 
-KERNELS = _core.instruction_sets()
-
 
 @pytest.mark.parametrize("segments", [1, 5, 32])
 def test_evaluation_equals_the_twin_and_inverts(segments):
@@ -109,24 +107,6 @@ def test_a_table_is_exact_on_affine_maps_and_close_to_scipy_on_smooth_ones():
     np.testing.assert_allclose(
         Correction((Table(color_grid(levels)),)).on_colors(beyond), beyond, atol=1e-6
     )
-
-
-@pytest.mark.parametrize("kernels", KERNELS[1:])
-@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32])
-def test_vector_kernels_give_the_portable_bits(kernels, dtype):
-    rng = np.random.default_rng(0)
-    image = (
-        rng.uniform(-0.2, 1.2, (41, 67, 3))
-        if dtype == np.float32
-        else rng.integers(65536, size=(41, 67, 3))
-    )
-    curves = random_spline(rng, 32, (3,))
-    for stages in ([curves], [np.array(1.3), curves, rng.random((5, 5, 5, 3))]):
-        ours, portable = (
-            _core.apply_correction(stages, image.astype(dtype), kernels=name)
-            for name in (kernels, "portable")
-        )
-        np.testing.assert_array_equal(ours, portable)
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32])

@@ -1,11 +1,14 @@
+import json
 import tracemalloc
 
 import numpy as np
 import pytest
 
 from samelight.color.correction import Correction
-from samelight.color.stages import Curves, Saturation, Table
+from samelight.color.stages import KINDS, Curves, Saturation, Table
 from samelight.edits.edit import Edit
+from samelight.errors import SamelightError
+from samelight.output.result_file import read_result
 
 
 def saturation(value):
@@ -62,3 +65,16 @@ def test_a_stored_table_repeats_exactly():
     stored = Correction.from_json(correction.to_json())
     assert stored.to_json() == correction.to_json()
     np.testing.assert_array_equal(stored.on_colors(colors), correction.on_colors(colors))
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "unheard of", None, []])
+@pytest.mark.parametrize(
+    "values", [None, {}, pytest.param(10**400, id="huge"), [[1], []], [[{}]], "", "AAAA", "é", 1e9]
+)
+def test_a_malformed_stage_is_called_damage(kind, values, tmp_path):
+    for more in ({}, {"size": 2, "shape": [1, 1, 1]}, {"size": 2.5, "shape": [True, "1"]}):
+        stage = {"kind": kind, "values": values, **more}
+        photo = {"name": "a.jpg", "outcome": "corrected", "correction": [stage]}
+        (tmp_path / "a.json").write_text(json.dumps({"format_version": 2, "photos": [photo]}))
+        with pytest.raises(SamelightError, match="damaged"):
+            read_result(tmp_path / "a.json")

@@ -161,7 +161,7 @@ def test_apply_corrects_other_renditions_and_checks_them(out, photos, tmp_path):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (lambda document: document.update(format_version=2), "newer"),
+        (lambda document: document.update(format_version=3), "newer"),
         (lambda document: document.pop("photos"), "damaged"),
         (lambda document: document["photos"][1].update(reason=["a"]), "not text"),
         (lambda document: document["photos"][1].update(source="a\0"), "not text"),

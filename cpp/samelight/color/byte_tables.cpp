@@ -37,17 +37,23 @@ void apply_curves(std::span<const Stage> curves, const std::uint8_t* in, std::ui
 // side by side in one word, in fixed point, and the curves are looked up to a 16th of a level.
 void apply_saturated(float factor, std::span<const Stage> curves, const std::uint8_t* in,
                      std::uint8_t* out, std::ptrdiff_t pixels, const Kernels& kernels) {
+  // Each of a word's three fields has 10 bits for whole levels, and 11 for their fractions. A
+  // field's top 14 bits index the curves' table, so `kDropped` bits of the fraction go unused.
   constexpr int kFieldBits = 21, kFractionBits = 11, kStepBits = 4;
   constexpr int kDropped = kFractionBits - kStepBits,
                 kIndexMask = (1 << (kFieldBits - kDropped)) - 1;
   constexpr float kStep = 1.0f / (1 << kStepBits);
+  // Saturation can push a channel this many levels past either end. Fields start at the margin, so
+  // that no sum is negative and borrows from its neighbour.
   const int margin = 2 + int(255 * std::max(factor - 1, 0.0f));
   const int entries = (256 + 2 * margin) << kStepBits;
+  // words[from][level] is what that level of that channel adds to red, green and blue.
   std::int64_t words[3][256] = {};
   for (int from = 0; from < 3; ++from) {
     for (int to = 0; to < 3; ++to) {
       const double share =
           (1 - factor) * luma(from == 0, from == 1, from == 2) + factor * (from == to);
+      // The margin, and half a step for rounding, go into each field once.
       const double start = from == to ? margin + 0.5 / (1 << kStepBits) : 0;
       for (int level = 0; level < 256; ++level) {
         words[from][level] += std::llrint((start + share * level) * (1 << kFractionBits)) *

@@ -1,25 +1,41 @@
 #include "samelight/color/correction.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "samelight/color/byte_tables.h"
 
 namespace samelight {
 namespace {
 
-void apply(const CurvesStage& stage, PixelRun& run, const Kernels& kernels) {
-  for (int c = 0; c < 3; ++c) {
-    kernels.apply_spline(stage.channels[c], run.channels[c]);
+// A stage made ready for one image. It acts on a run of `count` pixels from number `first` on.
+using Step = std::function<void(PixelRun& run, std::ptrdiff_t first, int count)>;
+
+struct MakeStep {
+  const Kernels& kernels;
+  const Placement& placement;
+  std::ptrdiff_t width;
+
+  Step operator()(const CurvesStage& stage) const {
+    return [&](PixelRun& run, auto...) {
+      for (int c = 0; c < 3; ++c) kernels.apply_spline(stage.channels[c], run.channels[c]);
+    };
   }
-}
-
-void apply(const SaturationStage& stage, PixelRun& run, const Kernels& kernels) {
-  kernels.saturate(run, stage.factor);
-}
-
-void apply(const TableStage& stage, PixelRun& run, const Kernels& kernels) {
-  kernels.apply_table(stage.nodes.front().data(), stage.size, run);
-}
+  Step operator()(const SaturationStage& stage) const {
+    return [&](PixelRun& run, auto...) { kernels.saturate(run, stage.factor); };
+  }
+  Step operator()(const TableStage& stage) const {
+    return [&](PixelRun& run, auto...) {
+      kernels.apply_table(stage.nodes[0].data(), stage.size, run);
+    };
+  }
+  Step operator()(const MatrixStage& stage) const {
+    return [&](PixelRun& run, auto...) { kernels.apply_matrix(stage.matrix, run); };
+  }
+  Step operator()(const GainFieldStage& stage) const {
+    return GainFieldRenderer(stage, placement, width, kernels);
+  }
+};
 
 template <int kChannels, class Sample>
 void read_run(const Sample* in, int count, PixelRun& run) {
@@ -45,18 +61,16 @@ void write_run(const PixelRun& run, int count, const Sample* in, Sample* out) {
 }
 
 template <int kChannels, class Sample>
-void apply_in_runs(std::span<const Stage> stages, const Sample* in, Sample* out,
+void apply_in_runs(std::span<const Step> steps, const Sample* in, Sample* out,
                    std::ptrdiff_t pixels, const Kernels& kernels) {
   PixelRun run{};
-  const auto apply_stages = [&] {
-    for (const Stage& stage : stages) {
-      std::visit([&](const auto& each) { apply(each, run, kernels); }, stage);
-    }
-  };
   for (std::ptrdiff_t done = 0; done < pixels; done += PixelRun::kLength) {
     const int count = int(std::min<std::ptrdiff_t>(PixelRun::kLength, pixels - done));
     const Sample* from = in + done * kChannels;
     Sample* to = out + done * kChannels;
+    const auto apply_stages = [&] {
+      for (const Step& step : steps) step(run, done, count);
+    };
     if constexpr (kChannels == 3 && std::is_same_v<Sample, std::uint8_t>) {
       if (count == PixelRun::kLength) {
         kernels.read_rgb8(from, run);
@@ -75,19 +89,22 @@ void apply_in_runs(std::span<const Stage> stages, const Sample* in, Sample* out,
 
 template <class Sample>
 void apply_correction(std::span<const Stage> stages, ImageView<const Sample> in, Sample* out,
-                      const Kernels& kernels) {
+                      const Kernels& kernels, const Placement& placement) {
   const std::ptrdiff_t pixels = in.width * in.height;
   if constexpr (std::is_same_v<Sample, std::uint8_t>) {
     if (in.channels == 3 && apply_as_tables(stages, in.samples, out, pixels, kernels)) return;
   }
+  const MakeStep make_step{kernels, placement, in.width};
+  std::vector<Step> steps;
+  for (const Stage& stage : stages) steps.push_back(std::visit(make_step, stage));
   constexpr std::array kByChannels{apply_in_runs<1, Sample>, apply_in_runs<2, Sample>,
                                    apply_in_runs<3, Sample>, apply_in_runs<4, Sample>};
-  kByChannels[in.channels - 1](stages, in.samples, out, pixels, kernels);
+  kByChannels[in.channels - 1](steps, in.samples, out, pixels, kernels);
 }
 
 #define SAMELIGHT_INSTANTIATE(Sample)                                                      \
   template void apply_correction(std::span<const Stage>, ImageView<const Sample>, Sample*, \
-                                 const Kernels&)
+                                 const Kernels&, const Placement&)
 SAMELIGHT_INSTANTIATE(std::uint8_t);
 SAMELIGHT_INSTANTIATE(std::uint16_t);
 SAMELIGHT_INSTANTIATE(float);

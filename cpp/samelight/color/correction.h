@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "samelight/color/gain_field.h"
 #include "samelight/color/spline.h"
 #include "samelight/image/plane.h"
 
@@ -24,7 +25,12 @@ struct TableStage {
   std::vector<Rgba> nodes;  // the fourth value is padding
 };
 
-using Stage = std::variant<CurvesStage, SaturationStage, TableStage>;
+// Mixes the channels in linear light.
+struct MatrixStage {
+  LinearMatrix matrix;
+};
+
+using Stage = std::variant<CurvesStage, SaturationStage, TableStage, MatrixStage, GainFieldStage>;
 
 template <class Sample>
 Sample to_sample(float value) {
@@ -36,6 +42,6 @@ Sample to_sample(float value) {
 // corrected as the colour that it is, and the result's luma kept. `out` may be `in`.
 template <class Sample>
 void apply_correction(std::span<const Stage> stages, ImageView<const Sample> in, Sample* out,
-                      const Kernels& kernels);
+                      const Kernels& kernels, const Placement& placement = {});
 
 }  // namespace samelight

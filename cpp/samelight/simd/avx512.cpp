@@ -132,6 +132,15 @@ SAMELIGHT_AVX512 void apply_spline(const SplinePieces& spline, float* __restrict
 
 SAMELIGHT_AVX512 void saturate(PixelRun& run, float factor) { saturate_loop(run, factor); }
 
+SAMELIGHT_AVX512 void apply_matrix(const LinearMatrix& matrix, PixelRun& run) {
+  apply_matrix_loop(matrix, run);
+}
+
+SAMELIGHT_AVX512 void apply_gains(const GainCell& cell, std::span<const float> fractions,
+                                  PixelRun& run, int first) {
+  apply_gains_loop(cell, fractions, run, first);
+}
+
 SAMELIGHT_AVX512 void apply_table(const float* nodes, int size, PixelRun& run) {
   apply_table_loop(nodes, size, run);
 }
@@ -206,6 +215,8 @@ Kernels avx512_kernels() {
   kernels.subtract_product = subtract_product;
   kernels.apply_spline = apply_spline;
   kernels.saturate = saturate;
+  kernels.apply_matrix = apply_matrix;
+  kernels.apply_gains = apply_gains;
   kernels.apply_table = apply_table;
   kernels.read_rgb8 = read_rgb8;
   kernels.write_rgb8 = write_rgb8;

@@ -68,6 +68,20 @@ struct alignas(64) PixelRun {
   float channels[3][kLength];
 };
 
+// A field's gains multiply value + offset, as a change of exposure does to most sRGB values.
+constexpr float kGainOffset = 0.04f;
+
+// A gain field along one row of pixels, between two columns of nodes. At a fraction t of the way
+// across, a level's gains are those of the level below, plus steps + t slopes.
+struct GainCell {
+  static constexpr int kMaxLevels = 32;
+  float steps[kMaxLevels][4], slopes[kMaxLevels][4];  // red, green, blue and padding
+  int levels;
+};
+
+// Each row acts on (red - green, green, blue - green), so that grey can stay exactly grey.
+using LinearMatrix = std::array<std::array<float, 3>, 3>;
+
 struct alignas(64) ByteTables {
   std::uint8_t channels[3][256];
 };
@@ -123,6 +137,11 @@ struct Kernels {
   // In place, on one channel of a run.
   void (*apply_spline)(const SplinePieces& spline, float* values);
   void (*saturate)(PixelRun& run, float factor);
+  void (*apply_matrix)(const LinearMatrix& matrix, PixelRun& run);
+
+  // On the pixels from `first` on, one for each fraction of the way across the cell.
+  void (*apply_gains)(const GainCell& cell, std::span<const float> fractions, PixelRun& run,
+                      int first);
 
   // `nodes` holds size³ colours of four floats each; see TableStage.
   void (*apply_table)(const float* nodes, int size, PixelRun& run);

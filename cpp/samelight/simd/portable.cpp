@@ -103,6 +103,8 @@ Kernels portable_kernels() {
           .multiply_panel = multiply_panel_loop,
           .apply_spline = apply_spline,
           .saturate = saturate_loop,
+          .apply_matrix = apply_matrix_loop,
+          .apply_gains = apply_gains_loop,
           .apply_table = apply_table_loop,
           .read_rgb8 = read_rgb8,
           .write_rgb8 = write_rgb8,

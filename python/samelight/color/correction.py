@@ -1,14 +1,14 @@
 """What is done to one photo: an ordered list of stages."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from samelight import _core
 from samelight._types import Floats, Image
+from samelight.color.frames import Window
 from samelight.color.images import check_image, check_range, masked_like, no_data
-from samelight.color.stages import KINDS, MAX_TABLE_SIZE, Stage, Table, color_grid
+from samelight.color.stages import KINDS, MAX_TABLE_SIZE, Stage, StageRecord, Table, color_grid
 
 # Limits on what is stored.
 _MAX_STAGES = 16  # a solved correction has up to six
@@ -23,8 +23,21 @@ class Correction:
 
     stages: tuple[Stage, ...] = ()
 
-    def apply(self, image: Image) -> Image:
+    @property
+    def is_pointwise(self) -> bool:
+        """Whether a pixel's colour alone, and not its place, decides what it becomes."""
+        return all(stage.is_pointwise for stage in self.stages)
+
+    @property
+    def format_version(self) -> int:
+        """That of the earliest result file that can hold it."""
+        return max((stage.format_version for stage in self.stages), default=1)
+
+    def apply(self, image: Image, *, window: Window | None = None) -> Image:
         """A corrected copy of an sRGB array, of the same shape and dtype.
+
+        The array is the whole upright photo, at any size. For a crop or a strip of it, give
+        `window`: (left, top, whole_width, whole_height).
 
         Integers are rounded once, floats are not clipped, and alpha is left as it is. So is any
         pixel that holds NaN or infinity, or is masked in a masked array.
@@ -35,25 +48,44 @@ class Correction:
         if not self.stages:
             return image.copy()
         values = np.asarray(image)
-        corrected = self.render(values).astype(image.dtype, copy=False)
+        corrected = self.render(values, window=window).astype(image.dtype, copy=False)
         if (missing := no_data(image)) is not None:
             corrected[missing] = values[missing]
         return masked_like(image, corrected)
 
-    def render(self, image: Image, *, in_place: bool = False) -> Image:
+    def render(
+        self, image: Image, *, window: Window | None = None, in_place: bool = False
+    ) -> Image:
         """`apply` without its checks. With `in_place`, the result may take the image's memory."""
-        values = [np.asarray(stage.values) for stage in self.stages]
-        return _core.apply_correction(values, image, in_place=in_place)
+        stages = [stage.to_core() for stage in self.stages]
+        return _core.apply_correction(stages, image, window=window, in_place=in_place)
 
-    def on_colors(self, colors: Floats) -> Floats:
-        """The correction of an array of any shape whose last axis is RGB."""
-        return self.render(colors.reshape(1, -1, 3)).reshape(colors.shape)
+    def at(self, colors: Image, places: Floats) -> Image:
+        """Samples of shape (..., 3), corrected at `places`: (..., 2), as (x, y) from 0 to 1."""
+        stages = [stage.to_core() for stage in self.stages]
+        listed = np.broadcast_to(places, (*colors.shape[:-1], 2)).reshape(-1, 2)
+        corrected = _core.apply_correction(stages, colors.reshape(-1, 1, 3), places=listed)
+        return corrected.reshape(colors.shape)
+
+    def on_colors(self, colors: Image) -> Image:
+        """Colours of shape (..., 3) that have no place. A field gives its mean over the photo."""
+        return self.averaged().render(colors.reshape(1, -1, 3)).reshape(colors.shape)
+
+    def averaged(self) -> "Correction":
+        """With each field's gains averaged over the photo, so that places no longer matter."""
+        return Correction(tuple(stage.averaged() for stage in self.stages))
+
+    def as_stored(self, orientation: int) -> "Correction":
+        """The same correction, for pixels that an EXIF orientation has yet to turn upright."""
+        return Correction(tuple(stage.as_stored(orientation) for stage in self.stages))
 
     @classmethod
-    def from_json(cls, records: list[dict[str, Any]]) -> "Correction":
-        """Raises ValueError, TypeError or KeyError if the records are no correction."""
+    def from_json(cls, records: list[StageRecord]) -> "Correction":
+        """Raises ValueError if the records are no correction."""
         if len(records) > _MAX_STAGES:
             raise ValueError(f"a correction has more than {_MAX_STAGES} stages")
+        if unknown := {record["kind"] for record in records} - KINDS.keys():
+            raise ValueError(f"no stage is of the kind {min(unknown)!r}")
         stages = tuple(KINDS[record["kind"]].from_json(record) for record in records)
         nodes = sum(stage.size**3 for stage in stages if isinstance(stage, Table))
         if nodes > MAX_TABLE_SIZE**3:
@@ -64,5 +96,5 @@ class Correction:
             raise ValueError("a correction takes colours out of range")
         return cls(stages)
 
-    def to_json(self) -> list[dict[str, Any]]:
+    def to_json(self) -> list[StageRecord]:
         return [stage.to_json() for stage in self.stages]

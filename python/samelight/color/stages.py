@@ -7,16 +7,18 @@ album is solved; `stage[index]` is then the stage of one photo.
 """
 
 import base64
-import math
+import operator
 import zlib
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NotRequired, Self, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from samelight import _core
 from samelight._types import Flags, Floats, Image, Indices
 from samelight.color import splines
+from samelight.color.frames import as_stored
 from samelight.color.spaces import LUMA
 
 # A change that moves no 8-bit value is not worth a new generation of a lossy file.
@@ -25,6 +27,15 @@ MAX_TABLE_SIZE = 129  # nodes a side, in a stored table; a solved one has 33
 # A field's gains multiply value + offset. A change of exposure does just that to all but the
 # darkest sRGB values, whose curve is a power with about this offset.
 GAIN_OFFSET = 0.04
+
+
+class StageRecord(TypedDict):
+    """A stage as it is stored. Whoever reads a file checks these types, and `from_json` the rest."""
+
+    kind: str
+    values: float | list[list[float]] | str  # text is packed numbers, in Base64
+    size: NotRequired[int]
+    shape: NotRequired[list[int]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,13 +67,26 @@ class Stage:
 
     def on_colors(self, colors: Floats) -> Floats:
         """(photos, samples, 3), each photo through its own values. Not batched: (samples, 3)."""
-        raise NotImplementedError
+        if np.ndim(self.values) > self.axes:
+            return np.array([self[photo].on_colors(each) for photo, each in enumerate(colors)])
+        return _core.apply_correction([self.averaged().to_core()], colors[None])[0, ...]
 
-    def to_json(self) -> dict[str, Any]:
+    def averaged(self) -> Self:
+        """The pointwise stage that does what this one does on average over the photo."""
+        return self
+
+    def as_stored(self, orientation: int) -> Self:
+        """One photo's stage, for pixels that an EXIF orientation has yet to turn upright."""
+        return self
+
+    def to_core(self) -> tuple[str, Floats]:
+        return self.kind, np.asarray(self.values)
+
+    def to_json(self) -> StageRecord:
         return {"kind": self.kind, "values": self.values.tolist()}
 
     @classmethod
-    def from_json(cls, record: dict[str, Any]) -> "Stage":
+    def from_json(cls, record: StageRecord) -> "Stage":
         values = np.array(record["values"], np.float64)
         if values.ndim != cls.axes:
             raise ValueError(f"a stage of the kind {cls.kind} has a wrong shape")
@@ -108,6 +132,16 @@ class Saturation(Stage):
         return np.asarray(gray + np.asarray(self.values)[..., None, None] * (colors - gray))
 
 
+class Matrix(Stage):
+    """A (3, 3) matrix on linear light. Row by row, it gives red, green and blue."""
+
+    kind, axes, format_version = "matrix", 2, 2
+    limits = -10, 10  # between real primaries, no entry is much over 2
+
+    def identity(self) -> Floats:
+        return np.eye(3)
+
+
 class Table(Stage):
     """Colours on an even grid over 0..1, indexed [blue, green, red]: (size, size, size, 3)."""
 
@@ -126,22 +160,23 @@ class Table(Stage):
     def identity(self) -> Floats:
         return color_grid(np.linspace(0, 1, self.size))
 
-    def to_json(self) -> dict[str, Any]:
-        packed = _pack(self.values.clip(0, 1) * self._STEPS)
+    def to_json(self) -> StageRecord:
+        packed = _to_text(zlib.compress(_to_bytes(self.values.clip(0, 1) * self._STEPS)))
         return {"kind": self.kind, "size": self.size, "values": packed}
 
     @classmethod
-    def from_json(cls, record: dict[str, Any]) -> "Table":
-        if record["size"] not in range(2, MAX_TABLE_SIZE + 1):
+    def from_json(cls, record: StageRecord) -> "Table":
+        if record.get("size") not in range(2, MAX_TABLE_SIZE + 1):
             raise ValueError(f"a table has 2 to {MAX_TABLE_SIZE} nodes a side")
-        _unpack(record["values"], (record["size"],) * 3)  # to refuse damage now, and not at its use
-        return _StoredTable(record["size"], record["values"])
+        table = _StoredTable(record["size"], _from_text(record))
+        table.steps()  # to refuse damage now, and not when the table is used
+        return table
 
 
 class _StoredTable(Table):
     """A table from a file. It stays packed between uses: unpacked, it can be 4,000 times that."""
 
-    def __init__(self, size: int, packed: str) -> None:
+    def __init__(self, size: int, packed: bytes) -> None:
         self._size, self._packed = size, packed
 
     @property
@@ -150,7 +185,14 @@ class _StoredTable(Table):
 
     @property
     def values(self) -> Floats:
-        return _unpack(self._packed, (self.size,) * 3) / self._STEPS
+        return self.steps() / self._STEPS
+
+    def steps(self) -> Image:
+        try:
+            data = zlib.decompressobj().decompress(self._packed, 6 * self.size**3)
+        except zlib.error as error:
+            raise ValueError("a table cannot be unpacked") from error
+        return np.frombuffer(data, "<u2").reshape(self.size, self.size, self.size, 3)
 
     def weakened(self, shares: ArrayLike) -> Any:
         return Table(self.values).weakened(shares)
@@ -171,12 +213,42 @@ class GainField(Stage):
     kind, axes = "gain_field", 4
     is_pointwise, format_version = False, 2
     _STEPS = 4096  # to a gain of 1
+    _MAX_SHAPE = 256, 256, 32  # in a file; the core takes no more levels
 
     def __init__(self, values: Floats) -> None:
         super().__init__(np.rint(values * self._STEPS).clip(0, 65535) / self._STEPS)
 
+    def averaged(self) -> Self:
+        """For each luma, the mean gain over the photo's area, as a field of one row and column."""
+        # By the trapezoid rule: a node on the edge covers half as much as one inside.
+        rows, columns = (
+            np.convolve(np.ones(max(n - 1, 1)), [1, 1])[:n] for n in self.values.shape[-4:-2]
+        )
+        areas = np.outer(rows, columns)[..., None, None]
+        return type(self)((self.values * areas).sum(axis=(-4, -3), keepdims=True) / areas.sum())
 
-KINDS: dict[str, type[Stage]] = {stage.kind: stage for stage in (Curves, Saturation, Table)}
+    def as_stored(self, orientation: int) -> Self:
+        return type(self)(as_stored(self.values, orientation))
+
+    def to_json(self) -> StageRecord:
+        """Not deflated, which would save little, and let a small file ask for much memory."""
+        packed = _to_text(_to_bytes(self.values * self._STEPS))
+        return {"kind": self.kind, "shape": list(self.values.shape[:3]), "values": packed}
+
+    @classmethod
+    def from_json(cls, record: StageRecord) -> Self:
+        shape = record.get("shape", [])
+        if len(shape) != 3 or min(shape) < 1 or any(map(operator.gt, shape, cls._MAX_SHAPE)):
+            raise ValueError(
+                f"a gain field has from 1 to {cls._MAX_SHAPE} rows, columns and levels"
+            )
+        steps = np.frombuffer(_from_text(record), "<u2")
+        return cls(steps.reshape(*shape, 3) / cls._STEPS)
+
+
+KINDS: dict[str, type[Stage]] = {
+    stage.kind: stage for stage in (Curves, Saturation, Matrix, Table, GainField)
+}
 
 
 def color_grid(levels: Floats) -> Floats:
@@ -184,15 +256,15 @@ def color_grid(levels: Floats) -> Floats:
     return np.stack(np.meshgrid(levels, levels, levels, indexing="ij")[::-1], axis=-1)
 
 
-def _pack(steps: Floats) -> str:
-    """As 16-bit integers, deflated, in Base64."""
-    return base64.b64encode(zlib.compress(np.rint(steps).astype("<u2").tobytes())).decode()
+def _to_bytes(steps: Floats) -> bytes:
+    return np.rint(steps).astype("<u2").tobytes()
 
 
-def _unpack(packed: str, grid: tuple[int, ...]) -> Image:
-    """Three integers for each node of the grid. No more than those are ever inflated."""
-    try:
-        data = zlib.decompressobj().decompress(base64.b64decode(packed), 6 * math.prod(grid))
-    except zlib.error as error:
-        raise ValueError("a stage's values cannot be unpacked") from error
-    return np.frombuffer(data, "<u2").reshape(*grid, 3)
+def _from_text(record: StageRecord) -> bytes:
+    if not isinstance(record["values"], str):
+        raise ValueError(f"a stage of the kind {record['kind']} has values that are not packed")
+    return base64.b64decode(record["values"])
+
+
+def _to_text(data: bytes) -> str:
+    return base64.b64encode(data).decode()

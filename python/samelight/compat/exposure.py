@@ -11,7 +11,6 @@ from samelight.color.images import no_data
 from samelight.compat import opencv_images
 from samelight.compat.gains import pack_gains, unpack_gains
 from samelight.compat.panorama import compensate
-from samelight.compat.shading import apply_shading
 from samelight.photos.arrays import ArrayPhoto, array_photo
 from samelight.workers import Workers
 
@@ -32,13 +31,13 @@ class ExposureCompensator:
     Attributes
     ----------
     corrections : list of Correction
-        After `feed`, each image's curves and saturation, for RGB.
+        After `feed`, each image's curves, saturation and gain field, for RGB.
     """
 
     def __init__(self, *, reference: int | None = None, jobs: int | None = None) -> None:
         self._reference, self._workers = reference, Workers(jobs)
         self.corrections: list[Correction] = []
-        self._shading: list[Floats] = []
+        self._gains: list[Floats] = []
         self._whites: dict[np.dtype[Any], int] = {}
         self._updates = True
         # OpenCV's defaults. They tune its gains, and curves have no use for them.
@@ -80,7 +79,6 @@ class ExposureCompensator:
             [given], [None], opencv_images.USUAL_DEPTHS
         )
         working = self.corrections[index].render(opencv_images.to_working(pixels, white))
-        apply_shading(self._shading[index], working)
         corrected = opencv_images.from_working(working, pixels, white)
         usable = opencv_images.usable_in(mask)
         if usable is not None and usable.shape == pixels.shape[:2]:
@@ -99,13 +97,12 @@ class ExposureCompensator:
 
     def getMatGains(self) -> list[Floats]:
         """What `feed` learnt, as a matrix for each image. It is of use only to `setMatGains`."""
-        return list(map(pack_gains, self.corrections, self._shading))
+        return [each.copy() for each in self._gains]
 
     def setMatGains(self, umv: Sequence[Any]) -> None:
         """Takes the place of `feed`, with what `getMatGains` gave."""
-        unpacked = [unpack_gains(each) for each in umv]
-        self.corrections = [correction for correction, _ in unpacked]
-        self._shading = [shading for _, shading in unpacked]
+        gains = [np.array(each, np.float64) for each in umv]
+        self.corrections, self._gains = list(map(unpack_gains, gains)), gains
 
     def getUpdateGain(self) -> bool:
         return self._updates
@@ -149,4 +146,4 @@ class ExposureCompensator:
             raise ValueError(f"There is no image {self._reference} among {len(photos)}.")
         origins = np.array([(y, x) for x, y in corners], np.int64)
         found = compensate(photos, origins, pinned, self._workers)
-        self.corrections, self._shading = found.corrections, list(found.shading)
+        self.setMatGains(list(map(pack_gains, found.corrections, found.shading)))

@@ -4,13 +4,12 @@ It holds a saturation, three curves, another saturation, and the coefficients of
 """
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from samelight._types import Floats
 from samelight.color import splines
 from samelight.color.correction import Correction
 from samelight.color.stages import Curves, Saturation
-from samelight.compat.shading import TERMS
+from samelight.compat.shading import TERMS, shading_field
 
 _UNCHANGED = np.tile(splines.identity(splines.FINE_SEGMENTS), (3, 1))
 _SHAPE = (_UNCHANGED.size + 2 + TERMS, 1)
@@ -26,15 +25,14 @@ def pack_gains(correction: Correction, shading: Floats) -> Floats:
     return np.concatenate([saturations[:1], curves.ravel(), saturations[1:], shading])[:, None]
 
 
-def unpack_gains(gains: ArrayLike) -> tuple[Correction, Floats]:
-    column = np.array(gains, np.float64)
+def unpack_gains(column: Floats) -> Correction:
     if column.shape != _SHAPE or not np.isfinite(column).all():
         raise ValueError("These gains did not come from samelight's getMatGains.")
     first, curves, last, shading = np.split(column[:, 0], [1, -TERMS - 1, -TERMS])
     stages = (
-        (Saturation(first.reshape(())), 1),
-        (Curves(curves.reshape(3, -1)), _UNCHANGED),
-        (Saturation(last.reshape(())), 1),
+        Saturation(first.reshape(())),
+        Curves(curves.reshape(3, -1)),
+        Saturation(last.reshape(())),
+        shading_field(shading),
     )
-    in_effect = (stage for stage, neutral in stages if (stage.values != neutral).any())
-    return Correction(tuple(in_effect)), shading
+    return Correction(tuple(stage for stage in stages if stage.in_effect()))

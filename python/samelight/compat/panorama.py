@@ -53,7 +53,5 @@ def compensate(
 
 
 def _corrected(seam: Overlap, pair: Pair, corrections: Sequence[Correction]) -> Overlap:
-    sides = [
-        corrections[index].render(seam.colors[None, :, side])[0] for side, index in enumerate(pair)
-    ]
+    sides = [corrections[index].on_colors(seam.colors[:, side]) for side, index in enumerate(pair)]
     return replace(seam, colors=np.stack(sides, axis=1))

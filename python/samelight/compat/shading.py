@@ -1,8 +1,9 @@
 """A smooth gain across each image, for the vignetting and glare that no tone curve explains.
 
-    v -> v + v (1 - v⁸) g(y, x)
+    gain = 1 + w(luma) g(y, x)
 
-g is a quadratic, and the same for all channels. The factor in between keeps white where it is.
+g is a quadratic, and the same for all channels. w is 0 at both ends, which keeps black and white
+where they are. The result is a `GainField`.
 """
 
 from collections.abc import Mapping, Set
@@ -12,16 +13,20 @@ import numpy as np
 
 from samelight._graphs import Pair, sum_at
 from samelight._types import Floats, Image
-from samelight.color.images import white_of
+from samelight.color.spaces import LUMA
+from samelight.color.stages import GAIN_OFFSET, GainField
 from samelight.consistency.backends import BACKENDS
 from samelight.linking.links import Overlap
 
 TERMS = 6
 _STIFFNESS = 2e-3  # on the mean of g², against each seam's mean squared difference
 _LIMIT = 0.2  # on each coefficient
-_OUTLIER_SCALES = 0.05, 0.02
-_NEGLIGIBLE = 0.005
-_ROWS_AT_ONCE = 64
+_OUTLIER_SCALES = 0.05, 0.02  # of a seam's differences, in the first fit and the second
+_NEGLIGIBLE = 0.005  # coefficients that sum to less move no tone by more than a level
+_NODES = np.linspace(0, 1, 13)  # on each side: enough to follow the steepest g to half a level
+_LEVELS = np.linspace(0, 1, 9)
+# w at those levels. A grey v changes by v (1 - v⁸) g: in proportion, until it is nearly white.
+_SHARES = _LEVELS * (1 - _LEVELS**8) / (_LEVELS + GAIN_OFFSET)
 
 
 def fit_shading(seams: Mapping[Pair, Overlap], count: int, pinned: Set[int]) -> Floats:
@@ -58,18 +63,11 @@ def shaded(seam: Overlap, coefficients: Floats) -> Overlap:
     return replace(seam, colors=seam.colors + _response(seam.colors) * gains)
 
 
-def apply_shading(coefficients: Floats, image: Image) -> None:
-    """In place."""
-    if abs(coefficients).sum() < _NEGLIGIBLE:
-        return
-    colors, white = np.atleast_3d(image)[..., :3], white_of(image)
-    y, x = ((np.arange(size, dtype=np.float32) + 0.5) / size for size in image.shape[:2])
-    for top in range(0, len(y), _ROWS_AT_ONCE):
-        rows = np.s_[top : top + _ROWS_AT_ONCE]
-        gain = _terms(y[rows, None], x) @ coefficients.astype(np.float32)
-        values = colors[rows].astype(np.float32)
-        values += _response(values / white) * (white * gain[..., None])
-        colors[rows] = values if image.dtype.kind == "f" else np.rint(values).clip(0, white)
+def shading_field(coefficients: Floats) -> GainField:
+    """One image's shading as a stage."""
+    is_visible = abs(coefficients).sum() >= _NEGLIGIBLE
+    across = _terms(_NODES[:, None], _NODES) @ coefficients * is_visible
+    return GainField(1 + across[..., None, None] * _SHARES[:, None].repeat(3, axis=1))
 
 
 def _form(seam: Overlap, shading: Floats, scale: float) -> Floats:
@@ -88,6 +86,8 @@ def _terms(y: Image, x: Image) -> Image:
     return np.stack([np.ones_like(x), y, x, y * y - 1 / 3, y * x, x * x - 1 / 3], axis=-1)
 
 
-def _response(values: Image) -> Image:
-    inside = values.clip(0, 1)
-    return np.asarray(inside * (1 - np.square(np.square(np.square(inside)))))
+def _response(colors: Image) -> Image:
+    """How much colours change for each unit of g."""
+    return np.asarray(
+        (colors + GAIN_OFFSET) * np.interp(colors @ LUMA, _LEVELS, _SHARES)[..., None]
+    )

@@ -64,9 +64,9 @@ def make_app(session: Session, token: str, port: int) -> Starlette:
         return response
 
     def corrections(is_stale: bool = False) -> Response:
-        kinds, values = session.corrections()
+        layout, values = session.corrections()
         revision = "" if is_stale else session.status()["revision"] or ""
-        return Response(values, headers={"X-Stages": ",".join(kinds), "X-Revision": revision})
+        return Response(values, headers={"X-Stages": json.dumps(layout), "X-Revision": revision})
 
     def store(body: Change, subject: str, serial: int) -> Response:
         """A closing page sends all its changes at once, so they may come in any order."""

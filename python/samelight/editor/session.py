@@ -92,15 +92,16 @@ class Session:
                 "revision": self._store.revision,
             }
 
-    def corrections(self) -> tuple[list[str], bytes]:
-        """The kinds of the stages, and their values as float32: for each photo, stage by stage."""
+    def corrections(self) -> tuple[list[dict[str, Any]], bytes]:
+        """Each stage's kind and shape, and then their values for all photos as float32."""
         with self._lock:
             _, solution = self._solve()
-        kinds, columns = [], []
-        for stage, in_effect in zip(solution.stages, solution.in_effect, strict=True):
-            kinds.append(stage.kind)
-            columns.append(stage.weakened(in_effect).values.reshape(len(in_effect), -1))
-        return kinds, np.hstack(columns).astype("<f4").tobytes()
+        stages = [
+            stage.weakened(in_effect)
+            for stage, in_effect in zip(solution.stages, solution.in_effect, strict=True)
+        ]
+        layout = [{"kind": stage.kind, "shape": stage.values.shape} for stage in stages]
+        return layout, b"".join(stage.values.astype("<f4").tobytes() for stage in stages)
 
     def change(self, request: Change) -> bool:
         """Stores one change. Returns whether another editor had changed the file before it."""

@@ -15,11 +15,10 @@ def to_cube(sample: Sample) -> Exported:
     space = color_space(profile if profile[16:20] == b"RGB " else b"")
     is_srgb = space.is_working_space
     device = sample.before.clip(0, 1) if is_srgb else space.from_working(sample.before)
+    correction = sample.best_pointwise()
     for size in (33, 65):
         nodes = (
-            space.around(sample.correction, size)
-            .on_colors(color_grid(np.linspace(0, 1, size)))
-            .clip(0, 1)
+            space.around(correction, size).on_colors(color_grid(np.linspace(0, 1, size))).clip(0, 1)
         )
         looked_up = Correction((Table(nodes),)).on_colors(device)
         error = sample.error_of(looked_up if is_srgb else space.to_working(looked_up))

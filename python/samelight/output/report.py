@@ -102,7 +102,7 @@ def _card(
         for each in responses
     ]
     palette = info.palette[None, :256]
-    change = float(color_differences(palette, photo.correction.render(palette)).mean())
+    change = float(color_differences(palette, photo.correction.on_colors(palette)).mean())
     return _Card(
         number,
         photo,

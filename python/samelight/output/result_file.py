@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from samelight._types import PathLike
 from samelight.color.correction import Correction
+from samelight.color.stages import StageRecord
 from samelight.documents import InvalidDataError, Name, Text, encode_document, reading_document
 from samelight.output.folder import OutputFolder
 from samelight.output.outcomes import Outcome, PhotoResult
@@ -17,14 +18,14 @@ from samelight.output.result_data import ResultData
 from samelight.photos.identity import Identity, leaves_its_folder
 
 RESULT_NAME = "samelight-result.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # the newest that can be read
 
 
 # The schema of what is read back. The rest of the file is for people and other programs.
 class _PhotoRecord(Struct):
     name: Name
     outcome: Outcome
-    correction: list[dict[str, Any]]
+    correction: list[StageRecord]
     reason: Text | None = None
     content_hash: str | None = None
     fingerprint: str | None = None
@@ -54,8 +55,10 @@ def encode_result(result: ResultData, photos: Sequence[PhotoResult], folder: Out
             }
         records.append({key: value for key, value in record.items() if value is not None})
     links = [vars(link) for link in result.links]
+    # The lowest version that will do, so that earlier releases can read as much as possible.
+    version = max((photo.correction.format_version for photo in photos), default=1)
     return encode_document(
-        FORMAT_VERSION, {"pairs_tried": result.pairs_tried, "photos": records, "links": links}
+        version, {"pairs_tried": result.pairs_tried, "photos": records, "links": links}
     )
 
 

@@ -2,6 +2,10 @@
 
 A profile is only ever asked about a grid of colours, and the answers become a 3D table. That treats
 matrix, table and grey profiles alike, rounds once, and clips nothing on the way through sRGB.
+
+A correction that depends on place cannot be one table. Pixels then really go into the working space
+and back: by a table to the sRGB curve on the profile's own primaries, and from there by a matrix.
+The table so spans exactly the profile's gamut, and Display P3 needs none.
 """
 
 from functools import lru_cache
@@ -14,7 +18,7 @@ from samelight._types import Floats
 from samelight.color import splines
 from samelight.color.correction import Correction
 from samelight.color.spaces import from_linear, to_linear
-from samelight.color.stages import Curves, Table, color_grid
+from samelight.color.stages import Curves, Matrix, Stage, Table, color_grid
 from samelight.errors import PhotoError
 from samelight.photos import icc, vips
 
@@ -23,6 +27,8 @@ _UNUSABLE = "its colour profile is damaged or cannot be used; convert it to sRGB
 _SAME_AS_SRGB = 0.006
 # From black to white a usable profile rises by more than this, and never by as much in one step.
 _MIN_RANGE = 0.5
+_CONVERSION_SIZE = 65  # nodes a side, in the tables into and out of the working space
+_CROWDING_POWER = 0.7  # puts the first node within about one 8-bit level of black
 _MIN_VOLUME = 0.01  # of the gamut in linear light, where sRGB has 1
 
 
@@ -42,13 +48,7 @@ class ColorSpace:
         if not self._profile:
             return True
         self._refuse_degenerate()
-        if self._is_gray:
-            return False
-        probes = color_grid(np.linspace(0, 1, 6))
-        # In linear light but for the greys: near the gamut's edge the encoding magnifies rounding.
-        color_error = abs(to_linear(self.to_working(probes)) - to_linear(probes)).max()
-        gray_error = abs(self._gray_response - splines.GRID).max()
-        return bool(max(color_error, gray_error) < _SAME_AS_SRGB)
+        return not self._is_gray and self._is_srgb_curve_with(np.eye(3))
 
     def into_working(self) -> Correction:
         if self.is_working_space:
@@ -60,6 +60,9 @@ class ColorSpace:
         """The correction of this space's numbers that does what `correction` does."""
         if self.is_working_space:
             return correction
+        if not correction.is_pointwise:
+            into, back = self._conversions
+            return Correction((*into, *correction.stages, *back))
         nodes, working, round_trip = self._grid(table_size)
         corrected = self.from_working(correction.on_colors(working))
         # A profile's two directions need not agree, so only the change is taken from them.
@@ -77,6 +80,14 @@ class ColorSpace:
             )
         device = device.reshape(*colors.shape[:-1], -1) / 65535
         return np.broadcast_to(device, colors.shape)
+
+    def _is_srgb_curve_with(self, srgb_from_own: Floats) -> bool:
+        """Whether the profile is just the sRGB transfer curve and that matrix."""
+        probes = color_grid(np.linspace(0, 1, 6))
+        # In linear light but for the greys: near the gamut's edge the encoding magnifies rounding.
+        color_error = abs(to_linear(self.to_working(probes)) - to_linear(probes) @ srgb_from_own.T)
+        gray_error = abs(self._gray_response - splines.GRID)
+        return bool(max(color_error.max(), gray_error.max()) < _SAME_AS_SRGB)
 
     def _refuse_degenerate(self) -> None:
         """A profile that maps all greys, or all hues, to one would flatten the photo."""
@@ -113,6 +124,29 @@ class ColorSpace:
         spline = np.concatenate([[0], slopes])
         return Curves(np.tile(spline / splines.evaluate(spline, [1]), (3, 1)))
 
+    @lazy
+    def _conversions(self) -> tuple[list[Stage], list[Stage]]:
+        """The stages that take this space's numbers into the working space, and back."""
+        # As white less cyan, magenta and yellow. A pure primary's XYZ may be negative, and cut off.
+        *secondaries, white = to_linear(self.to_working(1 - np.eye(4, 3)))
+        primaries = np.eye(3) if self._is_gray else (white - secondaries).T
+        srgb_from_own = primaries / primaries.sum(axis=1, keepdims=True)  # grey stays grey
+        own_from_srgb = np.linalg.inv(srgb_from_own)
+        into: list[Stage] = [Matrix(srgb_from_own)]
+        back: list[Stage] = [Matrix(own_from_srgb)]
+        if self._is_srgb_curve_with(srgb_from_own):
+            return into, back
+        _, working, _ = self._grid(_CONVERSION_SIZE)
+        own = from_linear(to_linear(working) @ own_from_srgb.T)
+        # A pure power curve is far steeper at black than sRGB's, so nodes crowd there.
+        crowding = splines.monotone_through(splines.CONTROL_POINTS**_CROWDING_POWER)
+        own_nodes = color_grid(splines.invert(crowding, np.linspace(0, 1, _CONVERSION_SIZE)))
+        device = self.from_working(from_linear(to_linear(own_nodes) @ srgb_from_own.T))
+        return (
+            [self._shaper, _keeping_gray(own), *into],
+            [*back, Curves(np.tile(crowding, (3, 1))), _keeping_gray(device)],
+        )
+
     def _grid(self, size: int) -> tuple[Floats, Floats, Floats]:
         """A table's nodes: in this space, in the working space, and brought back from it."""
         if size not in self._grids:
@@ -120,6 +154,14 @@ class ColorSpace:
             working = self.to_working(nodes)
             self._grids[size] = nodes, working, self.from_working(working)
         return self._grids[size]
+
+
+def _keeping_gray(nodes: Floats) -> Table:
+    """Greys meet only a table's diagonal. A tint there that is just rounding is taken out."""
+    nodes, diagonal = nodes.copy(), np.diag_indices(len(nodes), 3)
+    if np.ptp(nodes[diagonal], axis=1).max() < _SAME_AS_SRGB:
+        nodes[diagonal] = nodes[diagonal].mean(axis=1, keepdims=True)
+    return Table(nodes)
 
 
 @lru_cache(maxsize=8)

@@ -11,6 +11,7 @@ import numpy as np
 from samelight import _core
 from samelight._types import Flags, Image
 from samelight.color.correction import Correction
+from samelight.color.frames import as_stored, upright
 from samelight.errors import PhotoError
 from samelight.photos.capture import read_capture
 from samelight.photos.color_space import ColorSpace, color_space
@@ -18,7 +19,6 @@ from samelight.photos.formats import open_source
 from samelight.photos.formats.source import Source
 from samelight.photos.measurements import is_named_as_data, looks_like_data
 from samelight.photos.metadata import xmp_copy
-from samelight.photos.metadata.orientation import inverse
 from samelight.photos.metadata.people import people_in
 from samelight.photos.photo import MAX_MEGAPIXELS
 from samelight.photos.thumbnail import Thumbnail, shrink, to_bytes
@@ -115,13 +115,10 @@ class FilePhoto:
             return self.read(content_hash), []
         source = self.open(content_hash)
 
-        def correct(pixels: Image) -> Image:
+        def correct(pixels: Image, orientation: int) -> Image:
             table_size = 33 if pixels.itemsize == 1 else 65
-            return (
-                space_of(source, pixels)
-                .around(correction, table_size)
-                .render(pixels, in_place=True)
-            )
+            for_file = space_of(source, pixels).around(correction, table_size)
+            return for_file.as_stored(orientation).render(pixels, in_place=True)
 
         notes = [f"the copy lacks the original's {part}" for part in source.lost]
         if source.turn != 1 and xmp_copy.has_local_adjustments(source.xmp):
@@ -155,7 +152,7 @@ class FilePhoto:
         usable = values[..., : 3 if values.shape[2] > 2 else 1].max(axis=2) > 0
         # COLMAP's masks lie on the stored pixels. One of the upright shape was drawn upright.
         if usable.shape != source.shape and source.orientation > 4:
-            usable = upright(usable, inverse(source.orientation))
+            usable = as_stored(usable, source.orientation)
         if usable.shape != source.shape:
             raise PhotoError(f"its mask {self.mask.name} has another size than the photo")
         return np.asarray(usable)
@@ -171,15 +168,6 @@ def space_of(source: Source, pixels: Image) -> ColorSpace:
     return color_space(
         profile if profile[16:20] == (b"RGB " if pixels.shape[2] > 2 else b"GRAY") else b""
     )
-
-
-def upright(pixels: Image, orientation: int) -> Image:
-    """A view of stored pixels as EXIF says to show them."""
-    if orientation > 4:
-        pixels = pixels.swapaxes(0, 1)
-    if orientation in (2, 3, 6, 7):
-        pixels = pixels[:, ::-1]
-    return pixels[::-1] if orientation in (3, 4, 7, 8) else pixels
 
 
 @contextmanager

@@ -1,4 +1,5 @@
 // The server. Addresses are relative, so each carries the secret path of the page.
+import { readStages } from "./stages.js";
 
 // A request that it is no use repeating.
 export class Refusal extends Error {}
@@ -14,9 +15,8 @@ async function request(path, body, options) {
 
 async function correctionsIn(response) {
   return {
-    kinds: response.headers.get("X-Stages").split(","),
+    stagesOf: readStages(JSON.parse(response.headers.get("X-Stages")), await response.arrayBuffer()),
     revision: response.headers.get("X-Revision") || null,
-    values: new Float32Array(await response.arrayBuffer()),
   };
 }
 

@@ -21,7 +21,7 @@ const drawStale = oncePerFrame(() => {
     stale.delete(index);
     const corrections = isPressed("before") ? null : store.corrections;
     if (pictures.get(index))
-      renderer().draw(tiles[index].firstChild, pictures.get(index), corrections, index);
+      renderer().draw(tiles[index].firstChild, pictures.get(index), corrections?.stagesOf(index));
   }
 });
 

@@ -1,9 +1,9 @@
 // Draws photos through their corrections with WebGL, as the core's apply_correction does.
 // One context serves the whole page, and each picture is copied to its own canvas.
+import { COMMON, STAGES } from "./stages.js";
 
-const SEGMENTS = 32;
-const PARAMETERS = SEGMENTS + 2;
-const MAX_STAGES = 6;
+// A photo's values lie in one texture of this width, which every WebGL 2 allows.
+const ROW = 2048;
 
 const VERTEX = `#version 300 es
 out vec2 place;
@@ -12,56 +12,34 @@ void main() {
   gl_Position = vec4(2.0 * place.x - 1.0, 1.0 - 2.0 * place.y, 0.0, 1.0);
 }`;
 
-// Each stage has a row of knots: a channel's value and slope, three channels side by side.
-const FRAGMENT = `#version 300 es
+// `calls` are statements that each take the colour `c` through one stage.
+const fragment = (calls) => `#version 300 es
 precision highp float;
+precision highp int;
 uniform sampler2D photo;
-uniform highp sampler2D knots;
-uniform float saturations[${MAX_STAGES}];  // negative for a stage of curves
-uniform int stages;
+uniform highp sampler2D values;
 in vec2 place;
 out vec4 result;
 
-float spline(int stage, int channel, float x) {
-  float inside = clamp(x, 0.0, 1.0), position = inside * ${SEGMENTS}.0;
-  int k = min(int(position), ${SEGMENTS - 1});
-  ivec2 at = ivec2(channel * ${SEGMENTS + 1} + k, stage);
-  vec2 knot = texelFetch(knots, at, 0).rg;
-  float t = position - float(k), change = t * (texelFetch(knots, at + ivec2(1, 0), 0).g - knot.g);
-  return knot.r + t * (knot.g + change / 2.0) / ${SEGMENTS}.0 + (x - inside) * (knot.g + change);
-}
+float value(int at) { return texelFetch(values, ivec2(at % ${ROW}, at / ${ROW}), 0).r; }
+${COMMON}
+${Object.entries(STAGES)
+  .map(([kind, { glsl }]) => `vec3 ${kind}(vec3 c, int at, ivec3 shape) { ${glsl} }`)
+  .join("\n")}
 
 void main() {
   vec3 c = texture(photo, place).rgb;
-  for (int i = 0; i < stages; ++i) {
-    if (saturations[i] < 0.0) c = vec3(spline(i, 0, c.r), spline(i, 1, c.g), spline(i, 2, c.b));
-    else c = mix(vec3(dot(c, vec3(0.299, 0.587, 0.114))), c, saturations[i]);
-  }
+  ${calls}
   result = vec4(c, 1.0);
 }`;
 
 class Renderer {
-  #knots = new Float32Array(MAX_STAGES * 3 * (SEGMENTS + 1) * 2);
+  #programs = new Map(); // by their calls, which all photos of an album share
 
   constructor() {
     const gl = new OffscreenCanvas(1, 1).getContext("webgl2", { antialias: false, depth: false });
     if (!gl) throw new Error("The editor needs a browser with WebGL 2.");
     this.gl = gl;
-    this.program = gl.createProgram();
-    for (const [kind, source] of [
-      [gl.VERTEX_SHADER, VERTEX],
-      [gl.FRAGMENT_SHADER, FRAGMENT],
-    ]) {
-      const shader = gl.createShader(kind);
-      gl.shaderSource(shader, source);
-      gl.compileShader(shader);
-      gl.attachShader(this.program, shader);
-    }
-    gl.linkProgram(this.program);
-    gl.useProgram(this.program);
-    gl.uniform1i(gl.getUniformLocation(this.program, "knots"), 1);
-    this.saturations = gl.getUniformLocation(this.program, "saturations");
-    this.stages = gl.getUniformLocation(this.program, "stages");
     this.#newTexture(gl.TEXTURE1, gl.NEAREST);
     // Every edit is saved already, so starting afresh loses nothing.
     gl.canvas.addEventListener("webglcontextlost", () => location.reload());
@@ -83,14 +61,13 @@ class Renderer {
     if (picture) this.gl.deleteTexture(picture.texture);
   }
 
-  // Without corrections, the picture is drawn as it is.
-  draw(canvas, picture, corrections, index) {
+  // Each stage has a kind, a shape and values. Without any, the picture is drawn as it is.
+  draw(canvas, picture, stages = []) {
     const { gl } = this;
     const { width, height } = picture;
     Object.assign(gl.canvas, { width, height });
     gl.viewport(0, 0, width, height);
-    gl.uniform1i(this.stages, corrections?.kinds.length ?? 0);
-    if (corrections) this.#setStages(corrections, index);
+    this.#setStages(stages);
     gl.activeTexture(gl.TEXTURE0);
     gl.bindTexture(gl.TEXTURE_2D, picture.texture);
     gl.drawArrays(gl.TRIANGLE_STRIP, 0, 4);
@@ -98,35 +75,40 @@ class Renderer {
     canvas.getContext("bitmaprenderer").transferFromImageBitmap(gl.canvas.transferToImageBitmap());
   }
 
-  #setStages({ kinds, values }, index) {
+  #setStages(stages) {
     const { gl } = this;
-    let at = index * kinds.reduce((sum, kind) => sum + (kind === "curves" ? 3 * PARAMETERS : 1), 0);
-    const saturations = kinds.map((kind, stage) => {
-      if (kind === "saturation") return Math.max(0, values[at++]);
-      for (let channel = 0; channel < 3; ++channel, at += PARAMETERS) {
-        let value = values[at];
-        for (let k = 0; k <= SEGMENTS; ++k) {
-          if (k) value += (values[at + k] + values[at + k + 1]) / (2 * SEGMENTS);
-          const knot = 2 * ((3 * stage + channel) * (SEGMENTS + 1) + k);
-          this.#knots[knot] = value;
-          this.#knots[knot + 1] = values[at + k + 1];
-        }
-      }
-      return -1;
+    let [calls, size] = ["", 0];
+    const parts = stages.map(({ kind, shape, values }) => {
+      const part = { at: size, values: STAGES[kind].prepare?.(values, shape) ?? values };
+      calls += `c = ${kind}(c, ${size}, ivec3(${[...shape, 1, 1, 1].slice(0, 3)}));`;
+      size += part.values.length;
+      return part;
     });
-    gl.uniform1fv(this.saturations, saturations);
+    const rows = Math.floor(size / ROW) + 1;
+    const texels = new Float32Array(rows * ROW);
+    for (const { at, values } of parts) texels.set(values, at);
     gl.activeTexture(gl.TEXTURE1);
-    gl.texImage2D(
-      gl.TEXTURE_2D,
-      0,
-      gl.RG32F,
-      3 * (SEGMENTS + 1),
-      MAX_STAGES,
-      0,
-      gl.RG,
-      gl.FLOAT,
-      this.#knots,
-    );
+    gl.texImage2D(gl.TEXTURE_2D, 0, gl.R32F, ROW, rows, 0, gl.RED, gl.FLOAT, texels);
+    if (!this.#programs.has(calls)) this.#programs.set(calls, this.#compile(calls));
+    gl.useProgram(this.#programs.get(calls));
+  }
+
+  #compile(calls) {
+    const { gl } = this;
+    const program = gl.createProgram();
+    for (const [kind, source] of [
+      [gl.VERTEX_SHADER, VERTEX],
+      [gl.FRAGMENT_SHADER, fragment(calls)],
+    ]) {
+      const shader = gl.createShader(kind);
+      gl.shaderSource(shader, source);
+      gl.compileShader(shader);
+      gl.attachShader(program, shader);
+    }
+    gl.linkProgram(program);
+    gl.useProgram(program);
+    gl.uniform1i(gl.getUniformLocation(program, "values"), 1);
+    return program;
   }
 
   #newTexture(unit, filter) {

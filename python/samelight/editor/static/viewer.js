@@ -14,7 +14,7 @@ export const redrawViewer = oncePerFrame(() => {
   if (!picture || isPressed("grid-only")) return;
   if (isPressed("compare")) renderer().draw(byId("original").firstElementChild, picture);
   const corrections = isPressed("before") ? null : store.corrections;
-  renderer().draw(byId("corrected").firstElementChild, picture, corrections, index);
+  renderer().draw(byId("corrected").firstElementChild, picture, corrections?.stagesOf(index));
   byId("corrected").dataset.shows = `${shown.size} ${index}`;
 });
 

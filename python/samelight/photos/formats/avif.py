@@ -43,7 +43,7 @@ class Avif(VipsSource):
         return np.ascontiguousarray(pixels[..., ::3]) if self.is_gray else pixels
 
     def rewrite(self, render: Render, xmp: bytes) -> bytes:
-        pixels = render(self.decode())
+        pixels = render(self.decode(), self.orientation)
         file = self._encode_gray(pixels) if self.is_gray else self._encode(pixels)
         if self.profile:
             file.primary.properties.append(Property(b"colr", b"prof" + self.profile))

@@ -56,7 +56,7 @@ class Heic(Source):
             return np.atleast_3d(np.array(self.file))
 
     def rewrite(self, render: Render, xmp: bytes) -> bytes:
-        pixels = render(self.decode())
+        pixels = render(self.decode(), self.orientation)
         if self.new_suffix == ".tif":
             return encode_tiff(pixels, self.exif, "deflate", xmp=xmp, profile=self.profile)
         image = vips.with_blobs(vips.from_array(pixels), {"icc-profile-data": self.profile})

@@ -23,7 +23,7 @@ from samelight.photos.metadata.jpeg_segments import (
     split_jpeg,
 )
 from samelight.photos.metadata.multi_picture import append_trailer
-from samelight.photos.metadata.tiff_tags import read_exif
+from samelight.photos.metadata.tiff_tags import Tag, read_exif
 
 # A second generation at a low quality shows more than the first did.
 MIN_QUALITY = 92
@@ -60,7 +60,7 @@ class Jpeg(VipsSource):
         return decode_irregular(self.parts, shrink)
 
     def rewrite(self, render: Render, xmp: bytes) -> bytes:
-        primary, parts = self._rewrite_first_image(render, xmp), self.parts
+        primary, parts = self._rewrite_first_image(render, xmp, self.orientation), self.parts
         if not parts.has_end:
             start = parts.trailer_offset - unused_bytes(parts, self.decode())
             parts = replace(parts, trailer=self.data[start:], trailer_offset=start)
@@ -71,14 +71,18 @@ class Jpeg(VipsSource):
             view = Jpeg(data)
             if view.shape[0] * view.shape[1] > 4 * self.shape[0] * self.shape[1]:
                 raise PhotoError("its further views are far larger than its first")
-            return view._rewrite_first_image(render, view.xmp) + view.parts.trailer
+            # A view that does not say how it is stored lies as the first does.
+            owner = view if Tag.ORIENTATION in view.exif.entries else self
+            return (
+                view._rewrite_first_image(render, view.xmp, owner.orientation) + view.parts.trailer
+            )
 
         return append_trailer(parts, primary, split_jpeg(primary), redo_view)
 
-    def _rewrite_first_image(self, render: Render, xmp: bytes) -> bytes:
+    def _rewrite_first_image(self, render: Render, xmp: bytes, orientation: int) -> bytes:
         encoded = vips.save(
             "jpegsave",
-            vips.from_array(render(self.decode())),
+            vips.from_array(render(self.decode(), orientation)),
             Q=_quality_for(self.parts),
             subsample_mode="on" if _is_subsampled_both_ways(self.parts) else "off",
         )

@@ -12,15 +12,21 @@ def holds_key(pixels: Image, key: tuple[int, ...]) -> Flags:
 
 
 def render_valid(
-    render: Render, pixels: Image, valid: Flags | None, key: tuple[int, ...], *, per_channel: bool
+    render: Render,
+    pixels: Image,
+    orientation: int,
+    valid: Flags | None,
+    key: tuple[int, ...],
+    *,
+    per_channel: bool,
 ) -> Image:
     """Renders the valid pixels alone. One that lands on the key is moved a level back.
 
     GDAL takes each channel that has the reserved value for missing; PNG only a whole pixel.
     """
     if valid is None:
-        return render(pixels)
-    result = render(pixels.copy())
+        return render(pixels, orientation)
+    result = render(pixels.copy(), orientation)
     np.copyto(result, pixels, where=~valid[..., None])
     at_risk = valid if per_channel or not key else valid & holds_key(result, key)
     for channel, value in enumerate(key):

@@ -46,11 +46,18 @@ class Png(VipsSource):
         return ~holds_key(pixels, self._key) if self._key else None
 
     def with_xmp(self, packet: bytes) -> bytes:
-        return self.rewrite(lambda pixels: pixels, packet)
+        return self.rewrite(lambda pixels, _: pixels, packet)
 
     def rewrite(self, render: Render, xmp: bytes) -> bytes:
         pixels = self.decode()
-        pixels = render_valid(render, pixels, self.valid(pixels), self._key, per_channel=False)
+        pixels = render_valid(
+            render,
+            pixels,
+            self.orientation,
+            self.valid(pixels),
+            self._key,
+            per_channel=False,
+        )
         image = vips.from_array(pixels)
         header, *rest = split_png(vips.save("pngsave", image, compression=3, filter="paeth"))
         same_terms = header.body[8:10] == self.chunks[0].body[8:10]

@@ -62,7 +62,11 @@ class Raw(Source):
 
     def rewrite(self, render: Render, xmp: bytes) -> bytes:
         return encode_tiff(
-            render(self.decode()), self.exif, "deflate", xmp=xmp, profile=self.profile
+            render(self.decode(), self.orientation),
+            self.exif,
+            "deflate",
+            xmp=xmp,
+            profile=self.profile,
         )
 
     @contextmanager

@@ -12,8 +12,9 @@ from samelight.photos import icc, vips
 from samelight.photos.metadata import xmp_copy
 from samelight.photos.metadata.tiff_tags import Directory, Tag
 
-# Turns decoded pixels into corrected ones, and may overwrite them.
-Render = Callable[[Image], Image]
+# Turns a whole image's decoded pixels, with their EXIF orientation, into corrected ones. It may
+# overwrite them.
+Render = Callable[[Image, int], Image]
 
 C2PA_BOX = b"jumdc2pa"
 _INTEROP_INDEX = 1

@@ -81,7 +81,7 @@ class Tiff(VipsSource):
         return np.asarray(has_data if mask is None else has_data & mask)
 
     def with_xmp(self, packet: bytes) -> bytes:
-        return self.rewrite(lambda pixels: pixels, packet)
+        return self.rewrite(lambda pixels, _: pixels, packet)
 
     def rewrite(self, render: Render, xmp: bytes) -> bytes:
         pixels, tags = self.decode(), replace(self.exif, entries=dict(self.exif.entries))
@@ -93,7 +93,14 @@ class Tiff(VipsSource):
         if self._key and self._photometric == _MIN_IS_WHITE:
             tags.entries[Tag.GDAL_NODATA] = Entry(ASCII, b"%d\0" % self._key[0])
         return encode_tiff(
-            render_valid(render, pixels, valid, self._key, per_channel=True),
+            render_valid(
+                render,
+                pixels,
+                self.orientation,
+                valid,
+                self._key,
+                per_channel=True,
+            ),
             tags,
             _COMPRESSIONS.get(tags.integer(Tag.COMPRESSION, 1), "deflate"),
             xmp=xmp if xmp != self.xmp else b"",

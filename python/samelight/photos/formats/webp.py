@@ -24,7 +24,7 @@ class Webp(VipsSource):
         self.exif = read_exif(first_body(self.chunks, b"EXIF").removeprefix(EXIF_PREFIX))
 
     def rewrite(self, render: Render, xmp: bytes) -> bytes:
-        image = vips.from_array(render(self.decode()))
+        image = vips.from_array(render(self.decode(), self.orientation))
         if first_body(self.chunks, b"VP8L"):
             encoded = vips.save("webpsave", image, lossless=True, exact=True)
         else:

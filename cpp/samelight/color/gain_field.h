@@ -1,0 +1,46 @@
+// Gains that vary across a photo and with luma: a bilateral grid (Chen, Paris and Durand 2007).
+//
+//   out = (in + kGainOffset) G(x, y, luma) - kGainOffset, with G interpolated trilinearly.
+//
+// Along each axis the nodes span 0..1 evenly, and there may be just one.
+#pragma once
+
+#include <vector>
+
+#include "samelight/image/plane.h"
+#include "samelight/simd/kernels.h"
+
+namespace samelight {
+
+struct GainFieldStage {
+  int rows, columns, levels;  // at most GainCell::kMaxLevels levels
+  std::vector<Rgba> nodes;    // levels vary fastest, and the fourth value is padding
+};
+
+// Where an image's pixels lie in their photo.
+struct Placement {
+  // The image is a window of the photo, with its first pixel at (left, top).
+  std::ptrdiff_t left = 0, top = 0, photo_width = 1, photo_height = 1;
+  // Or, if this is set, it is a list of samples with an x and a y from 0 to 1 for each.
+  const double* places = nullptr;
+};
+
+// Applies a field to the runs of one image. It refers to the field, which must outlive it.
+class GainFieldRenderer {
+ public:
+  GainFieldRenderer(const GainFieldStage& field, const Placement& placement, std::ptrdiff_t width,
+                    const Kernels& kernels);
+
+  // The run holds `count` pixels, from the image's pixel number `first` on.
+  void operator()(PixelRun& run, std::ptrdiff_t first, int count) const;
+
+ private:
+  const GainFieldStage& field_;
+  const Placement placement_;
+  const Kernels& kernels_;
+  // For each column of pixels: the column of nodes on its left, and how far it is to the next.
+  std::vector<int> node_columns_;
+  std::vector<float> fractions_;
+};
+
+}  // namespace samelight

@@ -1,0 +1,28 @@
+"""How an array of pixels lies in its upright photo."""
+
+from typing import NamedTuple
+
+from samelight._types import Image
+
+
+class Window(NamedTuple):
+    """Where a crop or a strip starts in the whole image, and the whole image's size, in pixels."""
+
+    left: int
+    top: int
+    whole_width: int
+    whole_height: int
+
+
+def upright(pixels: Image, orientation: int) -> Image:
+    """A view of stored pixels as EXIF says to show them."""
+    if orientation > 4:
+        pixels = pixels.swapaxes(0, 1)
+    if orientation in (2, 3, 6, 7):
+        pixels = pixels[:, ::-1]
+    return pixels[::-1] if orientation in (3, 4, 7, 8) else pixels
+
+
+def as_stored(pixels: Image, orientation: int) -> Image:
+    """Undoes `upright`. Only the two quarter turns do not undo themselves."""
+    return upright(pixels, {6: 8, 8: 6}.get(orientation, orientation))
