@@ -82,7 +82,7 @@ class Album:
     jobs : int, optional
         Threads to use; by default, one for each core. The result does not depend on it.
     progress : callable, optional
-        Called with a stage's name, the items done and the items in all.
+        Called with a step's name, the items done and the items in all.
 
     Raises
     ------
@@ -127,10 +127,9 @@ class Album:
             in_name_order=sequence,
         )
         given = None if pairs is None else [self._indices_of(*pair) for pair in pairs]
+        model = Matchability.load(matchability) if matchability else Matchability.shipped(preset)
         self._link_options = LinkOptions(
-            matchability=Matchability.load(matchability)
-            if matchability
-            else Matchability.shipped(preset),
+            matchability=model,
             strategy=LinkStrategy(thrifty=preset != "paper"),
             all_pairs=all_pairs,
             sequence=sequence,

@@ -16,7 +16,7 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 
 from samelight._types import PathLike
-from samelight.errors import SamelightError
+from samelight.errors import SamelightError, os_errors_as
 
 Schema = TypeVar("Schema")
 
@@ -56,13 +56,13 @@ def reading_document(
     A `SamelightError` from the block, for what a schema cannot check, also means that the file is
     damaged. Any other error is not the file's fault, and passes.
     """
+    with os_errors_as(f"{path} cannot be read"):
+        data = Path(path).read_bytes()
     try:
-        document = parse(Path(path).read_bytes())
+        document = parse(data)
         if is_known := validate(document, _Versioned).format_version <= version:
             del document["format_version"]
             yield validate(document, schema)
-    except OSError as error:
-        raise SamelightError(f"{path} cannot be read ({error.strerror}).") from error
     except SamelightError as error:
         cause = str(error).rstrip(".")
         raise SamelightError(f"{path} is damaged, or not {kind}: {cause}.") from error

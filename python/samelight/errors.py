@@ -53,6 +53,15 @@ def unforeseen(error: Exception) -> str:
 
 
 @contextmanager
+def os_errors_as(failure: str) -> Iterator[None]:
+    """Gives an `OSError` as `failure`, such as "x cannot be read", with the system's cause."""
+    try:
+        yield
+    except OSError as error:
+        raise SamelightError(f"{failure} ({error.strerror}).") from error
+
+
+@contextmanager
 def one_photo() -> Iterator[None]:
     """Turns any unforeseen error into a `PhotoError`, so that it costs only the photo in hand."""
     try:
@@ -63,6 +72,16 @@ def one_photo() -> Iterator[None]:
         if wants_traceback():
             raise
         raise PhotoError(unforeseen(error)) from error
+
+
+@contextmanager
+def skipping(name: str, problems: list[str]) -> Iterator[None]:
+    """If the work on one file fails, that is added to `problems`, and the job goes on."""
+    try:
+        with one_photo():
+            yield
+    except PhotoError as error:
+        problems.append(skipped_line(name, error))
 
 
 def or_error(work: Callable[..., Value], *arguments: Any) -> Value | PhotoError:

@@ -1,4 +1,4 @@
-"""Runs the stages of a job on threads or on any executor, and reports how far each has got."""
+"""Runs the steps of a job on threads or on any executor, and reports how far each has got."""
 
 import os
 from collections import deque
@@ -13,7 +13,7 @@ from samelight.errors import SamelightError
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
-# Called with the stage's name, the items done and the items in all.
+# Called with the step's name, the items done and the items in all.
 Progress = Callable[[str, int, int], None]
 
 # Tasks in flight: enough to keep a cluster busy, and few enough to bound memory.
@@ -45,19 +45,19 @@ class Workers:
         """For work that is not worth sending anywhere."""
         return replace(self, executor=None)
 
-    def report(self, stage: str | None, done: int, total: int) -> None:
-        if self.progress and stage:
-            self.progress(stage, done, total)
+    def report(self, step: str | None, done: int, total: int) -> None:
+        if self.progress and step:
+            self.progress(step, done, total)
 
     def map(
-        self, stage: str | None, work: Callable[[Item], Value], items: Sequence[Item]
+        self, step: str | None, work: Callable[[Item], Value], items: Sequence[Item]
     ) -> list[Value]:
-        return list(self.stream(stage, work, items))
+        return list(self.stream(step, work, items))
 
     def stream(
-        self, stage: str | None, work: Callable[[Item], Value], items: Sequence[Item]
+        self, step: str | None, work: Callable[[Item], Value], items: Sequence[Item]
     ) -> Iterator[Value]:
-        """`work` on each item, in order. A stage without a name is not reported."""
+        """`work` on each item, in order. A step without a name is not reported."""
         executor = self.executor or ThreadPoolExecutor(self.jobs or usable_cores())
         waiting = iter(items)
         running: deque[Future[Value]] = deque()
@@ -67,7 +67,7 @@ class Workers:
                     executor.submit(work, item) for item in islice(waiting, _WINDOW - len(running))
                 )
                 yield running.popleft().result()
-                self.report(stage, done, len(items))
+                self.report(step, done, len(items))
         finally:
             for future in running:
                 future.cancel()

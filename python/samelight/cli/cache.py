@@ -26,8 +26,6 @@ def cache(
         raise SamelightError(
             f"{cache_file()} cannot be {'deleted' if clear else 'read'} ({failure})."
         )
-    photos, pairs = (
-        count_of(counts.get(Kind.PHOTO, 0), "photo"),
-        count_of(counts.get(Kind.PAIR, 0), "pair"),
-    )
+    photos = count_of(counts.get(Kind.PHOTO, 0), "photo")
+    pairs = count_of(counts.get(Kind.PAIR, 0), "pair")
     echo(f"{cache_file()}: {photos} and {pairs}, {size / 1e6:,.1f} of {size_limit() / 1e6:,g} MB.")

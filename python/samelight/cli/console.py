@@ -32,10 +32,10 @@ def progress_bars() -> Iterator[Progress]:
     )
     tasks: dict[str, bars.TaskID] = {}
 
-    def report(stage: str, done: int, total: int) -> None:
-        if stage not in tasks:
-            tasks[stage] = display.add_task(stage)
-        display.update(tasks[stage], completed=done, total=total)
+    def report(step: str, done: int, total: int) -> None:
+        if step not in tasks:
+            tasks[step] = display.add_task(step)
+        display.update(tasks[step], completed=done, total=total)
 
     try:
         display.start()

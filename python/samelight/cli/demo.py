@@ -56,8 +56,8 @@ def demo(
         saved = save_quietly(result, output / "after", overwrite=overwrite)
     summarise(result, saved, output / "after")
     rows = [
-        [to_bytes(FilePhoto(name, output / stage / name).preview(240)) for name in album.names]
-        for stage in ("before", "after")
+        [to_bytes(FilePhoto(name, output / folder / name).preview(240)) for name in album.names]
+        for folder in ("before", "after")
     ]
     _write(output, {PICTURE_NAME: _jpeg(sheet(rows))}, overwrite)
     print_message(f"Open {output / PICTURE_NAME}: before is above, after is below.")

@@ -2,6 +2,7 @@
 
 import warnings
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
@@ -43,52 +44,45 @@ def _grouped_problems(saved: Saved) -> list[str]:
 
 def summarise(result: Result, saved: Saved, output: Path, *, dry_run: bool = False) -> None:
     """Exits with status 1 if anything was skipped, and 2 if everything was."""
-    if dry_run:
-        for photo in saved.photos:
-            if photo.output:
-                print_message(
-                    f"{photo.name}: {photo.outcome}, would be written to {output / photo.output}"
-                )
-    for note in saved.notes:
-        print_message(note)
-    if result.groups:
-        used = [link for link in result.links if link.used]
-        links = count_of(len(used), "link")
-        print_message(
-            f"{count_of(len(result.groups), 'group')} of photos that share content, with {links}:"
-        )
-        for names in result.groups[:_NAMES_SHOWN]:
-            print_message(f"  {count_of(len(names), 'photo')}: {some_of(names, 3)}")
-        if smaller := len(result.groups[_NAMES_SHOWN:]):
-            print_message(f"  and {count_of(smaller, 'smaller group')}")
-        before, after = (
-            fmean(link.before for link in used),
-            fmean(link.after for link in used),
-        )
-        print_message(
-            f"Disagreement on shared content (CIEDE2000): {before:.1f} before, {after:.1f} after."
-        )
-    left_alone: dict[str, list[str]] = {}
-    for photo in saved.photos:
-        if photo.outcome == "reference" and photo.correction.stages:
-            print_message(
-                f"{photo.name} was edited{f', but {photo.reason}' if photo.reason else ''}."
-            )
-        elif photo.outcome == "reference":
-            left_alone.setdefault(
-                ", but ".join(filter(None, ["reference", photo.reason])), []
-            ).append(photo.name)
-        elif photo.outcome != "skipped" and photo.reason:
-            left_alone.setdefault(photo.reason, []).append(photo.name)
-    for reason, names in left_alone.items():
-        print_message(f"Left alone ({reason}): {some_of(names)}.")
-    if left_out := [photo.name for photo in saved.photos if photo.reason == Reason.LEFT_OUT]:
-        print_message(f"Left out: {some_of(left_out)}.")
-    for problem in _grouped_problems(saved):
-        print_message(problem)
-    written = sum(photo.output is not None for photo in saved.photos)
-    print_message(
-        f"{'Would write' if dry_run else 'Wrote'} {count_of(written, 'photo')} to {output}."
-    )
+    written = [photo for photo in saved.photos if photo.output]
+    for photo in written if dry_run else ():
+        place = output / str(photo.output)
+        print_message(f"{photo.name}: {photo.outcome}, would be written to {place}")
+    lines = *saved.notes, *_on_groups(result), *_on_uncorrected(saved), *_grouped_problems(saved)
+    for line in lines:
+        print_message(line)
+    verb = "Would write" if dry_run else "Wrote"
+    print_message(f"{verb} {count_of(len(written), 'photo')} to {output}.")
     if saved.problems:
         raise typer.Exit(1 if written else 2)
+
+
+def _on_groups(result: Result) -> Iterator[str]:
+    if not result.groups:
+        return
+    used = [link for link in result.links if link.used]
+    groups, links = count_of(len(result.groups), "group"), count_of(len(used), "link")
+    yield f"{groups} of photos that share content, with {links}:"
+    for names in result.groups[:_NAMES_SHOWN]:
+        yield f"  {count_of(len(names), 'photo')}: {some_of(names, 3)}"
+    if smaller := len(result.groups[_NAMES_SHOWN:]):
+        yield f"  and {count_of(smaller, 'smaller group')}"
+    before, after = fmean(link.before for link in used), fmean(link.after for link in used)
+    yield f"Disagreement on shared content (CIEDE2000): {before:.1f} before, {after:.1f} after."
+
+
+def _on_uncorrected(saved: Saved) -> Iterator[str]:
+    """The photos that were edited, left alone or left out."""
+    left_alone = defaultdict(list)
+    for photo in saved.photos:
+        but = f", but {photo.reason}" if photo.reason else ""
+        if photo.outcome == "reference" and photo.correction.stages:
+            yield f"{photo.name} was edited{but}."
+        elif photo.outcome == "reference":
+            left_alone[f"reference{but}"].append(photo.name)
+        elif photo.outcome != "skipped" and photo.reason:
+            left_alone[photo.reason].append(photo.name)
+    for reason, names in left_alone.items():
+        yield f"Left alone ({reason}): {some_of(names)}."
+    if left_out := [photo.name for photo in saved.photos if photo.reason == Reason.LEFT_OUT]:
+        yield f"Left out: {some_of(left_out)}."

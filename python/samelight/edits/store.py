@@ -121,9 +121,8 @@ class EditsStore:
                 self._merge()
                 self.revision = self.revision_now()
         except OSError as error:
-            raise SamelightError(
-                f"{path} cannot be written ({error.strerror or 'it is in use'})."
-            ) from error
+            cause = error.strerror or "it is in use"
+            raise SamelightError(f"{path} cannot be written ({cause}).") from error
         return was_stale
 
     def _read(self) -> None:
@@ -181,9 +180,8 @@ class EditsStore:
                     for index in indices
                 ]
             for a, b in file.stored.cuts:
-                choices = (
-                    choices.with_cut(found[a], found[b]) if {a, b} <= found.keys() else choices
-                )
+                if a in found and b in found:
+                    choices = choices.with_cut(found[a], found[b])
             choices = choices.with_settings(**self._settings_from(file, choices.settings))
             self._note_absent(file)
         self.choices = replace(

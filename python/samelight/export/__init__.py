@@ -3,17 +3,18 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from samelight._types import PathLike
-from samelight.errors import PhotoError, SamelightError, one_photo, skipped_line
+from samelight.errors import PhotoError, SamelightError, or_error, skipping
 from samelight.export.cube import to_cube
 from samelight.export.lightroom import to_lightroom
 from samelight.export.originals import Originals
 from samelight.export.rawtherapee import to_pp3
 from samelight.export.sample import Exported, Sample
 from samelight.output.delivery import Delivery
-from samelight.output.folder import OutputFolder, Staged
+from samelight.output.folder import OutputFolder, PartialFile
 from samelight.output.result_file import RESULT_NAME, StoredPhoto, read_result
 from samelight.photos.safe_writing import mode_for
 from samelight.workers import Progress, Workers
@@ -70,22 +71,14 @@ def export(
             "The original photos were not found. Say where they are with --photos."
         )
 
-    def render(photo: StoredPhoto) -> tuple[float, list[Staged]] | PhotoError:
-        try:
-            with one_photo():
-                source = originals.of(photo, or_output=format != "xmp")
-                exported = _WRITERS[format](
-                    Sample(source, photo.result.correction, sidecars[source.name])
-                )
-                mode = mode_for([source.path, *source.sidecars], output.path)
-                return exported.error, [
-                    output.stage(
-                        name, data, mode=mode, like=source.path if name == source.name else None
-                    )
-                    for name, data in exported.files.items()
-                ]
-        except PhotoError as error:
-            return error
+    def render(photo: StoredPhoto) -> tuple[float, list[PartialFile]]:
+        source, files = originals.of(photo, or_output=format != "xmp"), []
+        exported = _WRITERS[format](Sample(source, photo.result.correction, sidecars[source.name]))
+        mode = mode_for([source.path, *source.sidecars], output.path)
+        for name, data in exported.files.items():
+            like = source.path if name == source.name else None
+            files.append(output.write_partial(name, data, mode=mode, like=like))
+        return exported.error, files
 
     described = [*map(originals.described, stored)]
     left_out = originals.left_out(listed)
@@ -93,21 +86,21 @@ def export(
     delivery = Delivery(
         output, dict(enumerate(described + left_out)), job=format, overwrite=overwrite
     )
-    errors, problems = {}, []
+    report = ExportReport({}, [], [])
     with delivery.opened(targets):
-        for index, rendered in enumerate(workers.stream("Exporting", render, stored)):
-            try:
+        stream = workers.stream("Exporting", partial(or_error, render), stored)
+        for index, rendered in enumerate(stream):
+            with skipping(names[index], report.problems):
                 if isinstance(rendered, PhotoError):
                     raise rendered
-                for staged in rendered[1]:
-                    is_sidecar = staged.name.endswith(".xmp") and bool(described[index].sidecars)
-                    delivery.commit(staged, index, is_sidecar=is_sidecar)
-                errors[names[index]] = rendered[0]
-            except PhotoError as error:
-                problems.append(skipped_line(names[index], error))
+                error, files = rendered
+                for file in files:
+                    is_sidecar = file.name.endswith(".xmp") and bool(described[index].sidecars)
+                    delivery.commit(file, index, is_sidecar=is_sidecar)
+                report.errors[names[index]] = error
         places = range(len(described), len(described) + len(left_out))
-        notes = delivery.withdraw_stale(protected, left_out=set(places))
-    return ExportReport(errors, problems, notes)
+        report.notes.extend(delivery.withdraw_stale(protected, left_out=set(places)))
+    return report
 
 
 def _sidecar_names(names: Sequence[str]) -> dict[str, str]:

@@ -16,7 +16,7 @@ from samelight.output.outcomes import Reason
 from samelight.output.result_file import StoredPhoto
 from samelight.photos.collect import collect
 from samelight.photos.files import FilePhoto, hash_of
-from samelight.photos.identity import fingerprint_of
+from samelight.photos.info import PhotoInfo
 from samelight.workers import Workers
 
 
@@ -75,15 +75,8 @@ class Originals:
         for name, root in product(names, sorted(roots)):
             with suppress(SamelightError), one_photo():
                 (photo,) = collect([root / name]).photos
-                thumbnail = photo.thumbnail()
-                origin = Origin(
-                    name,
-                    thumbnail.content_hash,
-                    fingerprint_of(thumbnail.pixels),
-                    folder_token(photo.path),
-                    thumbnail.capture.time,
-                )
-                found.append(Original(origin, photo.path, photo.sidecars))
+                named = FilePhoto(name, root / name, sidecars=photo.sidecars)
+                found.append(Original.of(named, PhotoInfo.of(named.thumbnail())))
         return found
 
     def _path_of(self, photo: StoredPhoto) -> Path | None:

@@ -1,8 +1,8 @@
 """One run's changes to an output folder.
 
 A file is replaced or withdrawn only while it is exactly what samelight wrote, for this album, from
-an original that is still there. Workers only stage files: one thread records each in the ledger,
-and then moves it into place.
+an original that is still there. Workers only write partial files: one thread records each in
+the ledger, and then moves it into place.
 """
 
 import os
@@ -12,13 +12,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from samelight.errors import PhotoError, SamelightError
-from samelight.output.folder import OutputFolder, Staged, writing_file
+from samelight.errors import PhotoError, os_errors_as
+from samelight.output.folder import OutputFolder, PartialFile, writing_file
 from samelight.output.ledger import (
     COPIES,
     Entry,
     Origin,
     append_to_ledger,
+    folder_token,
     read_ledger,
     token_for,
     write_ledger,
@@ -26,7 +27,9 @@ from samelight.output.ledger import (
 from samelight.output.migration import with_origins
 from samelight.output.ownership import Ownership
 from samelight.photos.files import hash_of
+from samelight.photos.info import PhotoInfo
 from samelight.photos.names import composed
+from samelight.photos.photo import Photo
 from samelight.photos.safe_writing import identity_of, mode_for, move_into_place
 
 _CHANGED = "is not as samelight wrote it"
@@ -43,6 +46,12 @@ class Original:
     path: Path | None = None
     sidecars: tuple[Path, ...] = ()
     retouched: Path | None = None  # the file that is delivered in its place
+
+    @classmethod
+    def of(cls, photo: Photo, info: PhotoInfo, retouched: Path | None = None) -> "Original":
+        content, folder = info.content_hash or info.key, folder_token(photo.path)
+        origin = Origin(photo.name, content, info.fingerprint, folder, info.capture.time)
+        return cls(origin, photo.path, photo.sidecars, retouched)
 
     def is_intact(self) -> bool:
         with suppress(OSError):
@@ -90,33 +99,35 @@ class Delivery:
         self._refuse_loss(name, self._folder.digest_of(name), photo)
         self._written[composed(name)] = photo
 
-    def commit(self, staged: Staged, photo: int | None = None, *, is_sidecar: bool = False) -> None:
+    def commit(
+        self, file: PartialFile, photo: int | None = None, *, is_sidecar: bool = False
+    ) -> None:
         """Raises `PhotoError` if the file was not put in its place."""
-        name, present = composed(staged.name), self._folder.digest_of(staged.name)
+        name, present = composed(file.name), self._folder.digest_of(file.name)
         earlier = self._entry_for(name, present)
-        if present != staged.sha256:
-            self._refuse_loss(staged.name, present, photo)
+        if present != file.sha256:
+            self._refuse_loss(file.name, present, photo)
         elif earlier and not self._ownership.is_own(earlier) and not self._overwrite:
             self._written[name] = photo  # it serves both albums, and stays the first one's
             return
         original = None if photo is None else self._originals[photo]
         entry = Entry(
             name=name,
-            sha256=staged.sha256,
+            sha256=file.sha256,
             album=self._ownership.album,
             job=self._job,
             origin=original.origin if original else None,
             is_sidecar=is_sidecar,
             retouched=self._place_of_retouched(photo),
         )
-        with writing_file(staged.name):
+        with writing_file(file.name):
             append_to_ledger(self._ledger, entry)
-            move_into_place(staged.partial, self._folder.path / staged.name)
+            move_into_place(file.partial, self._folder.path / file.name)
         self._entries[name], self._written[name] = [entry], photo
 
     def write(self, name: str, data: bytes) -> None:
         """A file about the whole album."""
-        self.commit(self._folder.stage(name, data, mode=self.mode))
+        self.commit(self._folder.write_partial(name, data, mode=self.mode))
 
     def withdraw_stale(
         self,
@@ -231,10 +242,8 @@ class Delivery:
 
     def _read_ledger(self) -> None:
         self._ledger = self._folder.ledger_path()
-        try:
+        with os_errors_as(f"{self._ledger} cannot be read"):
             entries = with_origins(read_ledger(self._ledger), self._folder, self._job)
-        except OSError as error:
-            raise SamelightError(f"{self._ledger} cannot be read ({error.strerror}).") from error
         origins = {index: each.origin for index, each in self._originals.items()}
         self._ownership = Ownership(entries, origins)
         self._entries: dict[str, list[Entry]] = {}

@@ -2,14 +2,14 @@
 
 import hashlib
 import os
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 
 from samelight._types import PathLike
-from samelight.errors import PhotoError, SamelightError
+from samelight.errors import PhotoError, SamelightError, os_errors_as
 from samelight.photos.formats import PHOTO_SUFFIXES
 from samelight.photos.names import composed, unused_name
 from samelight.photos.safe_writing import (
@@ -28,7 +28,7 @@ _LOCK_NAME = ".samelight.lock"
 
 
 @dataclass(frozen=True)
-class Staged:
+class PartialFile:
     """A file that is written whole, under a hidden name beside its own."""
 
     name: str
@@ -82,12 +82,8 @@ class OutputFolder:
 
     def tells_apart(self, first: str, second: str) -> bool:
         """Whether two names that differ only in case or Unicode form are two files here."""
-        with (
-            self._writing(),
-            tempfile.TemporaryDirectory(
-                prefix=".samelight-", dir=nearest_existing(self.path)
-            ) as probe,
-        ):
+        parent = nearest_existing(self.path)
+        with self._writing(), TemporaryDirectory(prefix=".samelight-", dir=parent) as probe:
             Path(probe, first).parent.mkdir(parents=True, exist_ok=True)
             Path(probe, first).touch()
             return not Path(probe, second).exists()
@@ -112,9 +108,9 @@ class OutputFolder:
             finally:
                 self._is_closed = True
 
-    def stage(
+    def write_partial(
         self, name: str, data: bytes, *, mode: int = ANYONE, like: Path | None = None
-    ) -> Staged:
+    ) -> PartialFile:
         """Any thread or worker may call this. Raises `PhotoError`."""
         path = self.path / name
         with writing_file(name):
@@ -122,7 +118,7 @@ class OutputFolder:
             partial = write_beside(path, data, mode=mode, like=like)
             if self._is_closed:  # the run was interrupted while this thread was at work
                 partial.unlink(missing_ok=True)
-        return Staged(name, partial, hashlib.sha256(data).hexdigest())
+        return PartialFile(name, partial, hashlib.sha256(data).hexdigest())
 
     def digest_of(self, name: str) -> str | None:
         """None for anything but a file that can be read."""
@@ -147,14 +143,8 @@ class OutputFolder:
         parts = Path(way).parts
         return "/".join(parts) if len(parts) - parts.count("..") <= name.count("/") + 2 else None
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise SamelightError(
-                f"{self.shown} cannot be written to ({error.strerror})."
-            ) from error
+    def _writing(self) -> AbstractContextManager[None]:
+        return os_errors_as(f"{self.shown} cannot be written to")
 
 
 @contextmanager

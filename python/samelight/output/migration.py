@@ -13,7 +13,7 @@ from samelight.output.result_file import read_result
 from samelight.photos.files import FilePhoto
 from samelight.photos.formats import PHOTO_SUFFIXES
 from samelight.photos.identity import fingerprint_of
-from samelight.photos.names import composed
+from samelight.photos.names import composed, without_suffix
 
 _ALBUM = "version 1"
 _DEMO_PICTURE = re.compile(r"before-and-after\.jpg|before/(china|flower)_\d\.jpg")
@@ -33,13 +33,13 @@ def with_origins(entries: list[Entry], folder: OutputFolder, job: str) -> list[E
         for name in old
         if PurePosixPath(name).suffix.lower() in PHOTO_SUFFIXES
     }
-    by_stem = {_without_suffix(name): origin for name, origin in origins.items()} | origins
+    by_stem = {without_suffix(name): origin for name, origin in origins.items()} | origins
 
     def migrated(entry: Entry) -> Entry:
         if job == "demo" and _DEMO_PICTURE.fullmatch(entry.name):  # made from no one's photo
             return replace(entry, album=f"{_ALBUM} demo", job=job)
         suffix = PurePosixPath(entry.name).suffix.lower()
-        origin = origins.get(entry.name) or by_stem.get(_without_suffix(entry.name))
+        origin = origins.get(entry.name) or by_stem.get(without_suffix(entry.name))
         its_job = _EXPORTS.get(suffix, job_of_photos)
         is_sidecar = suffix == ".xmp" and its_job == COPIES
         return replace(entry, album=_ALBUM, job=its_job, origin=origin, is_sidecar=is_sidecar)
@@ -65,7 +65,3 @@ def _origin_by_look(name: str, folder: OutputFolder) -> Origin | None:
         copy = FilePhoto(name, folder.path / name).thumbnail()
         return Origin(name, None, fingerprint_of(copy.pixels), taken=copy.capture.time)
     return None
-
-
-def _without_suffix(name: str) -> str:
-    return str(PurePosixPath(name).with_suffix(""))

@@ -3,9 +3,9 @@
 import secrets
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from pathlib import PurePosixPath
 
 from samelight.output.ledger import Entry, Origin
+from samelight.photos.names import without_suffix
 
 
 class Ownership:
@@ -18,7 +18,7 @@ class Ownership:
         for index, photo in photos.items():
             self._by_look[photo.fingerprint, photo.taken].append(photo)
             self._by_hash[photo.content_hash].append(index)
-            self._by_stem[_stem_of(photo)].append(index)
+            self._by_stem[without_suffix(photo.name)].append(index)
         earlier: dict[str | None, dict[object, Origin]] = defaultdict(dict)
         for entry in entries:
             known = earlier[entry.album]
@@ -40,7 +40,7 @@ class Ownership:
         twins = self._by_hash.get(origin.content_hash, []) if origin.content_hash else []
         versions = [
             index
-            for index in self._by_stem.get(_stem_of(origin), [])
+            for index in self._by_stem.get(without_suffix(origin.name), [])
             if not twins and self._photos[index].is_version_of(origin)
         ]
         namesakes = [
@@ -61,7 +61,3 @@ class Ownership:
             is_unchanged = any(origin.content_hash in (None, photo.content_hash) for photo in same)
             moved += is_unchanged or bool(retagged and origin.taken)
         return not origins or 2 * moved > min(len(origins), len(self._photos))
-
-
-def _stem_of(origin: Origin) -> PurePosixPath:
-    return PurePosixPath(origin.name).with_suffix("")

@@ -72,10 +72,7 @@ def encode_report(result: ResultData, photos: Sequence[PhotoResult], workers: Wo
     )
     page = environment.get_template("report.html").render(
         count=len(cards),
-        groups=[
-            groups[number]
-            for number in sorted(groups.keys() - {None}, key=lambda number: number or 0)
-        ],
+        groups=[groups[number] for number in range(len(result.groups)) if number in groups],
         others=groups[None],
         doubtful=sorted(
             (card for card in cards if card.doubts),

@@ -1,22 +1,22 @@
 """Writes a result to a folder: the photos, their sidecars and the result file."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
 from samelight._types import PathLike
 from samelight.color.correction import Correction
-from samelight.errors import PhotoError, one_photo, skipped_line
+from samelight.errors import PhotoError, one_photo, skipped_line, skipping
 from samelight.output.delivery import Delivery, Original
-from samelight.output.folder import OutputFolder, OutputNames, Staged
-from samelight.output.ledger import Origin, folder_token
+from samelight.output.folder import OutputFolder, OutputNames, PartialFile
 from samelight.output.outcomes import PhotoResult, Reason
 from samelight.output.report import REPORT_NAME, encode_report
 from samelight.output.result_data import ResultData
 from samelight.output.result_file import RESULT_NAME, encode_result
 from samelight.photos.collection import Collection
 from samelight.photos.files import FilePhoto
+from samelight.photos.names import without_suffix
 from samelight.photos.photo import Photo
 from samelight.photos.safe_writing import mode_for
 from samelight.workers import ALL_CORES, Workers
@@ -47,9 +47,9 @@ class _Task:
 
 @dataclass
 class _Rendered:
-    copy: Staged | None = None
+    copy: PartialFile | None = None
     error: str | None = None  # why there is no copy
-    sidecars: list[Staged] = field(default_factory=list)
+    sidecars: list[PartialFile] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -90,43 +90,30 @@ def save(
             stream = workers.stream("Writing", partial(_render, folder=folder), tasks)
             for index, rendered in enumerate(stream):
                 _deliver(tasks[index].result, rendered, index, delivery, saved)
-        documents: dict[str, Callable[[], bytes]] = {
-            RESULT_NAME: partial(encode_result, result, saved.photos, folder)
-        }
+        encoders = {RESULT_NAME: partial(encode_result, result, saved.photos, folder)}
         if report:
-            documents[REPORT_NAME] = partial(encode_report, result, saved.photos, workers)
-        for name, encode in documents.items():
-            try:
-                with one_photo():
-                    delivery.rehearse(name) if dry_run else delivery.write(name, encode())
-            except PhotoError as error:
-                saved.problems.append(skipped_line(name, error))
-        left_out = {
-            index for index, each in enumerate(result.photos) if each.reason == Reason.LEFT_OUT
-        }
-        # An earlier report would show other photos, or other colours.
-        saved.notes.extend(
-            delivery.withdraw_stale(
-                collection.originals,
-                left_out=left_out,
-                in_doubt=result.choices.in_doubt,
-                outdated={REPORT_NAME},
-            )
+            encoders[REPORT_NAME] = partial(encode_report, result, saved.photos, workers)
+        for name, encode in encoders.items():
+            with skipping(name, saved.problems):
+                delivery.rehearse(name) if dry_run else delivery.write(name, encode())
+        left_out = {i for i, each in enumerate(result.photos) if each.reason == Reason.LEFT_OUT}
+        withdrawals = delivery.withdraw_stale(
+            collection.originals,
+            left_out=left_out,
+            in_doubt=result.choices.in_doubt,
+            outdated={REPORT_NAME},  # an earlier one would show other photos, or other colours
         )
+    saved.notes.extend(withdrawals)
     return saved
 
 
 def _originals_of(result: ResultData) -> dict[int, Original]:
-    originals = {}
-    for index, (photo, info) in enumerate(zip(result.collection.photos, result.infos, strict=True)):
-        if info.key:  # it could be read
-            content = info.content_hash or info.key
-            folder = folder_token(photo.path)
-            origin = Origin(photo.name, content, info.fingerprint, folder, info.capture.time)
-            retouch = result.choices.retouches.get(index)
-            retouched = retouch.copy.path if retouch else None
-            originals[index] = Original(origin, photo.path, photo.sidecars, retouched)
-    return originals
+    retouched = {index: each.copy.path for index, each in result.choices.retouches.items()}
+    return {
+        index: Original.of(result.collection.photos[index], info, retouched.get(index))
+        for index, info in enumerate(result.infos)
+        if info.key  # it could be read
+    }
 
 
 def _task_for(result: ResultData, index: int) -> _Task:
@@ -149,16 +136,14 @@ def _plan(result: ResultData, names: OutputNames) -> list[_Task]:
         name = task.result.name
         if task.result.outcome == "skipped":
             continue
-        choices = (
-            [str(PurePosixPath(name).with_suffix(task.suffix)), name + task.suffix]
-            if task.suffix
-            else [name]
-        )
-        output = names.claim(*choices)
+        if task.suffix:
+            output = names.claim(without_suffix(name) + task.suffix, name + task.suffix)
+        else:
+            output = names.claim(name)
         task.result = replace(task.result, output=output)
         for sidecar in task.photo.sidecars:
             has_whole_name = sidecar.stem.casefold() == PurePosixPath(name).name.casefold()
-            base = output if has_whole_name else str(PurePosixPath(output).with_suffix(""))
+            base = output if has_whole_name else without_suffix(output)
             if (base, sidecar) not in planned_sidecars:
                 planned_sidecars.add((base, sidecar))
                 task.sidecars[names.claim(base + sidecar.suffix)] = sidecar
@@ -174,21 +159,18 @@ def _render(task: _Task, folder: OutputFolder) -> _Rendered:
         with one_photo():
             data, rendered.notes = photo.render(task.correction, task.content_hash)
             mode = mode_for(originals, folder.path)
-            rendered.copy = folder.stage(name, data, mode=mode, like=photo.path)
+            rendered.copy = folder.write_partial(name, data, mode=mode, like=photo.path)
     except PhotoError as error:
         return _Rendered(error=str(error))
     for sidecar_name, sidecar in task.sidecars.items():
-        try:
-            with one_photo():
-                packet = FilePhoto(sidecar_name, sidecar).read()
-                if task.correction.stages:
-                    packet = photo.sidecar_for_copy(packet)
-                mode = mode_for([*originals, sidecar], folder.path)
-                rendered.sidecars.append(
-                    folder.stage(sidecar_name, packet, mode=mode, like=sidecar)
-                )
-        except PhotoError as error:
-            rendered.problems.append(skipped_line(sidecar_name, error))
+        with skipping(sidecar_name, rendered.problems):
+            packet = FilePhoto(sidecar_name, sidecar).read()
+            if task.correction.stages:
+                packet = photo.sidecar_for_copy(packet)
+            mode = mode_for([*originals, sidecar], folder.path)
+            rendered.sidecars.append(
+                folder.write_partial(sidecar_name, packet, mode=mode, like=sidecar)
+            )
     if name != task.result.name and photo.path:
         rendered.notes.append(f"written as {name}")
     return rendered
@@ -209,10 +191,8 @@ def _deliver(
     saved.problems.extend(rendered.problems)
     saved.notes.extend(f"{result.name}: {note}." for note in rendered.notes)
     for sidecar in rendered.sidecars:
-        try:
+        with skipping(sidecar.name, saved.problems):
             delivery.commit(sidecar, index, is_sidecar=True)
-        except PhotoError as error:
-            saved.problems.append(skipped_line(sidecar.name, error))
 
 
 def _rehearse(task: _Task, index: int, delivery: Delivery, saved: Saved) -> None:

@@ -9,17 +9,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from samelight._types import PathLike
 from samelight.errors import SamelightError
 from samelight.photos.collection import Collection
 from samelight.photos.files import FilePhoto
 from samelight.photos.formats import JPEG_SUFFIXES, RAW_SUFFIXES
-from samelight.photos.names import folded, real_path, unused_name
+from samelight.photos.names import folded, real_path, unused_name, without_suffix
 from samelight.photos.passed_over import (
     PassedOver,
-    is_no_news,
+    is_ignored_silently,
     kind_of_file,
     kind_of_folder,
     note_on,
@@ -169,7 +169,7 @@ class _Search:
 
     def _is_photo(self, path: Path, name: str) -> bool:
         kind = PassedOver.EXCLUDED_FILE if self._is_excluded(path, name) else kind_of_file(path)
-        if is_no_news(path):
+        if is_ignored_silently(path):
             return False
         if not os.path.exists(path):  # noqa: PTH110, which may raise
             # One that is named as a photo is taken, and reading it says what is the matter.
@@ -253,7 +253,7 @@ def _find_masks(found: _Found, folder: Path, *, has_prefixes: bool) -> None:
         found.masks.setdefault(name, mask)
     # Where masks lie among the photos, a PNG is neither its own mask nor one if it has its own.
     masked = {real_path(found.photos[name]) for name in found.masks}
-    for name, mask in masks_named(lambda name: PurePosixPath(name).with_suffix("")):
+    for name, mask in masks_named(without_suffix):
         if (real := real_path(mask)) not in masked and real != real_path(found.photos[name]):
             found.masks.setdefault(name, mask)
     if not found.masks:

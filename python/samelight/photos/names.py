@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from itertools import count
 from pathlib import Path, PurePosixPath
 
+from samelight._lazy import lazy
 from samelight._types import PathLike
 from samelight.errors import SamelightError
 
@@ -31,6 +32,10 @@ def real_path(path: PathLike) -> Path:
     return Path(os.path.realpath(path))
 
 
+def without_suffix(name: str) -> str:
+    return str(PurePosixPath(name).with_suffix(""))
+
+
 def unused_name(name: str, is_taken: Callable[[str], bool]) -> str:
     path = PurePosixPath(name)
     numbered = (str(path.with_stem(f"{path.stem} ({number})")) for number in count(2))
@@ -42,10 +47,9 @@ class NameIndex:
 
     def __init__(self, paths: Mapping[str, Path | None]) -> None:
         self._paths = paths
-        self._names: dict[_Key, list[str]] | None = None  # made on first need: it asks the disk
 
     def names_at(self, path: Path) -> list[str]:
-        return self._lookup(("path", real_path(path)))
+        return self._names.get(("path", real_path(path)), [])
 
     def resolve(self, wanted: PathLike) -> str:
         """The photo that has this name, this path or, failing those, this end to its name.
@@ -56,7 +60,7 @@ class NameIndex:
         if text in self._paths:
             return text
         for key in _keys_to_try(text):
-            names = self._lookup(key)
+            names = self._names.get(key, [])
             if len(names) == 1:
                 return names[0]
             if names:
@@ -67,14 +71,14 @@ class NameIndex:
         hint = f" Did you mean {similar[0]}?" if similar else ""
         raise SamelightError(f"{text} is not among the photos.{hint}")
 
-    def _lookup(self, key: _Key) -> list[str]:
-        if self._names is None:
-            names = defaultdict(list)
-            for name, path in self._paths.items():
-                for each in _keys_of(name, path):
-                    names[each].append(name)
-            self._names = names
-        return self._names.get(key, [])
+    @lazy
+    def _names(self) -> dict[_Key, list[str]]:
+        """Made on first need, since it asks the disk."""
+        names = defaultdict(list)
+        for name, path in self._paths.items():
+            for key in _keys_of(name, path):
+                names[key].append(name)
+        return names
 
 
 def _keys_of(name: str, path: Path | None) -> Iterator[_Key]:

@@ -47,7 +47,7 @@ class PassedOver(Enum):
     EXCLUDED_FOLDER = "excluded folder", "excluded folders"
 
 
-def is_no_news(path: Path) -> bool:
+def is_ignored_silently(path: Path) -> bool:
     """Sidecars, and what samelight and file managers leave beside photos."""
     name = path.name.lower()
     return name.startswith(("._", *_OWN_FILES)) or name.endswith(_SIDECARS) or name in _SYSTEM_FILES

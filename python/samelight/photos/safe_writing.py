@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 
 from samelight._types import PathLike
-from samelight.errors import SamelightError
+from samelight.errors import SamelightError, os_errors_as
 
 LEDGER_NAME = ".samelight-written.jsonl"
 PARTIAL_NAME = ".samelight-{}.part"
@@ -124,8 +124,6 @@ class SingleOutput:
             raise SamelightError(f"{path} already exists (--overwrite replaces it).") from None
 
     def write(self, data: bytes) -> None:
-        try:
+        with os_errors_as(f"{self._path} cannot be written"):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(self._path, data, mode=mode_for(self._originals, self._path.parent))
-        except OSError as error:
-            raise SamelightError(f"{self._path} cannot be written ({error.strerror}).") from error
