@@ -14,6 +14,7 @@ from benchmarks.panoramas import (
     vignetted,
 )
 from benchmarks.scenes import difference, relight, sample
+from samelight.color.correction import Correction
 from samelight.compat import ExposureCompensator
 
 PHOTO = sample("china")[..., ::-1]
@@ -210,3 +211,19 @@ def test_a_dim_sixteen_bit_panorama_is_not_clipped_at_fourteen_bits():
     tiles = [Tile(dim[:, :400], (0, 0), (0, 0)), Tile(dim[:, 250:] // 4 * 3, (250, 0), (250, 0))]
     fixed = compensated(ExposureCompensator(reference=0), tiles)[1]
     assert abs(fixed.astype(int) - dim[:, 250:]).mean() < 257
+
+
+def test_the_corrections_are_all_that_apply_does_and_keep_black_and_white():
+    tiles = tiles_of(PHOTO, lambda tile, _: vignetted(tile), np.random.default_rng(0))
+    corners, images, masks = arguments_for(tiles)
+    compensator = ExposureCompensator()
+    compensator.feed(corners, images, masks)
+    ends = np.tile(np.uint8([[0], [255]]), (9, 9, 3))
+    for index, correction in enumerate(compensator.corrections):
+        stored = Correction.from_json(correction.to_json())
+        expected = stored.apply(images[index][..., ::-1])[..., ::-1]
+        applied = compensator.apply(index, corners[index], images[index], masks[index])
+        np.testing.assert_array_equal(applied, expected)
+        shading = Correction(correction.stages[-1:])
+        assert not shading.is_pointwise
+        np.testing.assert_array_equal(shading.apply(ends), ends)

@@ -30,7 +30,7 @@ GAIN_OFFSET = 0.04
 
 
 class StageRecord(TypedDict):
-    """A stage as it is stored. Whoever reads a file checks these types, and `from_json` the rest."""
+    """A stage as it is stored. A file's reader checks these types, and `from_json` the rest."""
 
     kind: str
     values: float | list[list[float]] | str  # text is packed numbers, in Base64
