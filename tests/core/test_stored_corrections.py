@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from samelight.color.correction import Correction
-from samelight.color.stages import KINDS, Curves, Saturation, Table
+from samelight.color.stages import KINDS, Curves, Table
 from samelight.edits.edit import Edit
 from samelight.errors import SamelightError
 from samelight.output.result_file import read_result
@@ -42,8 +42,10 @@ def test_absurd_stages_are_damage(records):
 
 def test_the_most_extreme_edit_is_no_damage():
     step = [(0, 0), (0.001, 0), (0.002, 1), (1, 1)]
-    look = Edit.checked(exposure=5, temperature=-1, tint=1, contrast=1, curves=step).look()
-    stages = Curves(np.array([[0.1, 5, 5]] * 3)), Curves(look.curves), Saturation(np.array(2.0))
+    look = Edit.checked(
+        exposure=5, temperature=-1, tint=1, contrast=1, saturation=1, curves=step
+    ).look()
+    stages = Curves(np.array([[0.1, 5, 5]] * 3)), *look.stages
     records = Correction(stages).to_json()
     assert Correction.from_json(records).to_json() == records
 

@@ -8,6 +8,7 @@ import numpy as np
 from samelight._graphs import Pair
 from samelight._types import Flags, Floats
 from samelight.color import splines
+from samelight.color.correction import Correction
 from samelight.color.stages import Curves, Saturation
 from samelight.consistency import steps
 from samelight.consistency.evidence import AlbumPhotos, Evidence
@@ -16,7 +17,6 @@ from samelight.consistency.presets import SolveOptions
 from samelight.consistency.prior import Sliders
 from samelight.consistency.propagation import edit_shares
 from samelight.consistency.solution import AlbumStage, Solution
-from samelight.edits.edit import Look
 from samelight.linking.links import Links
 from samelight.workers import Workers
 
@@ -43,7 +43,7 @@ class AlbumSolver:
         left_out: Set[int] = frozenset(),
         cuts: Set[Pair] = frozenset(),
         pinned: Set[int] = frozenset(),
-        looks: Mapping[int, Look] | None = None,
+        looks: Mapping[int, Correction] | None = None,
         strength: float = 1.0,
         reach: float = 0.5,
         keep_look: float = 0.0,
@@ -94,11 +94,12 @@ class AlbumSolver:
         return flags
 
 
-def _edits(shares: Floats, looks: list[Look], network: Network) -> list[AlbumStage]:
-    """A black-and-white photo takes only what an edit does to tones."""
+def _edits(shares: Floats, looks: list[Correction], network: Network) -> list[AlbumStage]:
+    """Each look is curves and then a saturation. Black-and-white photos take only its tones."""
     unchanged = splines.identity(splines.FINE_SEGMENTS)
-    curves = unchanged + shares @ (np.stack([look.curves for look in looks], axis=1) - unchanged)
-    saturations = 1 + shares @ [look.saturation - 1 for look in looks]
+    own_curves = np.stack([look.stages[0].values for look in looks], axis=1)
+    curves = unchanged + shares @ (own_curves - unchanged)
+    saturations = 1 + shares @ [look.stages[1].values - 1 for look in looks]
     return [
         Curves(network.keeping_grays(curves).swapaxes(0, 1)),
         Saturation(np.where(network.photos.is_gray, 1, saturations)),

@@ -9,7 +9,8 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from samelight._graphs import Pair
-from samelight.edits.edit import Edit, Look
+from samelight.color.correction import Correction
+from samelight.edits.edit import Edit
 from samelight.errors import SamelightError
 from samelight.photos.photo import Photo
 
@@ -40,7 +41,7 @@ class Retouch:
     """An edit that was made in another program."""
 
     copy: Photo  # it is delivered in the photo's place
-    look: Look
+    look: Correction
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,7 +120,7 @@ class Choices:
         for photo in (self.pinned.union(self.edits) - self.left_out).intersection(errors):
             raise SamelightError(f"{names[photo]} cannot be the reference: {errors[photo]}.")
 
-    def looks(self) -> dict[int, Look]:
+    def looks(self) -> dict[int, Correction]:
         edited = {photo: edit.look() for photo, edit in self.edits.items()}
         return edited | {photo: retouch.look for photo, retouch in self.retouches.items()}
 

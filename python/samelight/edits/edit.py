@@ -9,7 +9,9 @@ import numpy as np
 
 from samelight._types import Floats
 from samelight.color import splines
+from samelight.color.correction import Correction
 from samelight.color.spaces import from_linear, to_linear
+from samelight.color.stages import Curves, Saturation
 from samelight.errors import SamelightError
 
 SLIDERS = {"exposure": 5.0, "temperature": 1.0, "tint": 1.0, "contrast": 1.0, "saturation": 1.0}
@@ -19,12 +21,12 @@ _WARM, _MAGENTA = np.array([0.62, -0.08, -1.0]), np.array([0.42, -0.17, 0.42])
 _MAX_POINTS = 256
 
 
-@dataclass(frozen=True, eq=False)
-class Look:
-    """What any edit comes down to: fine curves, and then a saturation factor."""
+def look_of(tones: Floats, saturation: float) -> Correction:
+    """What any edit comes down to: fine curves, and then a saturation.
 
-    curves: Floats  # (3, splines.FINE_SEGMENTS + 2)
-    saturation: float
+    `tones` are what becomes of `splines.CONTROL_POINTS` in each channel.
+    """
+    return Correction((Curves(splines.monotone_through(tones)), Saturation(np.array(saturation))))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,14 +56,14 @@ class Edit:
         bent = {name: each for name, each in points.items() if each != [[0, 0], [1, 1]]}
         return cls(curves=bent, **{name: float(value) for name, value in sliders.items()})
 
-    def look(self) -> Look:
+    def look(self) -> Correction:
         stops = self.exposure + self.temperature * _WARM + self.tint * _MAGENTA
         tones = from_linear(to_linear(splines.CONTROL_POINTS) * np.exp2(stops)[:, None])
         tones -= 0.7 * self.contrast * np.sin(2 * np.pi * tones.clip(0, 1)) / (2 * np.pi)
         for name, rows in zip(CHANNELS, ([0, 1, 2], [0], [1], [2]), strict=True):
             if name in self.curves:
                 tones[rows] = _through_points(self.curves[name], tones[rows])
-        return Look(splines.monotone_through(tones), 1 + self.saturation)
+        return look_of(tones, 1 + self.saturation)
 
 
 def _checked_points(name: str, points: Any) -> list[list[float]]:

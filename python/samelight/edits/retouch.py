@@ -5,15 +5,16 @@ import numpy as np
 from samelight import _core
 from samelight._types import Floats
 from samelight.color import splines
+from samelight.color.correction import Correction
 from samelight.color.spaces import LUMA
-from samelight.edits.edit import Look
+from samelight.edits.edit import look_of
 
 _SAMPLES, _SEGMENTS = 4096, 10
 _SMOOTHNESS, _PULL_TO_IDENTITY, _PULL_ON_SATURATION = 1e-6, 1e-8, 2e-5
 _OUTLIER_SCALE = 0.02
 
 
-def learn_look(original: _core.PreparedPhoto, retouched: _core.PreparedPhoto) -> Look | None:
+def learn_look(original: _core.PreparedPhoto, retouched: _core.PreparedPhoto) -> Correction | None:
     """The curves and saturation that best take one to the other. Local work counts as outliers."""
     found = _core.match(original, retouched)
     samples = found.samples(_SAMPLES) if found.linked else None
@@ -35,10 +36,7 @@ def learn_look(original: _core.PreparedPhoto, retouched: _core.PreparedPhoto) ->
         )
         curves, errors = fits[saturation]
         weights = is_unclipped / (1 + (errors**2).sum(axis=0) / _OUTLIER_SCALE**2) / _SAMPLES
-    return Look(
-        splines.monotone_through(splines.evaluate(curves, splines.CONTROL_POINTS)),
-        float(saturation),
-    )
+    return look_of(splines.evaluate(curves, splines.CONTROL_POINTS), float(saturation))
 
 
 def _fit(bases: Floats, after: Floats, weights: Floats, saturation: float) -> tuple[Floats, Floats]:
