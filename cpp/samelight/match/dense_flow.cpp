@@ -38,8 +38,9 @@ class FlowField {
         matches_(found.matches),
         map_(*found.colors),
         owners_(source.colors(0).width(), source.colors(0).height()) {
-    for (const auto [x, y] : nodes_of(owners_)) {
-      owners_(x, y) = owner_of(level_scale(kFineLevel) * Point{x + 0.5f, y + 0.5f});
+    for (int y = 0; y < owners_.height(); ++y) {
+      for (int x = 0; x < owners_.width(); ++x)
+        owners_(x, y) = owner_of(level_scale(kFineLevel) * Point{x + 0.5f, y + 0.5f});
     }
   }
 
