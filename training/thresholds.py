@@ -3,7 +3,7 @@
     python -m training.thresholds [--pairs N] [--keypoints N] [--working-area N]
 
 A region's score grows with the seeds that vote for it, so the thresholds depend on the number of
-keypoints. Each is the score that a stated share of unrelated pairs reaches by chance.
+keypoints. Each comes from the score that a stated share of unrelated pairs reaches by chance.
 """
 
 import argparse
@@ -16,17 +16,15 @@ from benchmarks.data import files_of, load, unrelated_pairs
 from benchmarks.measure import table
 from samelight import _core
 
-# For each threshold: which score it applies to, and the share of unrelated pairs that may pass it.
-# They are in the order in which the matcher applies them, since each changes the later scores.
+# For each threshold: the score that it applies to, the share of unrelated pairs that may reach it,
+# and a margin. The shares are those of the shipped thresholds with the default options, so other
+# options get the same strictness. The order is the matcher's, since each changes the later scores.
 TARGETS = {
-    # A chance region that is inherited only costs time.
-    "min_coarse_region_score": (lambda found: found.level_scores[0], 0.2),
-    # Rejecting more than nine in ten would save little more.
-    "min_coarse_score": (lambda found: found.level_scores[0], 0.1),
-    # A chance region that is accepted adds a few wrong samples to a true link.
-    "min_fine_region_score": (lambda found: found.level_scores[1], 0.02),
-    # A false link spoils colours. It takes some thousands of pairs to measure this share.
-    "min_link_score": (lambda found: found.score, 0.001),
+    "min_coarse_region_score": (lambda found: found.level_scores[0], 0.08, 1),
+    "min_coarse_score": (lambda found: found.level_scores[0], 0.025, 1),
+    "min_fine_region_score": (lambda found: found.level_scores[1], 0.005, 1),
+    # False links must be rarer than a sample can show, so this lies well above its tail.
+    "min_link_score": (lambda found: found.score, 0.001, 1.4),
 }
 ONE_SCENE = ["sacre_coeur", "sceaux", "ettlingen"]
 
@@ -56,12 +54,12 @@ def matcher(preparing):
 def calibrate(match, unrelated):
     """The rows of the table, and the thresholds by name."""
     rows, thresholds = [], {}
-    for name, (score_of, share) in TARGETS.items():
+    for name, (score_of, share, margin) in TARGETS.items():
         scores = np.array([score_of(found) for found in match(unrelated, **thresholds)])
-        thresholds[name] = float(np.quantile(scores, 1 - share))
+        thresholds[name] = margin * float(np.quantile(scores, 1 - share))
         shipped = getattr(_core.MatchOptions(), name)
         passing = f"{np.mean(scores > shipped):.2%}"
-        rows.append([name, shipped, passing, f"{thresholds[name]:.2f}", f"{share:.2%}"])
+        rows.append([name, shipped, passing, f"{thresholds[name]:.2f}"])
     return rows, thresholds
 
 
@@ -77,7 +75,7 @@ def main():
     )
     unrelated, related = unrelated_pairs(given.pairs), related_pairs(given.pairs)
     rows, thresholds = calibrate(match, unrelated)
-    print(table(["Threshold", "Shipped", "Passed by chance", "Found", "Aim"], rows), end="\n\n")
+    print(table(["Threshold", "Shipped", "Passed by chance", "Found"], rows), end="\n\n")
 
     # The check draws its unrelated pairs anew, from the same albums.
     rows = [
