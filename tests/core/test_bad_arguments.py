@@ -68,7 +68,7 @@ def valid_arguments():
         "invert_splines": [splines, levels],
         "roughness": [1.0, 1.0, 1.0],
         "fit_difference": [rng.random((9, 2))],
-        "apply_correction": [[splines], image],
+        "apply_correction": [[("curves", splines)], image],
         "link_terms": [samples, saturations, np.array([True, False]), 0.2],
         "fit_saturations": [samples, saturations],
         "measure_lights": [samples],
