@@ -54,13 +54,7 @@ using Octet = Eigen::Array<float, 8, 1>;
 #include <immintrin.h>
 #pragma GCC diagnostic pop
 
-#define SAMELIGHT_AVX2 [[gnu::target("avx2")]]
-#define SAMELIGHT_AVX512 [[gnu::target("avx2,avx512f,avx512bw,avx512vl,avx512vnni,avx512vbmi")]]
-
 namespace samelight {
-
-// GCC keeps sums of this type in their registers, where it copies and spills an __m256i.
-typedef unsigned short Shorts __attribute__((vector_size(32)));
 
 bool cpu_has_avx2();
 bool cpu_has_avx512();

@@ -1,0 +1,93 @@
+// What AVX2 and AVX-512 share beyond vector_kernels.h. It is included in the same way.
+#pragma once
+
+#include "samelight/simd/vector_kernels.h"
+
+namespace samelight {
+namespace {
+
+typedef float Floats __attribute__((vector_size(4 * kLanes)));
+
+// As in plane.h, NaN becomes `low`.
+SAMELIGHT_TARGET Floats confine(Floats values, float low, float high);
+
+// In a table of SplinePieces::kMaxSegments entries.
+SAMELIGHT_TARGET Floats look_up(const float* table, Ints index);
+
+// Two neighbouring pairs for each lane.
+SAMELIGHT_TARGET Ints gather(const std::uint16_t* pairs, Ints index);
+
+// Unsigned bytes times signed ones, with each two neighbouring products added.
+SAMELIGHT_TARGET Shorts multiply_bytes(Ints a, Ints b);
+
+// One channel of kLanes RGB pixels; and the pixels from the three low bytes of each lane.
+SAMELIGHT_TARGET Ints load_channel(const std::uint8_t* pixels, int channel);
+SAMELIGHT_TARGET void store_pixels(std::uint8_t* pixels, Ints packed);
+
+SAMELIGHT_TARGET Ints interpolate(const PairedPixels& target, Ints x, Ints y) {
+  const Ints index = add_products(x >> 16, Shorts(y >> 16), Shorts(all(target.width)));
+  const Ints right = x >> 10 & 63, down = y >> 10 & 63;
+  const Ints vertical = (64 - down) | down << 8, horizontal = (64 - right) | right << 16;
+  const Shorts sides = multiply_bytes(gather(target.pairs, index), vertical | vertical << 16);
+  return add_products(all(0), sides, Shorts(horizontal)) >> 8;
+}
+
+SAMELIGHT_TARGET void apply_spline(const SplinePieces& spline, float* __restrict values) {
+  for (int i = 0; i < PixelRun::kLength; i += kLanes) {
+    const Floats x = load<Floats>(values + i), inside = confine(x, 0, 1);
+    const Floats beyond = x - inside, position = inside * float(spline.segments);
+    const Ints k = min(__builtin_convertvector(position, Ints), all(spline.segments - 1));
+    const Floats t = position - __builtin_convertvector(k, Floats);
+    const Floats c0 = look_up(spline.c0, k), c1 = look_up(spline.c1, k), c2 = look_up(spline.c2, k);
+    const Floats slope = beyond < 0 ? spline.first_slope : spline.last_slope;
+    store(values + i, c0 + t * (c1 + t * c2) + beyond * slope);
+  }
+}
+
+SAMELIGHT_TARGET void read_rgb8(const std::uint8_t* pixels, PixelRun& run) {
+  for (int i = 0; i < PixelRun::kLength; i += kLanes) {
+    // All three come before any store, so that the bytes are loaded only once.
+    Ints levels[3];
+    for (int c = 0; c < 3; ++c) levels[c] = load_channel(pixels + 3 * i, c);
+    for (int c = 0; c < 3; ++c) {
+      store(run.channels[c] + i, __builtin_convertvector(levels[c], Floats) * (1 / 255.0f));
+    }
+  }
+}
+
+SAMELIGHT_TARGET void write_rgb8(const PixelRun& run, std::uint8_t* pixels) {
+  for (int i = 0; i < PixelRun::kLength; i += kLanes) {
+    Ints packed{};
+    for (int c = 2; c >= 0; --c) {
+      const Floats levels = confine(load<Floats>(run.channels[c] + i) * 255 + 0.5f, 0, 255);
+      packed = packed << 8 | __builtin_convertvector(levels, Ints);
+    }
+    store_pixels(pixels + 3 * i, packed);
+  }
+}
+
+// A portable loop, inlined here so that the compiler vectorises it for this instruction set. The
+// arguments are deduced from the pointer that this is assigned to.
+template <auto kLoop, class Result, class... Arguments>
+SAMELIGHT_TARGET Result recompiled(Arguments... arguments) {
+  return kLoop(arguments...);
+}
+
+// Puts the kernels that gain from every widening of the registers in the place of the given ones.
+Kernels widened(Kernels kernels, std::string_view name) {
+  kernels.name = name;
+  kernels.compare_words = recompiled<compare_words_loop>;
+  kernels.warp_patch = warp_patch;
+  kernels.subtract_product = recompiled<subtract_product_loop>;
+  kernels.apply_spline = apply_spline;
+  kernels.saturate = recompiled<saturate_loop>;
+  kernels.apply_matrix = recompiled<apply_matrix_loop>;
+  kernels.apply_gains = recompiled<apply_gains_loop>;
+  kernels.apply_table = recompiled<apply_table_loop>;
+  kernels.read_rgb8 = read_rgb8;
+  kernels.write_rgb8 = write_rgb8;
+  return kernels;
+}
+
+}  // namespace
+}  // namespace samelight
