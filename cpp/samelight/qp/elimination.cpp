@@ -20,12 +20,6 @@ std::vector<int> minimum_degree_order(int nodes, std::span<const Edge> edges) {
 
 }  // namespace
 
-int Elimination::slot(int row, int column) const {
-  const auto first = row_of_slot.begin();
-  return int(std::lower_bound(first + column_start[column], first + column_start[column + 1], row) -
-             first);
-}
-
 std::shared_ptr<const Elimination> plan_elimination(int nodes, std::span<const Edge> edges,
                                                     double max_block_products) {
   Elimination plan;

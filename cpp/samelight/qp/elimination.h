@@ -30,7 +30,6 @@ struct Elimination {
                ? row_of_slot[column_start[column] + 1]
                : -1;
   }
-  int slot(int row, int column) const;
 };
 
 // Null if a factorisation would take more than `max_block_products`.
