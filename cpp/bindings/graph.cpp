@@ -25,36 +25,25 @@ Array<bool> spanning(int nodes, const Array<std::int64_t>& pairs) {
   return Array<bool>(joins.size(), joins.data());
 }
 
-struct CheckedNeighbours {
-  CheckedNeighbours(int count, const Array<std::int64_t>& pairs, const Array<double>& weights)
-      : nodes(count), graph(checked(count, pairs, weights)) {}
+Neighbours make_neighbours(int nodes, const Array<std::int64_t>& pairs,
+                           const Array<double>& weights) {
+  const std::vector<Edge> edges = edges_of(pairs, nodes);
+  require_finite(weights, "the weights", {std::ssize(edges)});
+  return {nodes, edges, elements(weights)};
+}
 
-  static Neighbours checked(int count, const Array<std::int64_t>& pairs,
-                            const Array<double>& weights) {
-    const std::vector<Edge> edges = edges_of(pairs, count);
-    require_finite(weights, "the weights", {std::ssize(edges)});
-    return {count, edges, elements(weights)};
-  }
+Array<double> shared_by(const Neighbours& graph, const Array<std::int64_t>& pairs) {
+  const std::vector<Edge> edges = edges_of(pairs, graph.nodes());
+  Array<double> totals(std::ssize(edges));
+  std::ranges::transform(edges, totals.mutable_data(),
+                         [&](const Edge& edge) { return graph.shared_by(edge); });
+  return totals;
+}
 
-  Array<double> shared_by(const Array<std::int64_t>& pairs) const {
-    const std::vector<Edge> edges = edges_of(pairs, nodes);
-    Array<double> totals(std::ssize(edges));
-    std::ranges::transform(edges, totals.mutable_data(),
-                           [&](const Edge& edge) { return graph.shared_by(edge); });
-    return totals;
-  }
-
-  Array<double> widest_paths(int source) const {
-    require(source >= 0 && source < nodes, "there is no such node");
-    return Array<double>(nodes, graph.widest_paths(source).data());
-  }
-
-  Array<std::int64_t> local_order() const { return to_indices(graph.local_order()); }
-  Array<std::int64_t> leaders() const { return to_indices(graph.leaders()); }
-
-  int nodes;
-  Neighbours graph;
-};
+Array<double> widest_paths(const Neighbours& graph, int source) {
+  require(source >= 0 && source < graph.nodes(), "there is no such node");
+  return Array<double>(graph.nodes(), graph.widest_paths(source).data());
+}
 
 }  // namespace
 
@@ -62,13 +51,13 @@ void bind_graph(py::module_& module) {
   module.def("solve_laplacian", laplacian, "edges"_a, "weights"_a, "anchors"_a, "b"_a);
   module.def("connected_parts", parts, "nodes"_a, "edges"_a);
   module.def("spanning_edges", spanning, "nodes"_a, "edges"_a);
-  py::classh<CheckedNeighbours>(module, "Neighbours")
-      .def(py::init<int, const Array<std::int64_t>&, const Array<double>&>(), "nodes"_a, "edges"_a,
-           "weights"_a)
-      .def("shared_by", &CheckedNeighbours::shared_by, "pairs"_a)
-      .def("widest_paths", &CheckedNeighbours::widest_paths, "source"_a)
-      .def("local_order", &CheckedNeighbours::local_order)
-      .def("leaders", &CheckedNeighbours::leaders);
+  // Methods take a reference: through a member pointer, pybind11 would accept None as `self`.
+  py::classh<Neighbours>(module, "Neighbours")
+      .def(py::init(&make_neighbours), "nodes"_a, "edges"_a, "weights"_a)
+      .def("shared_by", shared_by, "pairs"_a)
+      .def("widest_paths", widest_paths, "source"_a)
+      .def("local_order", [](const Neighbours& graph) { return to_indices(graph.local_order()); })
+      .def("leaders", [](const Neighbours& graph) { return to_indices(graph.leaders()); });
 }
 
 }  // namespace samelight::bindings

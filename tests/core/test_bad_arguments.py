@@ -147,6 +147,12 @@ def test_one_spoiled_argument_gives_a_result_or_a_clean_error(name):
     assert accepted >= LEAST_ACCEPTED * tried
 
 
+@pytest.mark.parametrize("name", METHODS)
+def test_a_method_refuses_none_as_its_object(name):
+    with pytest.raises(TypeError):
+        attrgetter(name)(_core)(None, *valid_arguments()[name][1:])
+
+
 @given(
     st.tuples(*[st.sampled_from([1, 2, 3, 9, 14, 20, 70])] * 2),
     arrays(np.float32, (3, 3, 4), elements=REALS),

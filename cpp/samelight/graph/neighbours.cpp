@@ -47,7 +47,7 @@ std::vector<int> Neighbours::local_order() const {
   std::vector<int> order;
   std::vector<bool> is_placed(lists_.size());
   std::priority_queue<std::pair<double, int>> open;
-  for (int start = 0; start < int(lists_.size()); ++start) {
+  for (int start = 0; start < nodes(); ++start) {
     for (open.emplace(0, start); !open.empty();) {
       const int from = open.top().second;
       open.pop();
@@ -62,7 +62,7 @@ std::vector<int> Neighbours::local_order() const {
 
 std::vector<int> Neighbours::leaders() const {
   std::vector<int> leader(lists_.size(), -1);
-  for (int first = 0; first < int(lists_.size()); ++first) {
+  for (int first = 0; first < nodes(); ++first) {
     if (leader[first] >= 0) continue;
     leader[first] = first;
     for (const Neighbour& next : lists_[first]) {

@@ -16,6 +16,8 @@ class Neighbours {
 
   Neighbours(int nodes, std::span<const Edge> edges, std::span<const double> weights);
 
+  int nodes() const { return int(lists_.size()); }
+
   // Σ min(w_ak, w_kb) over the nodes k next to both. With weights of 1, the number of them.
   double shared_by(const Edge& pair) const;
 
