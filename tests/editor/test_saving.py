@@ -105,7 +105,7 @@ def test_an_older_change_never_overtakes_a_newer_one(start_editor, photos):
     for serial in (2, 1):
         httpx.post(
             f"{address}api/change",
-            headers={"X-Subject": "edit", "X-Serial": str(serial)},
+            headers={"X-Target": "edit", "X-Serial": str(serial)},
             json={"photo": 0, "edit": {"exposure": serial}},
             trust_env=False,
         ).raise_for_status()

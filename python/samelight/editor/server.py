@@ -41,7 +41,7 @@ _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascrip
 def make_app(session: Session, token: str, port: int) -> Starlette:
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
-    newest: dict[str, int] = {}  # the serial number of each page's last change to each subject
+    newest: dict[str, int] = {}  # the serial number of each page's last change to each target
     one_change = threading.Lock()
     hosts = {f"{name}:{port}" for name in ("127.0.0.1", "localhost")}
 
@@ -68,17 +68,17 @@ def make_app(session: Session, token: str, port: int) -> Starlette:
         revision = "" if is_stale else session.status()["revision"] or ""
         return Response(values, headers={"X-Stages": json.dumps(layout), "X-Revision": revision})
 
-    def store(body: Change, subject: str, serial: int) -> Response:
+    def store(body: Change, target: str, serial: int) -> Response:
         """A closing page sends all its changes at once, so they may come in any order."""
         with one_change:
-            is_overtaken = serial < newest.get(subject, 0)
+            is_overtaken = serial < newest.get(target, 0)
             is_stale = is_overtaken or session.change(body)
-            newest[subject] = max(serial, newest.get(subject, 0))
+            newest[target] = max(serial, newest.get(target, 0))
         return corrections(is_stale)
 
     async def change(request: Request) -> Response:
-        subject, serial = request.headers.get("x-subject", ""), _number_in(request, "x-serial", 0)
-        return await run_in_threadpool(store, await _body_of(request, Change), subject, serial)
+        target, serial = request.headers.get("x-target", ""), _number_in(request, "x-serial", 0)
+        return await run_in_threadpool(store, await _body_of(request, Change), target, serial)
 
     async def export(request: Request) -> Response:
         await run_in_threadpool(session.export, (await _body_of(request, Export)).folder)

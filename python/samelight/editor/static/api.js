@@ -28,8 +28,8 @@ export const postExport = (folder) => request("export", { folder });
 const PAGE = crypto.randomUUID();
 
 // The request outlives the page. With `serial`, an older change never overtakes a newer one.
-export async function postChange({ change, subject, serial }) {
-  const headers = { "X-Subject": `${PAGE} ${subject}`, "X-Serial": serial };
+export async function postChange({ change, target, serial }) {
+  const headers = { "X-Target": `${PAGE} ${target}`, "X-Serial": serial };
   return correctionsIn(await request("change", change, { headers, keepalive: true }));
 }
 

@@ -119,9 +119,9 @@ class Store extends EventTarget {
       Object.assign(this.album.photos[change.photo], change);
     }
     // A slider outruns the server, so only its newest value waits.
-    const subject = subjectOf(change);
-    this.#unsaved = this.#unsaved.filter((entry) => entry.subject !== subject);
-    this.#unsaved.push({ change, subject, serial: ++this.#serial });
+    const target = targetOf(change);
+    this.#unsaved = this.#unsaved.filter((entry) => entry.target !== target);
+    this.#unsaved.push({ change, target, serial: ++this.#serial });
     this.#emit("choices", "saving");
     this.#sending ??= this.#send();
   }
@@ -163,7 +163,7 @@ class Store extends EventTarget {
   }
 }
 
-const subjectOf = (change) =>
+const targetOf = (change) =>
   [change.photo, change.link, Object.keys(change.settings ?? change).sort()].join();
 
 export const store = new Store();
