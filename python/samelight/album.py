@@ -19,7 +19,7 @@ from samelight.edits.choices import Choices, Retouch
 from samelight.edits.edit import Edit
 from samelight.edits.retouch import learn_look
 from samelight.edits.store import EditsStore
-from samelight.errors import ChoiceWarning, PhotoError, SamelightError
+from samelight.errors import ChoiceWarning, SamelightError, photo_errors_as
 from samelight.linking.build import MatchGraph
 from samelight.linking.options import PAUSE_MINUTES, LinkOptions
 from samelight.linking.point_matches import check_points
@@ -191,14 +191,9 @@ class Album:
             raise SamelightError(
                 f"The retouched {name} must be one {'file' if collection.has_files else 'array'}."
             )
-        try:
-            look = learn_look(
-                collection.photos[index].thumbnail().prepare(), copy.thumbnail().prepare()
-            )
-        except PhotoError as error:
-            raise SamelightError(
-                f"{name} or its retouched copy cannot be read: {error}."
-            ) from error
+        with photo_errors_as(f"{name} or its retouched copy cannot be read"):
+            before, after = collection.photos[index].thumbnail(), copy.thumbnail()
+        look = learn_look(before.prepare(), after.prepare())
         if look is None:
             raise SamelightError(f"The retouched copy of {name} does not show that photo.")
         copies = collection.indices_at(copy.path)

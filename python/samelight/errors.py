@@ -62,6 +62,15 @@ def os_errors_as(failure: str) -> Iterator[None]:
 
 
 @contextmanager
+def photo_errors_as(failure: str) -> Iterator[None]:
+    """For a photo that the job cannot do without: its error ends the job, after `failure`."""
+    try:
+        yield
+    except PhotoError as error:
+        raise SamelightError(f"{failure}: {error}.") from error
+
+
+@contextmanager
 def one_photo() -> Iterator[None]:
     """Turns any unforeseen error into a `PhotoError`, so that it costs only the photo in hand."""
     try:

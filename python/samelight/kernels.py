@@ -90,9 +90,8 @@ def fit_curve(x: ArrayLike, y: ArrayLike) -> Floats:
 def apply_curves(curves: ArrayLike, image: Image) -> Image:
     """A copy of `image` under one curve, or one for each of its three colour channels."""
     values = np.atleast_2d(np.asarray(curves, np.float64))
-    return Correction((Curves(values.repeat(3, axis=0) if len(values) == 1 else values),)).apply(
-        image
-    )
+    per_channel = values.repeat(3, axis=0) if len(values) == 1 else values
+    return Correction((Curves(per_channel),)).apply(image)
 
 
 def _as_bytes(image: Image, name: str) -> tuple[Bytes, Flags | None]:

@@ -33,7 +33,7 @@ def _jpeg(data):
     assert [each.payload for each in again.segments if each.is_metadata] == [
         each.payload for each in metadata
     ]
-    assert multi_picture.append_trailer(parts, primary, again, bytes).endswith(parts.trailer)
+    assert multi_picture.append_trailer(parts, primary).endswith(parts.trailer)
 
 
 def _tiff(data):

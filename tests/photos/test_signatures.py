@@ -4,7 +4,7 @@ import PIL.Image
 import pytest
 
 from samelight.photos.files import FilePhoto
-from samelight.photos.formats import PHOTO_SUFFIXES, looks_like_photo
+from samelight.photos.formats.signatures import PHOTO_SUFFIXES, looks_like_photo
 from tests.helpers import program
 from tests.photos.test_formats import PICTURE, reason_for
 

@@ -12,7 +12,7 @@ from samelight.cli import options
 from samelight.cli.console import print_message
 from samelight.cli.pictures import sheet
 from samelight.color.spaces import LUMA
-from samelight.errors import PhotoError, SamelightError
+from samelight.errors import PhotoError, SamelightError, photo_errors_as
 from samelight.photos import vips
 from samelight.photos.files import FilePhoto
 from samelight.photos.safe_writing import SingleOutput
@@ -53,10 +53,8 @@ def _open_own_picture(path: Path) -> None:
 
 
 def _read(path: Path) -> Bytes:
-    try:
+    with photo_errors_as(str(path)):
         return to_bytes(FilePhoto(path.name, path).preview(_LONG_SIDE))
-    except PhotoError as error:
-        raise SamelightError(f"{path}: {error}.") from error
 
 
 def _dimmed(picture: Bytes, found: matching.Match) -> Bytes:

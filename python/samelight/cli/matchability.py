@@ -7,11 +7,10 @@ from typer import Argument, Option, Typer
 
 from samelight.cli import options
 from samelight.cli.console import count_of, print_message, progress_bars
-from samelight.errors import SamelightError
+from samelight.consistency.presets import preset_named
 from samelight.linking.build import labelled_pairs
 from samelight.photos.collect import collect
 from samelight.photos.safe_writing import SingleOutput
-from samelight.prediction.features import FEATURES
 from samelight.prediction.matchability import Matchability, fit_matchability
 from samelight.workers import Workers
 
@@ -32,8 +31,7 @@ def train(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Match all pairs within each album, and learn from that, for `fix --matchability`."""
-    if preset not in FEATURES:
-        raise SamelightError(f"preset must be {' or '.join(FEATURES)}, not {preset!r}.")
+    preset_named(preset)  # to refuse an unknown one before any matching
     collections = [collect(album, exclude=exclude or ()) for album in albums]
     originals = [path for each in collections for path in each.originals]
     file = SingleOutput(output, originals, overwrite=overwrite, opens=Matchability.load)

@@ -1,6 +1,5 @@
 """What a command says at its end, and its exit status."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,19 +8,18 @@ from statistics import fmean
 import typer
 
 from samelight.cli.console import count_of, print_message
-from samelight.errors import LeftAloneWarning, skipped_line
+from samelight.errors import skipped_line
 from samelight.output.outcomes import Reason
 from samelight.output.result import Result
-from samelight.output.saving import Saved
+from samelight.output.saving import Saved, save
 
 _NAMES_SHOWN = 10
 _MAX_LINES_FOR_A_CAUSE = 3  # more photos that are skipped for it share a line
 
 
 def save_quietly(result: Result, output: Path, **options: bool) -> Saved:
-    """The summary says all that the warning would."""
-    with warnings.catch_warnings(action="ignore", category=LeftAloneWarning):
-        return result.save(output, **options)
+    """Without the warning of `Result.save`, since the summary says it all."""
+    return save(result, output, result.workers, **options)
 
 
 def some_of(names: list[str], shown: int = _NAMES_SHOWN) -> str:

@@ -24,5 +24,10 @@ def upright(pixels: Image, orientation: int) -> Image:
 
 
 def as_stored(pixels: Image, orientation: int) -> Image:
-    """Undoes `upright`. Only the two quarter turns do not undo themselves."""
-    return upright(pixels, {6: 8, 8: 6}.get(orientation, orientation))
+    """Undoes `upright`."""
+    return upright(pixels, inverse_of(orientation))
+
+
+def inverse_of(orientation: int) -> int:
+    """Only the two quarter turns do not undo themselves."""
+    return {6: 8, 8: 6}.get(orientation, orientation)

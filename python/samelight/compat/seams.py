@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samelight import _core
 from samelight._graphs import Pair, ranks_within
 from samelight._types import Flags, Floats32, Indices
 from samelight.compat.registration import residual_shift
 from samelight.linking.links import Comparisons, Overlap
 from samelight.photos.arrays import ArrayPhoto
+from samelight.photos.thumbnail import resize
 from samelight.workers import Workers
 
 _CELLS = 3000  # of an overlap: enough that the calm ones alone fill a link
@@ -79,8 +79,8 @@ def _cells(
     cells = []
     for photo, offset in zip(both, offsets, strict=True):
         window = tuple(map(slice, offset, offset + extent))
-        mask = None if photo.mask is None else photo.mask[window].view(np.uint8)
-        cells.append(_core.thumbnail(photo.image[window], grid[1], grid[0], mask))
+        mask = None if photo.mask is None else photo.mask[window]
+        cells.append(resize(photo.image[window], grid.tolist(), mask))
     return cells
 
 

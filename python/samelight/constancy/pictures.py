@@ -10,7 +10,7 @@ from samelight import _core
 from samelight._lazy import lazy
 from samelight._types import Bytes, Floats, Image
 from samelight.constancy.sift import SiftRegions, find_regions, match_regions
-from samelight.errors import PhotoError, SamelightError
+from samelight.errors import photo_errors_as
 from samelight.photos.photo import Photo
 from samelight.photos.thumbnail import prepare_pixels, shrink, to_bytes
 
@@ -57,10 +57,8 @@ class Picture:
 
 def read_references(photos: Sequence[Photo]) -> Iterator[Picture]:
     for photo in photos:
-        try:
+        with photo_errors_as(f"{photo.name} cannot be the reference"):
             yield Picture.of(photo)
-        except PhotoError as error:
-            raise SamelightError(f"{photo.name} cannot be the reference: {error}.") from error
 
 
 def shared_colors(photo: Picture, references: Sequence[Picture], correspondences: str) -> Floats:

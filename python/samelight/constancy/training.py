@@ -11,7 +11,7 @@ from samelight._types import Bytes, Floats
 from samelight.constancy.disc import have_reliable_hue, to_disc
 from samelight.constancy.model import BINS, FlowModel
 from samelight.constancy.pictures import read_references
-from samelight.errors import PhotoError, SamelightError
+from samelight.errors import SamelightError, photo_errors_as
 from samelight.photos.collect import Photos, collect
 from samelight.photos.thumbnail import Thumbnail
 from samelight.workers import Workers
@@ -91,10 +91,8 @@ def _aligned_pixels(scene: Photos, workers: Workers) -> Floats:
         raise SamelightError(f"{names[0]} is alone in its scene, which needs two lights or more.")
 
     def read(index: int) -> Thumbnail:
-        try:
+        with photo_errors_as(names[index]):
             return collection.photos[index].thumbnail()
-        except PhotoError as error:
-            raise SamelightError(f"{names[index]}: {error}.") from error
 
     first, *others = thumbnails = workers.map(None, read, range(len(names)))
     for name, other in zip(names[1:], others, strict=True):

@@ -2,7 +2,6 @@
 
 import os
 import threading
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
@@ -21,7 +20,8 @@ from samelight.edits.choices import Choices, Settings
 from samelight.edits.edit import Edit
 from samelight.edits.file import StoredEdits
 from samelight.edits.store import EditsStore, default_edits_path
-from samelight.errors import LeftAloneWarning, PhotoError, SamelightError, unforeseen
+from samelight.errors import PhotoError, SamelightError, unforeseen
+from samelight.output import saving
 from samelight.output.result import Result
 from samelight.photos.thumbnail import prepare_pixels, to_bytes
 
@@ -123,8 +123,7 @@ class Session:
             self._output = output
 
             def save() -> str:
-                with warnings.catch_warnings(action="ignore", category=LeftAloneWarning):
-                    saved = result.save(output)
+                saved = saving.save(result, output, result.workers)
                 written = sum(photo.output is not None for photo in saved.photos)
                 total = f"Wrote {written} of {len(saved.photos)} photos to {output}."
                 return "\n".join([total, *saved.problems, *saved.notes])

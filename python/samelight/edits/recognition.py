@@ -3,7 +3,6 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from samelight._lazy import lazy
 from samelight.edits.file import Entry
-from samelight.photos.files import hash_of
+from samelight.photos.files import has_hash
 from samelight.photos.identity import Gallery, Identity
 from samelight.photos.names import folded
 
@@ -109,10 +108,7 @@ class Recogniser:
 
     def _is_there(self, photo: Identity) -> bool:
         """A photo that is as it was, though excluded or not given, has not become another."""
-        path = Path(self._folder, photo.name)
-        with suppress(OSError, ValueError):
-            return path.is_file() and hash_of(path.read_bytes()) == photo.content_hash
-        return False
+        return has_hash(Path(self._folder, photo.name), photo.content_hash)
 
     def _named(self, typed: str) -> list[int]:
         """As the editor wrote it or, failing that, as someone may have typed it."""

@@ -34,15 +34,12 @@ class DevelopSettings:
     def curve(self, channel: str) -> Indices | None:
         """Points (x, y) from 0 to 255."""
         for _, node in self._find(_CURVE + channel):
-            items = (
-                node.getElementsByTagNameNS(xmp.RDF, "li")
-                if isinstance(node, minidom.Element)
-                else []
-            )
+            if isinstance(node, minidom.Attr):  # it cannot hold a list
+                continue
+            items = node.getElementsByTagNameNS(xmp.RDF, "li")
+            pairs = [_text_of(item).split(",") for item in items]
             try:
-                points = np.array([_text_of(item).split(",") for item in items], float).reshape(
-                    len(items), 2
-                )
+                points = np.array(pairs, float).reshape(len(pairs), 2)
             except ValueError as error:
                 raise PhotoError("a tone curve in its XMP is damaged") from error
             if len(points) > 1:
@@ -74,18 +71,14 @@ class DevelopSettings:
         first.getElementsByTagNameNS(xmp.RDF, "RDF")[0].appendChild(description)
         return xmp.serialise(first), xmp.serialise(others[0]) if others else self._extended
 
-    def _find(
-        self, name: str | None
-    ) -> list[tuple[minidom.Element, minidom.Attr | minidom.Element]]:
+    def _find(self, name: str | None) -> list[tuple[minidom.Element, xmp.Property]]:
         """Each with the description that holds it. A profile's own settings lie deeper."""
         return [
             (description, node)
             for document in self._documents
             for description in _descriptions(document)
-            for node in (*description.attributes.values(), *description.childNodes)
-            if isinstance(node, minidom.Attr | minidom.Element)
-            and node.namespaceURI == xmp.CAMERA_RAW
-            and name in (None, node.localName)
+            for node in xmp.properties(description, xmp.CAMERA_RAW)
+            if name in (None, node.localName)
         ]
 
     def _text(self, name: str) -> str:
@@ -93,10 +86,7 @@ class DevelopSettings:
 
     def _remove(self, name: str | None = None) -> None:
         for description, node in self._find(name):
-            if isinstance(node, minidom.Attr):
-                description.removeAttributeNode(node)
-            else:
-                description.removeChild(node)
+            xmp.remove(description, node)
 
 
 def _parsed(packet: bytes) -> minidom.Document:
@@ -111,5 +101,5 @@ def _descriptions(document: minidom.Document) -> list[minidom.Element]:
     return [node for node in root.childNodes if isinstance(node, minidom.Element)]
 
 
-def _text_of(node: minidom.Attr | minidom.Element) -> str:
+def _text_of(node: xmp.Property) -> str:
     return "".join(str(child.nodeValue or "") for child in node.childNodes).strip()

@@ -15,7 +15,7 @@ from samelight.output.ledger import Origin, folder_token
 from samelight.output.outcomes import Reason
 from samelight.output.result_file import StoredPhoto
 from samelight.photos.collect import collect
-from samelight.photos.files import FilePhoto, hash_of
+from samelight.photos.files import FilePhoto, hash_at
 from samelight.photos.info import PhotoInfo
 from samelight.workers import Workers
 
@@ -34,8 +34,8 @@ class Originals:
         candidates += [*(photo.source for photo in stored), *remembered]
         existing = [path for path in candidates if path and os.path.isfile(path)]  # noqa: PTH113
         self.paths = list(dict.fromkeys(Path(os.path.abspath(path)) for path in existing))  # noqa: PTH100
-        hashes = workers.map("Checking", _hash_at, self.paths)
-        self._by_hash: dict[str, list[Path]] = {}
+        hashes = workers.map("Checking", hash_at, self.paths)
+        self._by_hash: dict[str | None, list[Path]] = {}
         for content_hash, path in zip(hashes, self.paths, strict=True):
             self._by_hash.setdefault(content_hash, []).append(path)
         found = collect(self.paths).photos if self.paths else ()
@@ -88,9 +88,3 @@ class Originals:
 
 def _is_named(path: Path, name: str) -> bool:
     return path.as_posix().endswith(f"/{name}")
-
-
-def _hash_at(path: Path) -> str:
-    with suppress(OSError):
-        return hash_of(path.read_bytes())
-    return ""

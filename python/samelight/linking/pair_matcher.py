@@ -16,9 +16,8 @@ from samelight.photos.info import PhotoInfo
 from samelight.workers import Workers
 
 _BLOCK = 128  # photos; two blocks of them fit in `PreparedPhotos`, with room for tasks in flight
-_MAX_BATCH = (
-    24  # pairs in a task: enough to hide its cost, and few enough for a smooth progress bar
-)
+# Pairs in a task: enough to hide its cost, and few enough for a smooth progress bar.
+_MAX_BATCH = 24
 _MIN_BATCHES = 128  # a small round has smaller tasks, so that no worker is left idle
 
 _Both = tuple[PhotoInfo, PhotoInfo]

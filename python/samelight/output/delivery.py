@@ -26,7 +26,7 @@ from samelight.output.ledger import (
 )
 from samelight.output.migration import with_origins
 from samelight.output.ownership import Ownership
-from samelight.photos.files import hash_of
+from samelight.photos.files import has_hash, hash_at
 from samelight.photos.info import PhotoInfo
 from samelight.photos.names import composed
 from samelight.photos.photo import Photo
@@ -54,9 +54,7 @@ class Original:
         return cls(origin, photo.path, photo.sidecars, retouched)
 
     def is_intact(self) -> bool:
-        with suppress(OSError):
-            return not self.path or hash_of(self.path.read_bytes()) == self.origin.content_hash
-        return False
+        return not self.path or has_hash(self.path, self.origin.content_hash)
 
 
 class Delivery:
@@ -96,14 +94,14 @@ class Delivery:
 
     def rehearse(self, name: str, photo: int | None = None) -> None:
         """Raises as `commit` would."""
-        self._refuse_loss(name, self._folder.digest_of(name), photo)
+        self._refuse_loss(name, hash_at(self._folder.path / name), photo)
         self._written[composed(name)] = photo
 
     def commit(
         self, file: PartialFile, photo: int | None = None, *, is_sidecar: bool = False
     ) -> None:
         """Raises `PhotoError` if the file was not put in its place."""
-        name, present = composed(file.name), self._folder.digest_of(file.name)
+        name, present = composed(file.name), hash_at(self._folder.path / file.name)
         earlier = self._entry_for(name, present)
         if present != file.sha256:
             self._refuse_loss(file.name, present, photo)
@@ -162,7 +160,7 @@ class Delivery:
                 continue
             if is_beside_the_point and (not last.origin or delivered.intersection(photos)):
                 continue
-            entry = self._entry_for(name, self._folder.digest_of(name))
+            entry = self._entry_for(name, hash_at(path))
             if not entry:
                 kept[_CHANGED].append(name)
             elif reason := self._why_irreplaceable(entry, None):

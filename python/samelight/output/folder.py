@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from samelight._types import PathLike
 from samelight.errors import PhotoError, SamelightError, os_errors_as
-from samelight.photos.formats import PHOTO_SUFFIXES
+from samelight.photos.formats.signatures import PHOTO_SUFFIXES
 from samelight.photos.names import composed, unused_name
 from samelight.photos.safe_writing import (
     ANYONE,
@@ -119,14 +119,6 @@ class OutputFolder:
             if self._is_closed:  # the run was interrupted while this thread was at work
                 partial.unlink(missing_ok=True)
         return PartialFile(name, partial, hashlib.sha256(data).hexdigest())
-
-    def digest_of(self, name: str) -> str | None:
-        """None for anything but a file that can be read."""
-        with suppress(OSError):
-            if (self.path / name).is_file():
-                with (self.path / name).open("rb") as file:
-                    return hashlib.file_digest(file, "sha256").hexdigest()
-        return None
 
     def clear_partial_files(self, names: Iterable[str]) -> None:
         for folder in {PurePosixPath(name).parent for name in names}:

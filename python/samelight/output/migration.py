@@ -11,7 +11,7 @@ from samelight.output.folder import OutputFolder
 from samelight.output.ledger import COPIES, Entry, Origin, folder_token
 from samelight.output.result_file import read_result
 from samelight.photos.files import FilePhoto
-from samelight.photos.formats import PHOTO_SUFFIXES
+from samelight.photos.formats.signatures import PHOTO_SUFFIXES
 from samelight.photos.identity import fingerprint_of
 from samelight.photos.names import composed, without_suffix
 

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from samelight._types import PathLike
 from samelight.color.correction import Correction
-from samelight.errors import PhotoError, one_photo, skipped_line, skipping
+from samelight.errors import PhotoError, or_error, skipped_line, skipping
 from samelight.output.delivery import Delivery, Original
 from samelight.output.folder import OutputFolder, OutputNames, PartialFile
 from samelight.output.outcomes import PhotoResult, Reason
@@ -47,11 +47,10 @@ class _Task:
 
 @dataclass
 class _Rendered:
-    copy: PartialFile | None = None
-    error: str | None = None  # why there is no copy
+    copy: PartialFile
+    notes: list[str]
     sidecars: list[PartialFile] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
 
 def check_output(collection: Collection, folder: PathLike, names: Iterable[str]) -> None:
@@ -83,13 +82,10 @@ def save(
         if collection.photos[index].sidecars and not retouch.copy.sidecars
     )
     with delivery.opened(outputs, dry_run=dry_run):
-        if dry_run:
-            for index, task in enumerate(tasks):
-                _rehearse(task, index, delivery, saved)
-        else:
-            stream = workers.stream("Writing", partial(_render, folder=folder), tasks)
-            for index, rendered in enumerate(stream):
-                _deliver(tasks[index].result, rendered, index, delivery, saved)
+        render = partial(or_error, partial(_render, folder=folder))
+        stream = [None] * len(tasks) if dry_run else workers.stream("Writing", render, tasks)
+        for index, rendered in enumerate(stream):
+            _deliver(tasks[index], rendered, index, delivery, saved)
         encoders = {RESULT_NAME: partial(encode_result, result, saved.photos, folder)}
         if report:
             encoders[REPORT_NAME] = partial(encode_report, result, saved.photos, workers)
@@ -150,18 +146,15 @@ def _plan(result: ResultData, names: OutputNames) -> list[_Task]:
     return tasks
 
 
-def _render(task: _Task, folder: OutputFolder) -> _Rendered:
-    photo, name, rendered = task.photo, task.result.output, _Rendered()
+def _render(task: _Task, folder: OutputFolder) -> _Rendered | None:
+    """Runs on a worker. None for a photo that is skipped."""
+    photo, name = task.photo, task.result.output
     if name is None:
-        return _Rendered(error=task.result.reason)
+        return None
     originals = [photo.path] if photo.path else []
-    try:
-        with one_photo():
-            data, rendered.notes = photo.render(task.correction, task.content_hash)
-            mode = mode_for(originals, folder.path)
-            rendered.copy = folder.write_partial(name, data, mode=mode, like=photo.path)
-    except PhotoError as error:
-        return _Rendered(error=str(error))
+    data, notes = photo.render(task.correction, task.content_hash)
+    mode = mode_for(originals, folder.path)
+    rendered = _Rendered(folder.write_partial(name, data, mode=mode, like=photo.path), notes)
     for sidecar_name, sidecar in task.sidecars.items():
         with skipping(sidecar_name, rendered.problems):
             packet = FilePhoto(sidecar_name, sidecar).read()
@@ -177,34 +170,36 @@ def _render(task: _Task, folder: OutputFolder) -> _Rendered:
 
 
 def _deliver(
-    result: PhotoResult, rendered: _Rendered, index: int, delivery: Delivery, saved: Saved
+    task: _Task,
+    rendered: _Rendered | PhotoError | None,
+    index: int,
+    delivery: Delivery,
+    saved: Saved,
 ) -> None:
-    if not rendered.copy:
-        _skip(result, rendered.error, saved)
-        return
-    try:
-        delivery.commit(rendered.copy, index)
-    except PhotoError as error:
-        _skip(result, str(error), saved)
-        return
-    saved.photos.append(result)
-    saved.problems.extend(rendered.problems)
-    saved.notes.extend(f"{result.name}: {note}." for note in rendered.notes)
-    for sidecar in rendered.sidecars:
-        with skipping(sidecar.name, saved.problems):
-            delivery.commit(sidecar, index, is_sidecar=True)
-
-
-def _rehearse(task: _Task, index: int, delivery: Delivery, saved: Saved) -> None:
+    """Without anything `rendered`, as in a dry run, it checks that the files may be written."""
     if not task.outputs:
         _skip(task.result, task.result.reason, saved)
         return
     try:
-        for name in task.outputs:
-            delivery.rehearse(name, index)
+        if isinstance(rendered, PhotoError):
+            raise rendered
+        if rendered:
+            _commit(rendered, task.result.name, index, delivery, saved)
+        else:
+            for name in task.outputs:
+                delivery.rehearse(name, index)
         saved.photos.append(task.result)
     except PhotoError as error:
         _skip(task.result, str(error), saved)
+
+
+def _commit(rendered: _Rendered, name: str, index: int, delivery: Delivery, saved: Saved) -> None:
+    delivery.commit(rendered.copy, index)
+    saved.problems.extend(rendered.problems)
+    saved.notes.extend(f"{name}: {note}." for note in rendered.notes)
+    for sidecar in rendered.sidecars:
+        with skipping(sidecar.name, saved.problems):
+            delivery.commit(sidecar, index, is_sidecar=True)
 
 
 def _skip(result: PhotoResult, reason: str | None, saved: Saved) -> None:

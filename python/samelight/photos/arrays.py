@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samelight import _core
 from samelight._types import Flags, Image
 from samelight.color.correction import Correction
 from samelight.color.images import SAMPLE_SIDE, check_image, check_range, no_data, pillow_mode
 from samelight.photos import vips
-from samelight.photos.thumbnail import Thumbnail, shrink, to_bytes
+from samelight.photos.thumbnail import Thumbnail, resize, shape_within, shrink, to_bytes
 
 _SAME_EDGES = 0.4  # a photo's channels correlate more than this, and different views less
 
@@ -30,10 +29,7 @@ class ArrayPhoto:
         return ()
 
     def preview(self, long_side: int) -> Image:
-        scale = min(1, long_side / max(self.image.shape[:2]))
-        height, width = (max(1, round(side * scale)) for side in self.image.shape[:2])
-        mask = None if self.mask is None else self.mask.view(np.uint8)
-        return _core.thumbnail(self.image, width, height, mask)
+        return resize(self.image, shape_within(self.image.shape[:2], long_side), self.mask)
 
     def render(
         self, correction: Correction, content_hash: str | None = None

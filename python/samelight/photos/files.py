@@ -21,7 +21,7 @@ from samelight.photos.measurements import is_named_as_data, looks_like_data
 from samelight.photos.metadata import xmp_copy
 from samelight.photos.metadata.people import people_in
 from samelight.photos.photo import MAX_MEGAPIXELS
-from samelight.photos.thumbnail import Thumbnail, shrink, to_bytes
+from samelight.photos.thumbnail import Thumbnail, resize, shape_within, shrink, to_bytes
 
 
 @dataclass(frozen=True)
@@ -60,11 +60,7 @@ class FilePhoto:
     def inputs(self, content_hash: str | None = None) -> tuple[object, ...]:
         """Everything that the thumbnail depends on."""
         mask = self.mask and hash_of(FilePhoto(self.name, self.mask).read())
-        rules = (
-            self.path.suffix.lower(),
-            is_named_as_data(self.name),
-            float(self.max_megapixels),
-        )
+        rules = self.path.suffix.lower(), is_named_as_data(self.name), float(self.max_megapixels)
         return content_hash or hash_of(self.read()), mask, *rules
 
     def people_in_sidecars(self) -> frozenset[str]:
@@ -99,11 +95,7 @@ class FilePhoto:
         pixels, valid = self._decode(
             source, max(1, min(max(source.shape) // long_side, *source.shape))
         )
-        scale = min(1, long_side / max(source.shape))
-        height, width = (max(1, round(side * scale)) for side in source.shape)
-        small = _core.thumbnail(
-            pixels, width, height, None if valid is None else valid.view(np.uint8)
-        )
+        small = resize(pixels, shape_within(source.shape, long_side), valid)
         small = space_of(source, pixels).into_working().render(small)
         return upright(small, source.orientation)
 
@@ -160,6 +152,19 @@ class FilePhoto:
 
 def hash_of(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def hash_at(path: Path) -> str | None:
+    """None for anything but a regular file that can be read."""
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return None
+
+
+def has_hash(path: Path, content_hash: str | None) -> bool:
+    return content_hash is not None and hash_at(path) == content_hash
 
 
 def space_of(source: Source, pixels: Image) -> ColorSpace:

@@ -15,7 +15,7 @@ from samelight._types import PathLike
 from samelight.errors import SamelightError
 from samelight.photos.collection import Collection
 from samelight.photos.files import FilePhoto
-from samelight.photos.formats import JPEG_SUFFIXES, RAW_SUFFIXES
+from samelight.photos.formats.signatures import JPEG_SUFFIXES, RAW_SUFFIXES
 from samelight.photos.names import folded, real_path, unused_name, without_suffix
 from samelight.photos.passed_over import (
     PassedOver,
@@ -145,15 +145,14 @@ class _Search:
         self, folder: Path, label: str, prefix: str, root: Path, visited: set[Path]
     ) -> Iterator[tuple[str, Path]]:
         try:
-            with os.scandir(folder) as listing:
-                entries = sorted(listing, key=lambda entry: _natural_order(entry.name))
+            entries = sorted(folder.iterdir(), key=lambda path: _natural_order(path.name))
         except OSError as error:
             self._found.unreadable[label] = f"the folder cannot be read ({error.strerror})"
             return
         self._found.searched.append(folder)
-        for entry in entries:
-            name, path = prefix + entry.name, Path(entry)
-            if not _is_folder(entry):
+        for path in entries:
+            name = prefix + path.name
+            if not os.path.isdir(path):  # noqa: PTH112, which may raise
                 if self._is_photo(path, name):
                     yield name, path
             elif self._should_enter(path, name, root, visited):
@@ -203,13 +202,6 @@ class _Search:
             )
             return False
         return True
-
-
-def _is_folder(entry: os.DirEntry[str]) -> bool:
-    try:
-        return entry.is_dir()
-    except OSError:  # a link to somewhere locked, or to itself
-        return False
 
 
 def _stem_of(path: Path) -> tuple[Path, str]:

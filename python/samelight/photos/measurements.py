@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from samelight import _core
 from samelight._types import Flags, Image
+from samelight.photos.thumbnail import resize, shape_within
 
 _DATA_WORDS = re.compile(
     r"(?<![a-z])(depth(?!.?of.?field)|disp|disparity|disparities|thermal)(s|maps?)?(?![a-z])"
@@ -31,9 +31,7 @@ def looks_like_data(pixels: Image, valid: Flags | None) -> bool:
         known &= valid
     if not known.any() or np.ptp(pixels[known]) >= 0x8000:
         return False
-    scale = min(1, _SIDE / max(known.shape))
-    height, width = (max(1, round(side * scale)) for side in known.shape)
-    small = _core.thumbnail(pixels, width, height, known.view(np.uint8))
+    small = resize(pixels, shape_within(known.shape, _SIDE), known)
     levels = np.where(small[..., 3] > 0, small[..., 0], np.nan)
     around = (levels[:-2, 1:-1] + levels[2:, 1:-1] + levels[1:-1, :-2] + levels[1:-1, 2:]) / 4
     texture = abs(levels[1:-1, 1:-1] - around)

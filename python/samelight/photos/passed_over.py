@@ -4,7 +4,7 @@ from collections import Counter
 from enum import Enum
 from pathlib import Path
 
-from samelight.photos.formats import PHOTO_SUFFIXES, looks_like_photo
+from samelight.photos.formats.signatures import PHOTO_SUFFIXES, looks_like_photo
 
 
 def _words(text: str) -> tuple[str, ...]:

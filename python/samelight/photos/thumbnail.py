@@ -1,5 +1,6 @@
 """The small, upright copy of a photo that everything but the final rendering works on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -49,7 +50,18 @@ def prepare_pixels(pixels: Bytes) -> _core.PreparedPhoto:
 def shrink(image: Image, mask: Flags | None = None) -> Image:
     """Float RGBA at the matcher's size, with white at 1."""
     width, height = _core.working_size(image.shape[1], image.shape[0])
-    return _core.thumbnail(image, width, height, None if mask is None else mask.view(np.uint8))
+    return resize(image, (height, width), mask)
+
+
+def resize(image: Image, shape: Sequence[int], mask: Flags | None = None) -> Image:
+    """Float RGBA with white at 1. Alpha is how much of each pixel the mask allows."""
+    return _core.thumbnail(image, shape[1], shape[0], None if mask is None else mask.view(np.uint8))
+
+
+def shape_within(shape: Sequence[int], long_side: int) -> list[int]:
+    """The height and width of an image that is shrunk, if need be, to `long_side` pixels."""
+    scale = min(1, long_side / max(shape))
+    return [max(1, round(side * scale)) for side in shape]
 
 
 def to_bytes(image: Image) -> Bytes:

@@ -9,18 +9,13 @@ from samelight.photos.formats.jpeg import Jpeg
 from samelight.photos.formats.png import Png
 from samelight.photos.formats.raw import Raw
 from samelight.photos.formats.signatures import (
-    JPEG_SUFFIXES,
-    PHOTO_SUFFIXES,
     RAW_SUFFIXES,
     format_by_content,
-    looks_like_photo,
     unread_format_by_suffix,
 )
 from samelight.photos.formats.source import Source
 from samelight.photos.formats.tiff import Tiff
 from samelight.photos.formats.webp import Webp
-
-__all__ = ["JPEG_SUFFIXES", "PHOTO_SUFFIXES", "RAW_SUFFIXES", "looks_like_photo", "open_source"]
 
 _READERS: dict[str, Callable[[bytes], Source]] = {
     "JPEG": Jpeg,

@@ -11,6 +11,7 @@ from samelight.errors import PhotoError
 from samelight.photos import vips
 from samelight.photos.formats.jpeg_scans import decode_irregular, unused_bytes
 from samelight.photos.formats.source import C2PA_BOX, Render, VipsSource
+from samelight.photos.metadata.extended_xmp import extended_xmp_of
 from samelight.photos.metadata.jpeg_segments import (
     APP1,
     EXIF_PREFIX,
@@ -27,7 +28,6 @@ from samelight.photos.metadata.tiff_tags import Tag, read_exif
 
 # A second generation at a low quality shows more than the first did.
 MIN_QUALITY = 92
-_EXTENSION = b"http://ns.adobe.com/xmp/extension/\0"
 
 
 class Jpeg(VipsSource):
@@ -38,13 +38,7 @@ class Jpeg(VipsSource):
         super().__init__(data)
         self.exif = read_exif(self.parts.find(APP1, EXIF_PREFIX))
         self.xmp = self.parts.find(APP1, XMP_PREFIX)
-        # Each piece has a checksum and a length, then its offset, then its text.
-        pieces = (
-            each.payload[len(_EXTENSION) + 36 :]
-            for each in self.parts.segments
-            if each.holds(APP1, _EXTENSION)
-        )
-        self.extended_xmp = b"".join(piece[4:] for piece in sorted(pieces))
+        self.extended_xmp = extended_xmp_of(self.parts)
         if self.parts.find(APP1, b"FLIR\0") or b"InfraredCamera" in self.xmp:
             raise PhotoError("it is a thermal image, whose colours stand for temperatures")
 
@@ -77,7 +71,7 @@ class Jpeg(VipsSource):
                 view._rewrite_first_image(render, view.xmp, owner.orientation) + view.parts.trailer
             )
 
-        return append_trailer(parts, primary, split_jpeg(primary), redo_view)
+        return append_trailer(parts, primary, redo_view)
 
     def _rewrite_first_image(self, render: Render, xmp: bytes, orientation: int) -> bytes:
         encoded = vips.save(
@@ -89,8 +83,7 @@ class Jpeg(VipsSource):
         return join_jpeg(self._metadata_with(xmp), split_jpeg(encoded, is_plain=True))
 
     def with_xmp(self, packet: bytes) -> bytes:
-        primary = join_jpeg(self._metadata_with(packet), self.parts)
-        return append_trailer(self.parts, primary, split_jpeg(primary), lambda view: view)
+        return append_trailer(self.parts, join_jpeg(self._metadata_with(packet), self.parts))
 
     def _metadata_with(self, xmp: bytes) -> list[Segment]:
         segments = [each for each in self.parts.segments if each.is_metadata]

@@ -50,14 +50,8 @@ class Png(VipsSource):
 
     def rewrite(self, render: Render, xmp: bytes) -> bytes:
         pixels = self.decode()
-        pixels = render_valid(
-            render,
-            pixels,
-            self.orientation,
-            self.valid(pixels),
-            self._key,
-            per_channel=False,
-        )
+        valid = self.valid(pixels)
+        pixels = render_valid(render, pixels, self.orientation, valid, self._key, per_channel=False)
         image = vips.from_array(pixels)
         header, *rest = split_png(vips.save("pngsave", image, compression=3, filter="paeth"))
         same_terms = header.body[8:10] == self.chunks[0].body[8:10]

@@ -61,13 +61,8 @@ class Raw(Source):
         return pixels
 
     def rewrite(self, render: Render, xmp: bytes) -> bytes:
-        return encode_tiff(
-            render(self.decode(), self.orientation),
-            self.exif,
-            "deflate",
-            xmp=xmp,
-            profile=self.profile,
-        )
+        pixels = render(self.decode(), self.orientation)
+        return encode_tiff(pixels, self.exif, "deflate", xmp=xmp, profile=self.profile)
 
     @contextmanager
     def _opened(self) -> Iterator[Any]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from samelight._types import Flags, Image
+from samelight.color.spaces import LUMA
 from samelight.errors import PhotoError
 from samelight.photos import vips
 from samelight.photos.formats.no_data import holds_key, render_valid
@@ -26,7 +27,6 @@ _COMPRESSIONS = {1: "none", 5: "lzw", 32773: "packbits"}  # every other kind bec
 _UNSPECIFIED = 0
 _MIN_IS_WHITE, _MIN_IS_BLACK, _PALETTE, _YCBCR = 0, 1, 3, 6
 _JPEG = 7
-_REC601_LUMA = (0.299, 0.587, 0.114)
 _NODATA_VALUES = re.compile(r'name="NODATA_VALUES"[^>]*>([^<]*)')
 
 
@@ -49,10 +49,8 @@ class Tiff(VipsSource):
         _check_extents(page, data)
         # libtiff otherwise refuses a strip over 50 MB. The limit on megapixels bounds it here.
         super().__init__(data, page=self._index, unlimited=True)
-        self.xmp, self.profile = (
-            self.xmp or self.exif.blob(Tag.XMP),
-            self.profile or self.exif.blob(Tag.ICC),
-        )
+        self.xmp = self.xmp or self.exif.blob(Tag.XMP)
+        self.profile = self.profile or self.exif.blob(Tag.ICC)
         self.has_true_alpha = page.numbers(Tag.EXTRA_SAMPLES)[-1:] != [_UNSPECIFIED]
         self._photometric = page.integer(Tag.PHOTOMETRIC, _MIN_IS_BLACK)
         self._mask_index = mask_page(pages, page)
@@ -92,20 +90,10 @@ class Tiff(VipsSource):
             pixels[~valid] = self._key[0]
         if self._key and self._photometric == _MIN_IS_WHITE:
             tags.entries[Tag.GDAL_NODATA] = Entry(ASCII, b"%d\0" % self._key[0])
-        return encode_tiff(
-            render_valid(
-                render,
-                pixels,
-                self.orientation,
-                valid,
-                self._key,
-                per_channel=True,
-            ),
-            tags,
-            _COMPRESSIONS.get(tags.integer(Tag.COMPRESSION, 1), "deflate"),
-            xmp=xmp if xmp != self.xmp else b"",
-            mask=self._mask(),
-        )
+        pixels = render_valid(render, pixels, self.orientation, valid, self._key, per_channel=True)
+        compression = _COMPRESSIONS.get(tags.integer(Tag.COMPRESSION, 1), "deflate")
+        new_xmp = xmp if xmp != self.xmp else b""
+        return encode_tiff(pixels, tags, compression, xmp=new_xmp, mask=self._mask())
 
     def _declared_key(self) -> tuple[int, ...]:
         """GDAL's no-data value for each colour channel, as decoded. Empty if none can occur."""
@@ -150,7 +138,7 @@ def _rgb_from_ycbcr(image: vips.VipsImage, page: Directory) -> vips.VipsImage:
     middle = (white + 1) // 2
     weights, codes = page.numbers(Tag.LUMA_WEIGHTS), page.numbers(Tag.BLACK_AND_WHITE)
     if len(weights) != 3 or not all(0 < weight < 1 for weight in weights):
-        weights = list(_REC601_LUMA)
+        weights = LUMA.tolist()
     if len(codes) != 6 or not all(0 <= codes[at] < codes[at + 1] <= white for at in (0, 2, 4)):
         codes = [0, white, middle, white, middle, white]
     zero, full = np.reshape(codes, (3, 2)).T

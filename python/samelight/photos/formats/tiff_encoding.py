@@ -68,20 +68,13 @@ def encode_tiff(
 
 def _encode_mask(mask: Flags, order: str) -> tuple[Directory, list[bytes]]:
     page = Directory(order)
-    longs = {
-        Tag.SUBFILE_TYPE: MASK,
-        Tag.WIDTH: mask.shape[1],
-        Tag.HEIGHT: len(mask),
-        Tag.ROWS_PER_STRIP: _MASK_ROWS,
-    }
-    shorts = {
-        Tag.BITS_PER_SAMPLE: 1,
-        Tag.SAMPLES_PER_PIXEL: 1,
-        Tag.COMPRESSION: _DEFLATE,
-        Tag.PHOTOMETRIC: _MASK,
-    }
-    for kind, values in ((LONG, longs), (SHORT, shorts)):
-        for tag, value in values.items():
-            page.set(tag, kind, [value])
+    page.set(Tag.SUBFILE_TYPE, LONG, [MASK])
+    page.set(Tag.WIDTH, LONG, [mask.shape[1]])
+    page.set(Tag.HEIGHT, LONG, [len(mask)])
+    page.set(Tag.ROWS_PER_STRIP, LONG, [_MASK_ROWS])
+    page.set(Tag.BITS_PER_SAMPLE, SHORT, [1])
+    page.set(Tag.SAMPLES_PER_PIXEL, SHORT, [1])
+    page.set(Tag.COMPRESSION, SHORT, [_DEFLATE])
+    page.set(Tag.PHOTOMETRIC, SHORT, [_MASK])
     strips = np.split(np.packbits(mask, axis=1), range(_MASK_ROWS, len(mask), _MASK_ROWS))
     return page, [zlib.compress(strip.tobytes()) for strip in strips]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from samelight.photos.metadata.binary import Buffer
-from samelight.photos.metadata.jpeg_segments import APP2, JpegFile
+from samelight.photos.metadata.jpeg_segments import APP2, JpegFile, split_jpeg
 from samelight.photos.metadata.tiff_tags import read_exif
 
 _PREFIX = b"MPF\0"
@@ -37,13 +37,13 @@ def _index_of(jpeg: JpegFile) -> _Index | None:
 
 
 def append_trailer(
-    source: JpegFile, primary: bytes, parsed: JpegFile, redo_view: Callable[[bytes], bytes]
+    source: JpegFile, primary: bytes, redo_view: Callable[[bytes], bytes] = bytes
 ) -> bytes:
     """`primary` followed by the source's trailer, with its index pointing at the images again.
 
     Other views of the scene go through `redo_view`; everything else is kept byte for byte.
     """
-    old, new = _index_of(source), _index_of(parsed)
+    old, new = _index_of(source), _index_of(split_jpeg(primary))
     if old is None or new is None:
         return primary + source.trailer if source.trailer else primary
     head = bytearray(primary)

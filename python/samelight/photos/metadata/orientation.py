@@ -20,7 +20,3 @@ def then(first: int, second: int) -> int:
     """The orientation that does one, then the other."""
     both = MATRICES[second] @ MATRICES[first]
     return next(code for code, matrix in MATRICES.items() if (matrix == both).all())
-
-
-def inverse(orientation: int) -> int:
-    return {6: 8, 8: 6}.get(orientation, orientation)

@@ -204,10 +204,8 @@ class _Layout:
             rows.append(struct.pack(table.order + "HHI4s", tag, entry.type, entry.count, value))
         if len(rows) > 0xFFFF:
             raise PhotoError("its TIFF structure is damaged")
-        count, link = (
-            struct.pack(table.order + "H", len(rows)),
-            struct.pack(table.order + "I", following),
-        )
+        count = struct.pack(table.order + "H", len(rows))
+        link = struct.pack(table.order + "I", following)
         return self.place(b"".join([count, *rows, link]))
 
     def place_page(self, directory: Directory, strips: Sequence[Buffer], following: int = 0) -> int:

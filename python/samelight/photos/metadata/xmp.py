@@ -1,10 +1,14 @@
 """Reading and writing XMP packets."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from xml.dom import minidom
 from xml.parsers.expat import ExpatError
 
 CAMERA_RAW = "http://ns.adobe.com/camera-raw-settings/1.0/"
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+
+Property = minidom.Attr | minidom.Element  # XMP allows either form
 
 
 def parse(packet: bytes) -> minidom.Document | None:
@@ -19,16 +23,24 @@ def serialise(document: minidom.Document) -> bytes:
     return "".join(node.toxml() for node in document.childNodes).encode()
 
 
-def remove_namespace(document: minidom.Document, namespace: str) -> bool:
-    """Removes a namespace's properties, and returns whether there were any."""
-    found = False
-    for description in document.getElementsByTagNameNS(RDF, "Description"):
-        for attribute in list(description.attributes.values()):
-            if attribute.namespaceURI == namespace:
-                description.removeAttributeNode(attribute)
-                found = True
-        for child in list(description.childNodes):
-            if child.namespaceURI == namespace:
-                description.removeChild(child)
-                found = True
-    return found
+def edited(packet: bytes, change: Callable[[minidom.Document], None]) -> bytes:
+    """After `change` has worked on it. If it is unreadable or unchanged, the very same bytes."""
+    if document := parse(packet):
+        with suppress(RecursionError):
+            before = serialise(document)
+            change(document)
+            if (after := serialise(document)) != before:
+                return after
+    return packet
+
+
+def properties(description: minidom.Element, namespace: str) -> list[Property]:
+    nodes = (*description.attributes.values(), *description.childNodes)
+    return [node for node in nodes if isinstance(node, Property) and node.namespaceURI == namespace]
+
+
+def remove(description: minidom.Element, node: Property) -> None:
+    if isinstance(node, minidom.Attr):
+        description.removeAttributeNode(node)
+    else:
+        description.removeChild(node)

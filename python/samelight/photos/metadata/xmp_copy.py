@@ -3,10 +3,12 @@
 import math
 import re
 from contextlib import suppress
+from itertools import product
 from xml.dom import minidom
 
 import numpy as np
 
+from samelight.color.frames import inverse_of
 from samelight.photos.metadata import orientation, xmp
 
 _TIFF = "http://ns.adobe.com/tiff/1.0/"
@@ -59,24 +61,20 @@ def turned(packet: bytes, turn: int, shape: tuple[int, int], *, may_turn_further
     Crops and face regions lie on the stored pixels, so they turn along. An orientation other than
     `turn` is the user's own rotation if `may_turn_further`, and is otherwise out of date.
     """
-    document = xmp.parse(packet)
-    if document is None:
-        return packet
-    with suppress(RecursionError):
-        before = xmp.serialise(document)
+
+    def turn_all(document: minidom.Document) -> None:
         for element in document.getElementsByTagName("*"):
             tiff = _Fields(element, _TIFF)
             if re.fullmatch("[1-8]", stated := tiff.text("Orientation")):
-                rest = orientation.then(orientation.inverse(turn), int(stated))
+                rest = orientation.then(inverse_of(turn), int(stated))
                 tiff.set("Orientation", rest if may_turn_further else 1)
             if turn != 1:
                 with suppress(ValueError):
                     _turn_crop(_Fields(element, xmp.CAMERA_RAW), turn, shape)
                 with suppress(ValueError):
                     _turn_area(_Fields(element, _AREA), turn)
-        if (after := xmp.serialise(document)) != before:
-            return after
-    return packet
+
+    return xmp.edited(packet, turn_all)
 
 
 def _turn_crop(crop: _Fields, turn: int, shape: tuple[int, int]) -> None:
@@ -117,13 +115,12 @@ def has_local_adjustments(packet: bytes) -> bool:
 
 def without_attachments(packet: bytes) -> bytes:
     """Takes back the claims of a gain map and of a motion photo's video."""
-    document = xmp.parse(packet)
-    if document is None:
-        return packet
-    with suppress(RecursionError):
-        before = xmp.serialise(document)
-        for namespace in (*_GAIN_MAPS, _CONTAINER):
-            xmp.remove_namespace(document, namespace)
+
+    def take_back(document: minidom.Document) -> None:
+        descriptions = document.getElementsByTagNameNS(xmp.RDF, "Description")
+        for description, namespace in product(descriptions, (*_GAIN_MAPS, _CONTAINER)):
+            for node in xmp.properties(description, namespace):
+                xmp.remove(description, node)
         for element in document.getElementsByTagName("*"):
             camera = _Fields(element, _CAMERA)
             for flag in filter(camera.__contains__, _VIDEO_FLAGS):
@@ -132,9 +129,8 @@ def without_attachments(packet: bytes) -> bytes:
             for name, value in element.attributes.items():
                 if value in _GAIN_MAPS and not _uses(element, value):
                     element.removeAttribute(name)
-        if (after := xmp.serialise(document)) != before:
-            return after
-    return packet
+
+    return xmp.edited(packet, take_back)
 
 
 def _uses(root: minidom.Element, namespace: str) -> bool:
