@@ -19,7 +19,7 @@ from samelight.edits.choices import Choices, Retouch
 from samelight.edits.edit import Edit
 from samelight.edits.retouch import learn_look
 from samelight.edits.store import EditsStore
-from samelight.errors import ChoiceWarning, SamelightError, photo_errors_as
+from samelight.errors import ChoiceWarning, SamelightError, needing_photo
 from samelight.linking.build import MatchGraph
 from samelight.linking.options import PAUSE_MINUTES, LinkOptions
 from samelight.linking.point_matches import check_points
@@ -191,7 +191,7 @@ class Album:
             raise SamelightError(
                 f"The retouched {name} must be one {'file' if collection.has_files else 'array'}."
             )
-        with photo_errors_as(f"{name} or its retouched copy cannot be read"):
+        with needing_photo(f"{name} or its retouched copy cannot be read"):
             before, after = collection.photos[index].thumbnail(), copy.thumbnail()
         look = learn_look(before.prepare(), after.prepare())
         if look is None:

@@ -62,7 +62,16 @@ def os_errors_as(failure: str) -> Iterator[None]:
 
 
 @contextmanager
-def photo_errors_as(failure: str) -> Iterator[None]:
+def as_photo_error(cause: str, *kinds: type[Exception]) -> Iterator[None]:
+    """Gives a library's errors of these kinds as a `PhotoError`, in samelight's own words."""
+    try:
+        yield
+    except kinds as error:
+        raise PhotoError(cause) from error
+
+
+@contextmanager
+def needing_photo(failure: str) -> Iterator[None]:
     """For a photo that the job cannot do without: its error ends the job, after `failure`."""
     try:
         yield

@@ -12,7 +12,7 @@ from samelight.cli import options
 from samelight.cli.console import print_message
 from samelight.cli.pictures import sheet
 from samelight.color.spaces import LUMA
-from samelight.errors import PhotoError, SamelightError, photo_errors_as
+from samelight.errors import PhotoError, SamelightError, needing_photo
 from samelight.photos import vips
 from samelight.photos.files import FilePhoto
 from samelight.photos.safe_writing import SingleOutput
@@ -53,7 +53,7 @@ def _open_own_picture(path: Path) -> None:
 
 
 def _read(path: Path) -> Bytes:
-    with photo_errors_as(str(path)):
+    with needing_photo(str(path)):
         return to_bytes(FilePhoto(path.name, path).preview(_LONG_SIDE))
 
 

@@ -10,7 +10,7 @@ from samelight import _core
 from samelight._lazy import lazy
 from samelight._types import Bytes, Floats, Image
 from samelight.constancy.sift import SiftRegions, find_regions, match_regions
-from samelight.errors import photo_errors_as
+from samelight.errors import needing_photo
 from samelight.photos.photo import Photo
 from samelight.photos.thumbnail import prepare_pixels, shrink, to_bytes
 
@@ -57,7 +57,7 @@ class Picture:
 
 def read_references(photos: Sequence[Photo]) -> Iterator[Picture]:
     for photo in photos:
-        with photo_errors_as(f"{photo.name} cannot be the reference"):
+        with needing_photo(f"{photo.name} cannot be the reference"):
             yield Picture.of(photo)
 
 

@@ -11,7 +11,7 @@ from samelight._types import Bytes, Floats
 from samelight.constancy.disc import have_reliable_hue, to_disc
 from samelight.constancy.model import BINS, FlowModel
 from samelight.constancy.pictures import read_references
-from samelight.errors import SamelightError, photo_errors_as
+from samelight.errors import SamelightError, needing_photo
 from samelight.photos.collect import Photos, collect
 from samelight.photos.thumbnail import Thumbnail
 from samelight.workers import Workers
@@ -91,7 +91,7 @@ def _aligned_pixels(scene: Photos, workers: Workers) -> Floats:
         raise SamelightError(f"{names[0]} is alone in its scene, which needs two lights or more.")
 
     def read(index: int) -> Thumbnail:
-        with photo_errors_as(names[index]):
+        with needing_photo(names[index]):
             return collection.photos[index].thumbnail()
 
     first, *others = thumbnails = workers.map(None, read, range(len(names)))

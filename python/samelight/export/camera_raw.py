@@ -5,7 +5,7 @@ from xml.dom import minidom
 import numpy as np
 
 from samelight._types import Indices
-from samelight.errors import PhotoError
+from samelight.errors import PhotoError, as_photo_error
 from samelight.photos.metadata import xmp
 
 _EMPTY = (
@@ -38,10 +38,8 @@ class DevelopSettings:
                 continue
             items = node.getElementsByTagNameNS(xmp.RDF, "li")
             pairs = [_text_of(item).split(",") for item in items]
-            try:
+            with as_photo_error("a tone curve in its XMP is damaged", ValueError):
                 points = np.array(pairs, float).reshape(len(pairs), 2)
-            except ValueError as error:
-                raise PhotoError("a tone curve in its XMP is damaged") from error
             if len(points) > 1:
                 return np.asarray(np.rint(points), np.int64)
         return None

@@ -48,7 +48,7 @@ class ArrayPhoto:
         return frozenset()
 
     def thumbnail(self) -> Thumbnail:
-        return Thumbnail(to_bytes(shrink(self.image, self.mask)), self.image.shape[:2])
+        return Thumbnail(to_bytes(shrink(self.image, self.mask)), shape=self.image.shape[:2])
 
 
 def check_several(images: object) -> None:

@@ -1,8 +1,7 @@
 """Photos that are files: reading one for matching, and rendering it corrected."""
 
 import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from samelight import _core
 from samelight._types import Flags, Image
 from samelight.color.correction import Correction
 from samelight.color.frames import as_stored, upright
-from samelight.errors import PhotoError
+from samelight.errors import PhotoError, as_photo_error
 from samelight.photos.capture import read_capture
 from samelight.photos.color_space import ColorSpace, color_space
 from samelight.photos.formats import open_source
@@ -22,6 +21,8 @@ from samelight.photos.metadata import xmp_copy
 from samelight.photos.metadata.people import people_in
 from samelight.photos.photo import MAX_MEGAPIXELS
 from samelight.photos.thumbnail import Thumbnail, resize, shape_within, shrink, to_bytes
+
+_NO_MEMORY = "there is not enough memory for it; try fewer --jobs"
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class FilePhoto:
         return names
 
     def thumbnail(self) -> Thumbnail:
-        with _within_memory():
+        with as_photo_error(_NO_MEMORY, MemoryError):
             source = self.open()
             height, width = source.shape
             spare = width // _core.working_size(width, height)[0] // 2
@@ -82,11 +83,11 @@ class FilePhoto:
         small = space_of(source, pixels).into_working().render(small, in_place=True)
         return Thumbnail(
             to_bytes(upright(small, source.orientation)),
-            (width, height) if source.orientation > 4 else (height, width),
-            hash_of(source.data),
-            source.new_suffix,
-            read_capture(source.exif),
-            tuple(sorted(people_in(source.xmp) | people_in(source.extended_xmp))),
+            shape=(width, height) if source.orientation > 4 else (height, width),
+            content_hash=hash_of(source.data),
+            new_suffix=source.new_suffix,
+            capture=read_capture(source.exif),
+            people=tuple(sorted(people_in(source.xmp) | people_in(source.extended_xmp))),
         )
 
     def preview(self, long_side: int) -> Image:
@@ -117,7 +118,7 @@ class FilePhoto:
             notes.append("it was turned upright, but its Camera Raw masks were not")
         if source.is_signed:
             notes.append("its content signature (C2PA) no longer holds")
-        with _within_memory():
+        with as_photo_error(_NO_MEMORY, MemoryError):
             return source.rewrite(correct, source.xmp_for_copy(source.xmp)), notes
 
     def sidecar_for_copy(self, packet: bytes) -> bytes:
@@ -173,11 +174,3 @@ def space_of(source: Source, pixels: Image) -> ColorSpace:
     return color_space(
         profile if profile[16:20] == (b"RGB " if pixels.shape[2] > 2 else b"GRAY") else b""
     )
-
-
-@contextmanager
-def _within_memory() -> Iterator[None]:
-    try:
-        yield
-    except MemoryError as error:
-        raise PhotoError("there is not enough memory for it; try fewer --jobs") from error

@@ -2,27 +2,21 @@
 
 import hashlib
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
 import numpy as np
 
 from samelight._types import Bytes
-from samelight.photos.capture import Capture
 from samelight.photos.identity import Identity, fingerprint_of
-from samelight.photos.thumbnail import PALETTE_SIZE, Thumbnail
+from samelight.photos.thumbnail import PALETTE_SIZE, PhotoMetadata, Thumbnail
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class PhotoInfo:
+class PhotoInfo(PhotoMetadata):
     """What a photo is and what it looks like. The defaults stand in for one that is unreadable."""
 
     key: str = ""  # a hash of the thumbnail
-    shape: tuple[int, int] = (1, 1)  # of the upright photo
     is_gray: bool = False
-    content_hash: str | None = None  # of its file
-    new_suffix: str | None = None  # set if a corrected copy is in another format
-    capture: Capture = field(default_factory=Capture)
-    people: tuple[str, ...] = ()  # those that its own metadata names
     fingerprint: str | None = None  # the same for every rendition of the picture
     palette: Bytes = field(default_factory=lambda: np.zeros((PALETTE_SIZE, 3), np.uint8))
     packed: bytes = b""  # the thumbnail, compressed
@@ -31,13 +25,9 @@ class PhotoInfo:
     def of(thumbnail: Thumbnail) -> "PhotoInfo":
         packed = _pack_thumbnail(thumbnail.pixels)
         return PhotoInfo(
+            **{each.name: getattr(thumbnail, each.name) for each in fields(PhotoMetadata)},
             key=hashlib.sha256(packed).hexdigest()[:32],
-            shape=thumbnail.shape,
             is_gray=thumbnail.is_gray(),
-            content_hash=thumbnail.content_hash,
-            new_suffix=thumbnail.new_suffix,
-            capture=thumbnail.capture,
-            people=thumbnail.people,
             fingerprint=fingerprint_of(thumbnail.pixels),
             palette=thumbnail.palette(),
             packed=packed,

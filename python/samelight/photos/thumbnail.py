@@ -13,14 +13,20 @@ from samelight.photos.capture import Capture
 PALETTE_SIZE = 2048
 
 
-@dataclass(frozen=True, eq=False)
-class Thumbnail:
-    pixels: Bytes  # (h, w, 4) in the working space; alpha is how much of a pixel may be used
-    shape: tuple[int, int]  # of the upright photo
-    content_hash: str | None = None
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PhotoMetadata:
+    """What reading a photo tells of it, besides its pixels."""
+
+    shape: tuple[int, int] = (1, 1)  # of the upright photo
+    content_hash: str | None = None  # of its file
     new_suffix: str | None = None  # set if a corrected copy is in another format
     capture: Capture = field(default_factory=Capture)
-    people: tuple[str, ...] = ()
+    people: tuple[str, ...] = ()  # those that its own metadata names
+
+
+@dataclass(frozen=True, eq=False)
+class Thumbnail(PhotoMetadata):
+    pixels: Bytes  # (h, w, 4) in the working space; alpha is how much of a pixel may be used
 
     def prepare(self) -> _core.PreparedPhoto:
         return prepare_pixels(self.pixels)

@@ -1,12 +1,9 @@
 """HEIC, through pillow-heif. It is written as JPEG or, if that would lose something, as TIFF."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 
 from samelight._types import Image
-from samelight.errors import PhotoError
+from samelight.errors import as_photo_error
 from samelight.extras import import_extra
 from samelight.photos import icc, vips
 from samelight.photos.formats.source import Render, Source
@@ -16,14 +13,8 @@ from samelight.photos.metadata.heif_items import split_heif
 from samelight.photos.metadata.tiff_tags import read_exif, set_upright
 
 _JPEG_QUALITY = 95
-
-
-@contextmanager
-def _decoding() -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, EOFError, SyntaxError, RuntimeError, OSError) as error:
-        raise PhotoError("the HEIC file is damaged or ends early") from error
+_DAMAGED = "the HEIC file is damaged or ends early"
+_DECODING_ERRORS = ValueError, EOFError, SyntaxError, RuntimeError, OSError
 
 
 class Heic(Source):
@@ -32,7 +23,7 @@ class Heic(Source):
     def __init__(self, data: bytes) -> None:
         pillow_heif = import_extra("pillow_heif", "heic", "read HEIC")
         self.data = data
-        with _decoding():
+        with as_photo_error(_DAMAGED, *_DECODING_ERRORS):
             self.file = pillow_heif.open_heif(data, convert_hdr_to_8bit=False)
         items = split_heif(data)
         self.turn = items.orientation
@@ -52,7 +43,7 @@ class Heic(Source):
         self.new_suffix = ".jpg" if self.file.mode in ("RGB", "L") and fits else ".tif"
 
     def decode(self, shrink: int = 1) -> Image:
-        with _decoding():
+        with as_photo_error(_DAMAGED, *_DECODING_ERRORS):
             return np.atleast_3d(np.array(self.file))
 
     def rewrite(self, render: Render, xmp: bytes) -> bytes:

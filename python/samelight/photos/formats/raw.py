@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from samelight._types import Image
-from samelight.errors import PhotoError
+from samelight.errors import as_photo_error
 from samelight.extras import import_extra
 from samelight.photos import icc
 from samelight.photos.formats.source import Render, Source
@@ -24,6 +24,7 @@ _SRGB_CURVE = (2.4, 12.92)
 _ORIENTATION_OF_FLIP = (1, 2, 4, 3, 5, 8, 6, 7)
 _HEADER_SIZE = 1 << 20  # metadata comes before the sensor's data
 _XMP = re.compile(rb"<x:xmpmeta[ >][^\0]{0,65535}?</x:xmpmeta>")
+_DAMAGED = "the RAW file is damaged, or its camera is unknown"
 _PANASONIC = b"IIU\0"
 
 
@@ -67,11 +68,9 @@ class Raw(Source):
     @contextmanager
     def _opened(self) -> Iterator[Any]:
         rawpy = import_extra("rawpy", "raw", "read camera RAW")
-        try:
-            with rawpy.imread(io.BytesIO(self.data)) as raw:
-                yield raw
-        except (rawpy.LibRawError, OSError) as error:
-            raise PhotoError("the RAW file is damaged, or its camera is unknown") from error
+        damage = as_photo_error(_DAMAGED, rawpy.LibRawError, OSError)
+        with damage, rawpy.imread(io.BytesIO(self.data)) as raw:
+            yield raw
 
 
 def camera_tags(data: bytes) -> Directory:

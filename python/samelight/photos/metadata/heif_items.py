@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from samelight.errors import PhotoError
+from samelight.errors import PhotoError, as_photo_error
 from samelight.photos.metadata import orientation
 from samelight.photos.metadata.binary import Buffer, take
 from samelight.photos.metadata.chunks import Chunk, first_body
@@ -115,12 +115,10 @@ def split_heif(data: Buffer) -> HeifFile:
     meta = list(_boxes(first_body(top, b"meta")[4:]))
     items = dict(_read_items(first_body(meta, b"iinf")))
     primary = int.from_bytes(first_body(meta, b"pitm")[4:8])
-    try:
+    with as_photo_error(_DAMAGED, IndexError):
         _read_properties(list(_boxes(first_body(meta, b"iprp"))), items)
         _read_references(first_body(meta, b"iref"), items)
         _read_extents(first_body(meta, b"iloc"), data, first_body(meta, b"idat"), items)
-    except IndexError as error:
-        raise PhotoError(_DAMAGED) from error
     if primary not in items:
         raise PhotoError(_DAMAGED)
     has_video = any(box.name in (b"moov", b"mpvd") for box in top)
