@@ -79,7 +79,7 @@ def test_contiguous_arrays_are_not_copied(dtype):
         assert peak < (outputs + 0.5) * image.nbytes
 
 
-def test_importing_loads_numpy_and_the_core_alone():
+def test_importing_loads_no_heavy_library():
     code = (
         "import sys, numpy; before = set(sys.modules); import samelight.compat, samelight.kernels\n"
         "samelight.harmonize\n"
@@ -93,5 +93,7 @@ def test_importing_loads_numpy_and_the_core_alone():
         "samelight",
         "numpy",
         "platformdirs",
+        "msgspec",
+        "typing_extensions",  # msgspec loads it if it is installed
     }
     assert all(getattr(sl, name) for name in sl.__all__)

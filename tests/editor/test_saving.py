@@ -22,8 +22,9 @@ def held(self, request):
 Session.change = held
 """
 ENDLESS_EXPORT = """
-import time, samelight
-samelight.Result.save = lambda *arguments, **options: time.sleep(600)
+import time
+from samelight.output import saving
+saving.save = lambda *arguments, **options: time.sleep(600)
 """
 
 
