@@ -133,6 +133,7 @@ void bind_image(py::module_& module);
 void bind_match(py::module_& module);
 void bind_color(py::module_& module);
 void bind_links(py::module_& module);
+void bind_album(py::module_& module);
 void bind_qp(py::module_& module);
 void bind_dense_qp(py::module_& module);
 void bind_graph(py::module_& module);

@@ -14,6 +14,7 @@ PYBIND11_MODULE(_core, module) {
   bind_match(module);
   bind_color(module);
   bind_links(module);
+  bind_album(module);
   bind_qp(module);
   bind_dense_qp(module);
   bind_graph(module);

@@ -174,6 +174,36 @@ class BoxQp:
         self, linear: Floats, lower: Floats, upper: Floats, *, max_bulk_rounds: int = 30
     ) -> tuple[Floats, _Report]: ...
 
+def solve_coupled_qps(
+    pairs: Indices,
+    diagonal: Floats,
+    off_diagonal: Floats,
+    normals: Floats,
+    offsets: Floats,
+    is_held: Flags,
+    tolerance: float,
+    max_sweeps: int,
+) -> Floats:
+    """See qp/coupled_qps.h."""
+
+def fit_fields(
+    pairs: Indices,
+    samples: Floats32,
+    stiffness: Floats,
+    lower: Floats,
+    upper: Floats,
+    *,
+    side: int,
+    value: tuple[float, float],
+    gradient: tuple[float, float],
+    level_gradient: tuple[float, float],
+    outlier_scale: tuple[float, float],
+    offset: float,
+    rounds: int,
+    iterations: int,
+) -> Floats32:
+    """See color/field_fit.h."""
+
 def solve_laplacian(edges: Indices, weights: Floats, anchors: Floats, b: Floats) -> Floats:
     """X with (L + diag(anchors)) X = b, for the graph's Laplacian L."""
 

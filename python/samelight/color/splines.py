@@ -43,6 +43,18 @@ def basis(x: ArrayLike, segments: int = SEGMENTS) -> Floats:
     return evaluate(np.eye(segments + 2), x).T
 
 
+def slope_basis(x: Floats, segments: int = SEGMENTS) -> Floats:
+    """As `basis`, for the spline's slopes."""
+    knots = np.arange(-1, segments + 1)  # f(0) has no part in them
+    hats = np.maximum(0, 1 - abs(segments * x.clip(0, 1)[:, None] - knots))
+    return np.where(knots >= 0, hats, 0)
+
+
+def composed(outer: Floats, inner: Floats) -> Floats:
+    """The five-segment splines that are nearest to outer(inner(x))."""
+    return through(evaluate(outer, evaluate(inner, GRID)))
+
+
 def through(values: Floats, segments: int = SEGMENTS) -> Floats:
     """The least-squares splines through values on `GRID`, which is the last axis."""
     return values @ _projection(segments)

@@ -5,6 +5,8 @@
 References change only the targets t and the bounds, so they never cost a new matrix.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from samelight._graphs import sum_at
@@ -29,7 +31,7 @@ class Energy:
         backend: Backend,
     ) -> None:
         """`priors` holds each photo's R."""
-        self._terms, self._weights, self._priors, self._options = terms, weights, priors, options
+        self._terms, self._weights, self.priors, self._options = terms, weights, priors, options
         # The solver has bounds only, so its variables are f(0) and the slopes that are bounded.
         self._to_variables = np.eye(splines.PARAMETERS)
         if options.bounds_at_midpoints:
@@ -55,9 +57,9 @@ class Energy:
         Squared differences always reward flatter curves. Given the links' squared `errors` from an
         earlier solution, part of that reward is cancelled.
         """
-        count, terms = len(self._priors), self._terms
+        count, terms = len(self.priors), self._terms
         targets = np.tile(splines.identity(), (3, count, 1)) if targets is None else targets
-        linear = np.einsum("ipq,ciq->cip", self._priors, targets)
+        linear = np.einsum("ipq,ciq->cip", self.priors, targets)
         if errors is not None:
             refund = _FLATTENING_REFUND * self._weights * errors * terms.mean_slopes(targets)
             for channel, slopes in enumerate(terms.slopes * refund[..., None, None]):
@@ -78,3 +80,12 @@ class Energy:
         if options.bounds_at_midpoints:  # then f'(0) is free
             lower[..., 1], upper[..., 1] = -np.inf, np.inf
         return lower, upper
+
+
+@dataclass(frozen=True, eq=False)
+class Minimum:
+    """The curves with which each group agrees, and what it takes to solve again."""
+
+    curves: Floats
+    energy: Energy
+    errors: Floats | None  # of the links in a first solution, squared

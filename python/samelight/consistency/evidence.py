@@ -1,14 +1,18 @@
 """What each link's samples say, fitted by the core and kept while its photos' saturations hold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from samelight import _core
+from samelight._lazy import lazy
 from samelight._types import Bytes, Flags, Floats, Indices
-from samelight.linking.links import Links
+from samelight.color.spaces import LUMA
+from samelight.color.stages import Stage
+from samelight.consistency.swatches import Swatches
+from samelight.linking.links import WHOLE_SIDE, Links
 from samelight.workers import Workers
 
 Fits = dict[str, Floats]  # the fields of one of the core's structs, with a row for each link
@@ -17,6 +21,9 @@ _BATCH = 64  # links for a thread at a time, which is some milliseconds of work
 # Saturations are rounded to this step in their logarithm, a quarter of a level in a vivid colour.
 # A cut then leaves most photos' factors exactly as they were, and their links need no new fit.
 _SATURATION_STEP = 0.004
+_SWATCH_PIXELS = 1024  # a small face has four of them
+_BEST_TONE, _TONE_SPREAD = 0.55, 0.25  # a little lighter than mid-grey, as prints of people are
+_CLIPPED = 252.5 / 255  # JPEG leaves a clipped area a level or two short of white
 _LEAST_MEAN_SLOPE = 0.2  # that of the flattest curve that a pair can have
 
 
@@ -34,6 +41,34 @@ class AlbumPhotos:
     def pixels(self, count: int) -> Floats:
         """About that many of each palette's colours, with white at 1."""
         return self.palettes[:, :: max(1, self.palettes.shape[1] // count)] / 255
+
+    @lazy
+    def swatches(self) -> Swatches:
+        return Swatches.of(self.pixels(_SWATCH_PIXELS))
+
+    @lazy
+    def shadows_and_means(self) -> Floats:
+        """(photos, 2): the lower quartile of luma, and its mean."""
+        tones = self.pixels(_SWATCH_PIXELS // 4) @ LUMA
+        return np.stack([np.quantile(tones, 0.25, axis=1), tones.mean(axis=1)], axis=1)
+
+    @lazy
+    def exposure_scores(self) -> Floats:
+        return well_exposedness(self.pixels(_SWATCH_PIXELS // 4) @ LUMA)
+
+
+def well_exposedness(tones: Floats) -> Floats:
+    """From 0 to 1, over the last axis (Mertens et al. 2007)."""
+    return np.asarray(np.exp(-(((tones - _BEST_TONE) / _TONE_SPREAD) ** 2) / 2).mean(axis=-1))
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Some of each link's samples, after their photos' corrections."""
+
+    colors: Floats  # (links, samples, 2, 3)
+    places: Floats  # (links, samples, 2, 2): (x, y) from 0 to 1
+    is_unclipped: Flags  # (links, samples): in both originals
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +92,11 @@ class LinkTerms:
         return errors
 
 
+def _every(links: Links, count: int) -> slice:
+    step = links.colors.shape[1] // count
+    return slice(step // 2, None, step)
+
+
 def rounded_saturations(logs: Floats) -> Floats:
     return np.asarray(np.rint(logs / _SATURATION_STEP) * _SATURATION_STEP)
 
@@ -68,7 +108,7 @@ class Evidence:
         self, links: Links, photos: AlbumPhotos, uniform_share: float | None, workers: Workers
     ) -> None:
         self.links, self.photos = links, photos
-        self._uniform_share, self._workers = uniform_share, Workers(workers.jobs)
+        self._uniform_share, self.workers = uniform_share, Workers(workers.jobs)
         self._luma_only = np.logical_or(*photos.is_gray[links.pairs.T])
         # By purpose: the saturations at which each link was last fitted, and those fits.
         self._kept: dict[str, tuple[Floats, Fits]] = {}
@@ -98,6 +138,21 @@ class Evidence:
         )
         return fits["log_ratio"], np.where(self._luma_only[chosen], 0, fits["evidence"])
 
+    def colors(self, chosen: Indices, count: int) -> Floats:
+        """`count` of each link's colours, evenly over their brightness."""
+        return self.links.colors[:, _every(self.links, count)][chosen] / 255
+
+    def samples(self, chosen: Indices, count: int, stages: Sequence[Stage]) -> Samples:
+        """`count` of each link's, evenly over their brightness."""
+        pairs, originals = self.links.pairs[chosen], self.colors(chosen, count)
+        places = self.links.places[:, _every(self.links, count)][chosen]
+        colors = originals.swapaxes(1, 2)
+        for stage in stages:
+            colors = stage[pairs].on_colors(colors)
+        return Samples(
+            colors.swapaxes(1, 2), places / WHOLE_SIDE, originals.max(axis=(2, 3)) < _CLIPPED
+        )
+
     def _fit(
         self,
         purpose: str,
@@ -119,7 +174,7 @@ class Evidence:
         stale = chosen[(fitted_at != wanted)[chosen].any(axis=1)]
         batches = [stale[start : start + _BATCH] for start in range(0, len(stale), _BATCH)]
         for links, fresh in zip(
-            batches, self._workers.stream(None, fit_batch, batches), strict=True
+            batches, self.workers.stream(None, fit_batch, batches), strict=True
         ):
             for name, rows in fresh.items():
                 fits[name][links] = rows

@@ -15,6 +15,7 @@ from samelight.color.spaces import LUMA
 from samelight.color.stages import Curves, Saturation
 from samelight.consistency.network import Network
 from samelight.consistency.prior import squares_at
+from samelight.consistency.targets import Targets
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +42,7 @@ class MeanLookOptions:
     pixels: int = 512  # of each photo, which settle a quantile to about a level
 
 
-def restore_mean_look(curves: Floats, network: Network, options: MeanLookOptions) -> Floats:
+def aim_at_mean_look(curves: Floats, network: Network, options: MeanLookOptions) -> Targets:
     groups = network.groups
 
     def mean_quantiles(pixels: Floats) -> Floats:
@@ -58,4 +59,4 @@ def restore_mean_look(curves: Floats, network: Network, options: MeanLookOptions
     prior = _core.roughness(*options.smoothness) + options.ends * squares_at(np.array([0.0, 1]))
     change = np.linalg.solve(basis.mT @ basis + prior, basis.mT @ (before - after)[..., None])
     shared = splines.identity() + change[groups, :, 0]
-    return splines.through(splines.evaluate(shared, splines.evaluate(curves, splines.GRID)))
+    return Targets.of(splines.composed(shared, curves))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from samelight._graphs import sum_at
 from samelight._types import Floats, Indices
 from samelight.color.spaces import LUMA
 from samelight.consistency.evidence import AlbumPhotos, Fits, LinkTerms
@@ -15,20 +16,29 @@ class Network:
     used: Indices  # among the album's links
     terms: LinkTerms
     lights: Fits
+    overlaps: Floats
     weights: Floats
     exactness: Floats
     # By photo.
     photos: AlbumPhotos
     groups: Indices
+    authority: Floats  # its say in the look of others, which is next to none if it has no colour
     stiffness: Floats  # the scale of its prior
     saturations: Floats
     has_white: Floats
+    shared_swatches: Floats  # (photos, swatches), from 0 to 1: how well links show each
 
     other_light: Indices  # the links between photos whose difference is to be kept
 
     @property
     def pairs(self) -> Indices:
         return self.terms.pairs
+
+    def group_means(self, values: Floats, weights: Floats | None = None) -> Floats:
+        """For each photo, the weighted mean over its group of `values`, which are by photo."""
+        shares = np.ones(len(values)) if weights is None else weights
+        shares = shares / np.bincount(self.groups, shares)[self.groups]
+        return sum_at(self.groups, (values.T * shares).T, len(values))[self.groups]
 
     def keeping_grays(self, curves: Floats) -> Floats:
         """Gives black-and-white photos the same curve in all channels."""

@@ -4,25 +4,19 @@ from dataclasses import dataclass, field, replace
 
 from samelight.color import splines
 from samelight.consistency.backends import BACKENDS
+from samelight.consistency.best_look import BestLookOptions
 from samelight.consistency.drift import DriftOptions
+from samelight.consistency.field import FieldOptions
+from samelight.consistency.limits import LOOSE, ProtectionOptions
 from samelight.consistency.mean_look import MeanLookOptions
 from samelight.consistency.prior import PriorOptions
 from samelight.consistency.propagation import PropagationOptions
-from samelight.consistency.protection import ProtectionOptions
+from samelight.consistency.references import ReferenceOptions
 from samelight.consistency.saturation import SaturationOptions
 from samelight.consistency.sequence import SequenceOptions
 from samelight.consistency.vetting import VettingOptions
 from samelight.consistency.weights import WeightOptions
 from samelight.errors import SamelightError
-
-
-@dataclass(frozen=True, kw_only=True)
-class ReferenceOptions:
-    """Each photo aims at its automatic result under a blend of the references' looks."""
-
-    # Solving again sharpens that near a reference. Further off it would bring drift back, so its
-    # effect leaks away by this share at each link. None does not solve again.
-    leak: float | None = 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,10 +30,11 @@ class SolveOptions:
     saturation: SaturationOptions | None = field(default_factory=SaturationOptions)
     prior: PriorOptions = field(default_factory=PriorOptions)
     drift: DriftOptions | None = field(default_factory=DriftOptions)
-    mean_look: MeanLookOptions | None = field(default_factory=MeanLookOptions)
+    look: BestLookOptions | MeanLookOptions | None = field(default_factory=BestLookOptions)
     sequence: SequenceOptions | None = None
     references: ReferenceOptions | None = field(default_factory=ReferenceOptions)  # None: as bounds
     protection: ProtectionOptions | None = field(default_factory=ProtectionOptions)
+    gain_field: FieldOptions | None = field(default_factory=FieldOptions)
     # A photo is left alone if its mean and its largest change, in tones, stay under these. Saving
     # a JPEG again would change it more.
     min_change: tuple[float, float] | None = (0.5 / 255, 2.5 / 255)
@@ -72,9 +67,10 @@ PAPER = SolveOptions(
         bounds_at_midpoints=True,
     ),
     drift=None,
-    mean_look=None,
+    look=None,
     references=None,
     protection=None,
+    gain_field=None,
     min_change=None,
 )
 
@@ -82,7 +78,9 @@ PAPER = SolveOptions(
 PANORAMA = SolveOptions(
     vetting=None,
     prior=PriorOptions(min_white_share=float("inf")),  # one side's white would show as a seam
-    protection=ProtectionOptions(yields_to_exact_links=True),
+    look=MeanLookOptions(),
+    protection=ProtectionOptions(limits=LOOSE),
+    gain_field=None,
 )
 
 
@@ -100,11 +98,20 @@ def for_sequence(options: SolveOptions) -> SolveOptions:
     return replace(
         options,
         drift=None,
-        mean_look=None,
+        look=None,
+        gain_field=None,
+        protection=options.protection and replace(options.protection, limits=LOOSE),
         sequence=SequenceOptions(),
         references=ReferenceOptions(leak=None),
         min_change=None,
     )
+
+
+def keeping_exposure(options: SolveOptions) -> SolveOptions:
+    """Only colour is matched."""
+    if not options.protection:
+        raise SamelightError("The paper's model cannot keep exposure.")
+    return replace(options, protection=replace(options.protection, keeps_exposure=True))
 
 
 def in_one_light(options: SolveOptions) -> SolveOptions:

@@ -34,6 +34,8 @@ def harmonic_shares(network: Network, references: Flags, leak: float = 0) -> Flo
 
     With a leak, the shares also fade with every step from a reference.
     """
+    if not references.any():
+        return np.zeros((len(references), 0))
     pairs, weights, groups = network.pairs, network.weights, network.groups
     is_held = references | ~np.isin(groups, groups[references])
     own = np.arange(len(groups))[:, None] == np.flatnonzero(references)

@@ -1,96 +1,96 @@
-"""Keeps curves from destroying what only one photo shows.
+"""The curves of least energy that harm no photo.
 
-Links speak for the tones that they sampled. Elsewhere a curve is extrapolated, and a foreground can
-sink or a sky burn out. So each curve gets a soft toe and shoulder: a tone keeps a share of its
-distance from black, and from white. Only a reference may take a tone further, and only through
-exact links that sampled it.
+About its unconstrained minimum t, the energy is (f - t)' H (f - t). That is minimised under each
+photo's constraints, so a photo that is held back takes its neighbours part of the way with it.
 """
-
-from dataclasses import dataclass
 
 import numpy as np
 
-from samelight._graphs import degrees, sum_at
-from samelight._types import Flags, Floats
+from samelight import _core
+from samelight._graphs import sum_at
+from samelight._types import Floats
 from samelight.color import splines
-from samelight.color.splines import CONTROL_POINTS as X
+from samelight.color.spaces import LUMA
+from samelight.color.stages import Curves, Saturation
+from samelight.consistency.constraints import constraints_on
+from samelight.consistency.limits import Limits
 from samelight.consistency.network import Network
 
-
-@dataclass(frozen=True, kw_only=True)
-class ProtectionOptions:
-    # The shares of a tone's distance from black, and from white, that are always kept. A loss of
-    # shadows shows sooner than one of highlights.
-    toe: float = 0.66
-    shoulder: float = 0.44
-    knee: float = 0.15  # the further share over which a curve bends towards that limit
-    min_sampled: float = 0.004  # the share of samples near a tone that counts as knowing it
-    white_ramp: float = 0.125  # tones below white, over which a lowered white rises back to it
-    coloured_below: float = 0.96  # a tone in one channel, under which content is not white
-    min_votes: float = 0.25  # the share of a photo's weight that shows its white to be burnt out
-    yields_to_exact_links: bool = False  # even without a reference, as a panorama's seams need
+_SIZE = 3 * splines.PARAMETERS
+_TOLERANCE = 0.1 / 255  # tones
+_MAX_SWEEPS = 30
+_GRAYS = np.linspace(0, 1, 11)
+_CHROMA = np.eye(3) - 1 / 3
+# Warmth and tint. The eye takes a wrong tint about three times as badly.
+_HUE = np.array([[0.7, 0, -0.7], [-1.2, 2.4, -1.2]])
+_WHITE_RAMP = 0.125  # tones below white, over which a lowered white rises back to it
 
 
-def protect(
-    curves: Floats,
-    network: Network,
-    options: ProtectionOptions,
-    looks: Floats | None = None,
-    follows: Flags | None = None,
-) -> Floats:
-    """Finer splines. The limits move with the `looks` that references give those that follow."""
-
-    def in_look(values: Floats) -> Floats:
-        return values if looks is None else splines.evaluate(looks, values)
-
-    free = splines.evaluate(curves, X)
-    toe = [in_look(_kept(options.toe + more, X)) for more in (0, options.knee)]
-    shoulder = [-in_look(1 - _kept(options.shoulder + more, 1 - X)) for more in (0, options.knee)]
-    safe = -_above(-_above(free, *toe), *shoulder)
-    stays_white = network.has_white
-    if follows is not None or options.yields_to_exact_links:
-        may_yield = np.ones(len(stays_white)) if follows is None else follows
-        # Each link's share of the weight of each of its two photos, if it is exact.
-        total = degrees(network.pairs, network.weights, len(stays_white))
-        shares = (network.weights * network.exactness)[:, None] / total[network.pairs]
-        safe += may_yield[:, None] * _known_exactly(shares, network, options) * (free - safe)
-        stays_white = stays_white * (1 - may_yield * _burnt_out(curves, shares, network, options))
-    ramp = np.clip(1 - (1 - X) / options.white_ramp, 0, 1) ** 2
-    safe += stays_white[:, None] * np.maximum(0, 1 - safe[..., -1:]) * ramp
-    return splines.monotone_through(safe)
-
-
-def _known_exactly(shares: Floats, network: Network, options: ProtectionOptions) -> Floats:
-    """From 0 to 1 for each channel, photo and control point: how well exact links sampled it."""
-    histograms, count = network.lights["tones"], len(network.photos)
-    sampled = sum_at(network.pairs, shares[..., None, None] * histograms, count)
-    known = np.minimum(
-        sum_at(network.pairs, shares, count)[:, None, None], sampled / options.min_sampled
+def protect(targets: Floats, priors: Floats, network: Network, limits: Limits) -> Floats:
+    """Finer splines, which also keep white. `priors` are the energy's forms R."""
+    options, pairs, count = limits.options, network.pairs, len(priors)
+    if options.keeps_exposure:
+        before = network.photos.swatches.colors.reshape(count, -1, 3)
+        after = Curves(targets.swapaxes(0, 1)).on_colors(before)
+        shares = network.photos.swatches.shares.reshape(count, -1)
+        was, now = (
+            (shares * (each @ LUMA)).sum(axis=1) + options.noise for each in (before, after)
+        )
+        targets = targets * (was / now)[:, None]
+    blocks, weights = network.terms.blocks.swapaxes(0, 1), network.weights[:, None]
+    # An exact link ties two photos fully, whatever their targets.
+    independence = (options.independence + options.leaders_independence * limits.leads)[pairs]
+    own = weights * (1 + independence * ~limits.is_exact[:, None])
+    ends = blocks[:, :, ::2].swapaxes(1, 2) * own[..., None, None, None]
+    by_channel = priors[:, None] + sum_at(pairs, ends, count)
+    diagonal = np.einsum("cd,icpq->icpdq", np.eye(3), by_channel).reshape(count, _SIZE, _SIZE)
+    total_weights = by_channel[:, 1, :1, :1]  # the first basis function is 1 everywhere
+    diagonal += options.hue_stiffness * total_weights * _recolouring(targets)
+    rows, least = constraints_on(targets, network, limits)
+    changes = _core.solve_coupled_qps(
+        pairs,
+        diagonal,
+        blocks[:, :, 1] * weights[..., None, None],
+        rows.reshape(*least.shape, _SIZE).swapaxes(1, 2),
+        least - np.einsum("ikcp,cip->ik", rows, targets),
+        limits.pinned,
+        _TOLERANCE,
+        _MAX_SWEEPS,
     )
-    bins = np.linspace(0, 1, histograms.shape[-1])
-    interpolation = np.maximum(0, 1 - abs(bins[:, None] - X) / bins[1])
-    return np.asarray(known.swapaxes(0, 1) @ interpolation)
+    curves = targets + changes.reshape(count, 3, -1).swapaxes(0, 1)
+    tones = splines.evaluate(curves, splines.CONTROL_POINTS)
+    ramp = np.clip(1 - (1 - splines.CONTROL_POINTS) / _WHITE_RAMP, 0, 1) ** 2
+    tones += limits.keeps_white(curves)[:, None] * np.maximum(0, 1 - tones[..., -1:]) * ramp
+    return splines.monotone_through(tones)
 
 
-def _burnt_out(
-    curves: Floats, shares: Floats, network: Network, options: ProtectionOptions
-) -> Floats:
-    """How surely a photo's white is content that its neighbours show, corrected, in colour."""
-    elsewhere = network.lights["white_elsewhere"].transpose(2, 0, 1)[..., None]
-    seen = splines.evaluate(curves[:, network.pairs[:, ::-1]], elsewhere)[..., 0]
-    votes = np.where(seen.min(axis=0) < options.coloured_below, shares, -shares)
-    totals = sum_at(network.pairs, votes * (network.lights["white_share"] > 0), curves.shape[1])
-    return (totals / options.min_votes).clip(0, 1)
+def least_saturations(curves: Floats, network: Network, limits: Limits) -> Floats:
+    """The least factor after its curves with which each group keeps its colourfulness.
 
-
-def _kept(share: float, distance: Floats) -> Floats:
-    """Mid-tones are far from either end, and may move more."""
-    return share * distance / (1 + distance / 2)
-
-
-def _above(values: Floats, floor: Floats, knee: Floats) -> Floats:
-    """Leaves values above the knee alone, and bends the rest smoothly towards the floor."""
-    width = np.maximum(knee - floor, 1e-9)
-    return np.where(
-        values > knee, values, floor + width * np.exp(np.minimum(values - knee, 0) / width)
+    A curve that lifts shadows and spares highlights pales every colour in between.
+    """
+    count, swatches = len(network.photos), network.photos.swatches
+    before, shares = swatches.colors.reshape(count, -1, 3), swatches.shares.reshape(count, -1, 1)
+    after = Curves(curves.swapaxes(0, 1)).on_colors(
+        Saturation(network.saturations).on_colors(before)
     )
+
+    def colourfulness(colors: Floats) -> Floats:
+        chroma = colors @ _CHROMA
+        centred = chroma - (shares * chroma).sum(axis=1, keepdims=True)
+        spread = np.sqrt((shares * centred**2).sum(axis=(1, 2)))
+        return (spread / np.sqrt((shares * colors).sum(axis=(1, 2)) + 1e-9))[:, None] + 1e-4
+
+    was = colourfulness(before)
+    needed = limits.value("colourfulness") * limits.as_references(was) * was / colourfulness(after)
+    weights = network.authority * ~(limits.follows | limits.pinned) + 1e-9
+    factors = np.minimum(network.group_means(needed[:, 0], weights), limits.options.max_saturation)
+    return np.where(limits.is_tied_to_reference, 0, factors)
+
+
+def _recolouring(targets: Floats) -> Floats:
+    """The quadratic form of how far a change of the curves tints what the targets make grey."""
+    originals = splines.invert(targets, _GRAYS).clip(0, 1)
+    basis = splines.basis(originals.ravel()).reshape(*originals.shape, -1)
+    rows = np.einsum("kc,cigp->igkcp", _HUE, basis).reshape(targets.shape[1], -1, _SIZE)
+    return np.asarray(rows.mT @ rows / len(_GRAYS))

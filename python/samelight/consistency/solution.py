@@ -3,17 +3,18 @@
 from dataclasses import dataclass
 
 from samelight._lazy import lazy
-from samelight._types import Flags, Indices
+from samelight._types import Flags, Floats, Indices
 from samelight.color.correction import Correction
-from samelight.color.stages import Curves, Saturation
+from samelight.color.stages import Curves, GainField, Saturation
 
-AlbumStage = Saturation | Curves  # with values for every photo
+AlbumStage = Saturation | Curves | GainField  # with values for every photo
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
     stages: tuple[AlbumStage, ...]
     references: Flags
+    leads: Floats  # from 0 to 1: how far each photo sets its group's look
     used: Indices  # among the album's links
     other_light: Indices  # the links between photos whose difference is kept
     groups: Indices

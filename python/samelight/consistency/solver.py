@@ -11,12 +11,14 @@ from samelight.color import splines
 from samelight.color.correction import Correction
 from samelight.color.stages import Curves, Saturation
 from samelight.consistency import steps
+from samelight.consistency.energy import Minimum
 from samelight.consistency.evidence import AlbumPhotos, Evidence
 from samelight.consistency.network import Network
 from samelight.consistency.presets import SolveOptions
 from samelight.consistency.prior import Sliders
 from samelight.consistency.propagation import edit_shares
 from samelight.consistency.solution import AlbumStage, Solution
+from samelight.consistency.targets import Targets
 from samelight.linking.links import Links
 from samelight.workers import Workers
 
@@ -56,29 +58,39 @@ class AlbumSolver:
             chosen = evidence.links.indices_without(left_out, cuts)
             return steps.weigh(evidence, *steps.vet(evidence, chosen, options), options)
 
-        def automatic() -> steps.Automatic:
+        def automatic() -> tuple[Network, Minimum, Targets]:
             network = self._kept("network", (frozenset(left_out), frozenset(cuts)), weighed)
             solved = steps.minimise(network, Sliders(keep_look, keep_range), options)
-            return steps.finish(solved, options)
+            solved = steps.finish(*solved, options)
+            return *solved, steps.choose_look(evidence, *solved, options)
 
-        def consistent() -> list[AlbumStage]:
-            stages = steps.follow_references(solved, is_pinned, options)
+        def corrected() -> tuple[list[AlbumStage], Floats]:
+            stages, leads = steps.correct(evidence, network, minimum, targets, is_pinned, options)
             if options.min_change:
                 stages = steps.drop_negligible(stages, evidence.photos, options.min_change)
-            return [stage.weakened(strength) for stage in stages]
+            return stages, leads
 
         def shares() -> Floats:
             overlaps = evidence.links.weights[network.used]
             return edit_shares(network, overlaps, is_edited, is_pinned, reach, options.propagation)
 
         problem = frozenset(left_out), frozenset(cuts), keep_look, keep_range
-        solved, key = self._kept("automatic", problem, automatic), (problem, frozenset(pinned))
-        network, stages = solved.network, self._kept("consistent", (key, strength), consistent)
+        network, minimum, targets = self._kept("automatic", problem, automatic)
+        key = problem, frozenset(pinned)
+        full, leads = self._kept("corrected", key, corrected)
+        stages = self._kept(
+            "weakened", (key, strength), lambda: [each.weakened(strength) for each in full]
+        )
         if looks:
             taken = self._kept("shares", (key, frozenset(looks), reach), shares)
             stages = [*stages, *_edits(taken, [looks[index] for index in sorted(looks)], network)]
         return Solution(
-            tuple(stages), is_pinned | is_edited, network.used, network.other_light, network.groups
+            tuple(stages),
+            is_pinned | is_edited,
+            leads,
+            network.used,
+            network.other_light,
+            network.groups,
         )
 
     def _kept(self, step: str, key: object, compute: Callable[[], Value]) -> Value:

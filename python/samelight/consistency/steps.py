@@ -1,43 +1,38 @@
 """The steps from evidence to corrections, as functions in the order in which they run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from samelight import _core
 from samelight._graphs import degrees
 from samelight._types import Flags, Floats, Indices
-from samelight.color import splines
-from samelight.color.stages import Curves, Saturation
+from samelight.color.stages import Curves, GainField, Saturation
 from samelight.consistency import weights
 from samelight.consistency.backends import BACKENDS
+from samelight.consistency.best_look import BestLookOptions, aim_at_best_look
+from samelight.consistency.constraints import LEAST_SLOPE
 from samelight.consistency.drift import remove_drift
-from samelight.consistency.energy import Energy
+from samelight.consistency.energy import Energy, Minimum
 from samelight.consistency.evidence import AlbumPhotos, Evidence
-from samelight.consistency.mean_look import restore_mean_look
+from samelight.consistency.field import fit_fields
+from samelight.consistency.limits import Limits
+from samelight.consistency.mean_look import aim_at_mean_look
 from samelight.consistency.network import Network
 from samelight.consistency.presets import SolveOptions
 from samelight.consistency.prior import Sliders, photo_weights, prior_forms, white_presence
 from samelight.consistency.propagation import harmonic_shares
-from samelight.consistency.protection import protect
+from samelight.consistency.protection import least_saturations, protect
+from samelight.consistency.references import follow_references
 from samelight.consistency.saturation import solve_saturations
 from samelight.consistency.sequence import keep_slow_changes
 from samelight.consistency.solution import AlbumStage
+from samelight.consistency.targets import Targets
 from samelight.consistency.vetting import credible_links, in_the_same_light
 
-_LEAST_SLOPE = 0.2  # after finishing, so that a curve can still be inverted
+_SAMPLES_FOR_SHARING = 32  # of each link, to tell which of a photo's colours it shows
 _PIXELS_FOR_CHANGE = 256
-
-
-@dataclass(frozen=True, eq=False)
-class Automatic:
-    """The solution without references, and what it takes to solve again with some."""
-
-    network: Network
-    curves: Floats
-    energy: Energy
-    errors: Floats | None  # of the links, squared
 
 
 def vet(evidence: Evidence, chosen: Indices, options: SolveOptions) -> tuple[Indices, Indices]:
@@ -73,19 +68,24 @@ def weigh(
     return Network(
         used=used,
         terms=terms,
+        overlaps=evidence.links.weights[used],
         lights=evidence.lights(used) if options.protection else {},
         weights=importance * (weights.precisions(terms.misfit, rules) if rules else 1),
         exactness=weights.exactness(terms.misfit, rules) if rules else np.zeros(len(used)),
         photos=photos,
         groups=_core.connected_parts(count, pairs),
+        authority=photo_weights(photos, options.prior),
         stiffness=stiffness,
         saturations=saturations,
         has_white=white_presence(photos, options.prior),
+        shared_swatches=photos.swatches.shared(
+            pairs, importance, evidence.colors(used, _SAMPLES_FOR_SHARING)
+        ),
         other_light=other_light,
     )
 
 
-def minimise(network: Network, sliders: Sliders, options: SolveOptions) -> Automatic:
+def minimise(network: Network, sliders: Sliders, options: SolveOptions) -> tuple[Network, Minimum]:
     """A first solution shows which links are outliers, and the second weighs them less."""
     terms, prior, errors = network.terms, options.prior, None
     priors = network.stiffness[:, None, None] * prior_forms(network.has_white, prior, sliders)
@@ -96,12 +96,12 @@ def minimise(network: Network, sliders: Sliders, options: SolveOptions) -> Autom
         inliers = weights.inlier_weights(errors, options.weights.least_outlier_scale)
         network = replace(network, weights=network.weights * inliers)
         energy = Energy(terms, network.weights, priors, prior, backend)
-    return Automatic(network, network.keeping_grays(energy.minimise(errors=errors)), energy, errors)
+    return network, Minimum(network.keeping_grays(energy.minimise(errors=errors)), energy, errors)
 
 
-def finish(solved: Automatic, options: SolveOptions) -> Automatic:
-    """Takes back what the solution does to many photos alike, which buys no agreement."""
-    network, curves = solved.network, solved.curves
+def finish(network: Network, minimum: Minimum, options: SolveOptions) -> tuple[Network, Minimum]:
+    """Takes back what changes only slowly from photo to photo, which is real or else a bias."""
+    curves = minimum.curves
     if options.sequence:
         curves, saturations = keep_slow_changes(
             curves, network.saturations, network.groups, options.sequence
@@ -109,31 +109,54 @@ def finish(solved: Automatic, options: SolveOptions) -> Automatic:
         network = replace(network, saturations=saturations)
     if options.drift:
         curves = network.keeping_grays(remove_drift(curves, network, options.drift))
-    if options.mean_look:
-        curves = restore_mean_look(curves, network, options.mean_look)
-    slopes = curves[..., 1:].clip(_LEAST_SLOPE, options.prior.max_slope)
-    return replace(solved, network=network, curves=np.dstack([curves[..., :1], slopes]))
+    return network, replace(minimum, curves=_invertible(curves, options))
 
 
-def follow_references(solved: Automatic, pinned: Flags, options: SolveOptions) -> list[AlbumStage]:
-    network, looks, follows = solved.network, None, None
-    saturations, curves, last = network.saturations, solved.curves, []
+def choose_look(
+    evidence: Evidence, network: Network, minimum: Minimum, options: SolveOptions
+) -> Targets:
+    """For an album without references."""
+    curves, look = minimum.curves, options.look
+    if isinstance(look, BestLookOptions):
+        stages = [Saturation(network.saturations), Curves(curves.swapaxes(0, 1))]
+        samples = evidence.samples(network.used, look.samples, stages)
+        return aim_at_best_look(curves, network, samples, look)
+    return aim_at_mean_look(curves, network, look) if look else Targets.of(curves)
+
+
+def correct(
+    evidence: Evidence,
+    network: Network,
+    minimum: Minimum,
+    targets: Targets,
+    pinned: Flags,
+    options: SolveOptions,
+) -> tuple[list[AlbumStage], Floats]:
+    """Each photo's stages, as near its target as does it no harm, and how far it set the look."""
+    shares = harmonic_shares(network, pinned)
     if not options.references:
-        curves = solved.energy.minimise(pinned=pinned)
+        targets = Targets.of(minimum.energy.minimise(pinned=pinned))
     elif pinned.any():
-        shares = harmonic_shares(network, pinned)
-        looks, follows = _blended_looks(curves[:, pinned], shares), shares.sum(axis=1) > 0
-        targets = splines.through(splines.evaluate(looks, splines.evaluate(curves, splines.GRID)))
-        targets[:, pinned] = splines.identity()
-        if options.references.leak:
-            targets += _sharpening(solved, targets, pinned, shares, options)
-        curves = np.where(follows[:, None], targets, curves)
-        last = [Saturation(np.where(pinned, 1, np.exp(shares @ -np.log(saturations[pinned]))))]
+        targets = follow_references(
+            targets, minimum, network, pinned, shares, options.references, options.drift
+        )
+    curves, saturations, limits = targets.curves, targets.saturations, None
     if options.protection:
-        curves = protect(curves, network, options.protection, looks, follows)
-    curves = network.keeping_grays(curves).swapaxes(0, 1)
-    stages: list[AlbumStage] = [Saturation(saturations), Curves(curves), *last]
-    return [stage.weakened(np.where(pinned, 0.0, 1.0)) for stage in stages]
+        limits = Limits(network, pinned, shares, targets.leads, options.protection)
+        curves = protect(_invertible(curves, options), minimum.energy.priors, network, limits)
+        saturations = np.maximum(saturations, least_saturations(curves, network, limits))
+    curves = network.keeping_grays(curves)
+    stages: list[AlbumStage] = [
+        Saturation(np.where(pinned, 1, network.saturations)),
+        Curves(curves.swapaxes(0, 1)).weakened(np.where(pinned, 0.0, 1.0)),
+        Saturation(np.where(pinned | network.photos.is_gray, 1, saturations)),
+    ]
+    if limits and options.gain_field:
+        samples = evidence.samples(network.used, options.gain_field.samples, stages)
+        stages.append(
+            fit_fields(curves, samples, network, limits, options.gain_field, evidence.workers)
+        )
+    return stages, targets.leads
 
 
 def drop_negligible(
@@ -141,29 +164,17 @@ def drop_negligible(
 ) -> list[AlbumStage]:
     """Leaves alone each photo whose own pixels would hardly change."""
     before = after = photos.pixels(_PIXELS_FOR_CHANGE)
+    local = np.zeros(len(photos))  # the largest change of mid-grey in any one place
     for stage in stages:
-        after = stage.on_colors(after)
+        if isinstance(stage, GainField):
+            local = abs(stage.values - 1).reshape(len(photos), -1).max(axis=1) / 2
+        else:
+            after = stage.on_colors(after)
     change = abs(after - before)
-    matters = (change.mean(axis=(1, 2)) > limits[0]) | (change.max(axis=(1, 2)) > limits[1])
+    largest = np.maximum(local, change.max(axis=(1, 2)))
+    matters = (change.mean(axis=(1, 2)) > limits[0]) | (largest > limits[1])
     return [stage.weakened(matters.astype(np.float64)) for stage in stages]
 
 
-def _blended_looks(own_curves: Floats, shares: Floats) -> Floats:
-    """A reference's look is what takes its own automatic result back to the original."""
-    unchanged = splines.identity(splines.FINE_SEGMENTS)
-    own = splines.monotone_through(splines.invert(own_curves, splines.CONTROL_POINTS))
-    return np.asarray(unchanged + shares @ (own - unchanged))
-
-
-def _sharpening(
-    solved: Automatic, targets: Floats, pinned: Flags, shares: Floats, options: SolveOptions
-) -> Floats:
-    """What solving again adds near a reference, and along exact links."""
-    network = solved.network
-    assert options.references and options.references.leak
-    near = harmonic_shares(network, pinned, options.references.leak).sum(axis=1)
-    exact = weights.exact_shares(network.pairs, network.weights, network.exactness, len(pinned))
-    change = solved.energy.minimise(targets, pinned=pinned, errors=solved.errors) - targets
-    if options.drift:
-        change = remove_drift(change, network, options.drift)
-    return np.asarray(np.maximum(near, exact)[:, None] * (change - shares @ change[:, pinned]))
+def _invertible(curves: Floats, options: SolveOptions) -> Floats:
+    return np.dstack([curves[..., :1], curves[..., 1:].clip(LEAST_SLOPE, options.prior.max_slope)])

@@ -1,0 +1,88 @@
+"""Takes each group to the exposure and white balance of its best photos, by one set of curves.
+
+Photos are judged on the same content: each one's inverse curves say how it would show the tones
+and the lightest surfaces of its whole group. So a dark subject is not taken for a dark exposure,
+nor a window for the light in the room. The look is a mean of real photos' looks, never beyond them.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from samelight._graphs import sum_at
+from samelight._types import Floats
+from samelight.color import splines
+from samelight.color.spaces import LUMA
+from samelight.color.splines import CONTROL_POINTS as X
+from samelight.color.stages import GAIN_OFFSET
+from samelight.consistency.evidence import Samples, well_exposedness
+from samelight.consistency.network import Network
+from samelight.consistency.targets import Targets
+
+
+@dataclass(frozen=True, kw_only=True)
+class BestLookOptions:
+    """Both scores run from 0 to 1."""
+
+    # A cast is the logarithm of a channel over luma. Under this one, light surfaces may be white
+    # under a lamp; far beyond it in every photo, they are grass or sky, and all score alike.
+    cast_spread: float = 0.15
+    lightness_power: float = 6  # a shared surface counts as white by its luma to this power
+    # A photo leads if its score is this many deviations above its group's mean: the top two fifths.
+    deviations: float = 0.3
+    softness: float = 0.02  # the difference in score that matters, so that near ties blend
+    # The share of the way from the group's mean cast to that of its best photos. People expect some
+    # warmth under lamps, and skin looks pallid without it.
+    neutralising: float = 0.4
+    pixels: int = 64  # of each photo, as the tones of its group
+    samples: int = 32  # of each link, among which to find the lightest
+
+
+def aim_at_best_look(
+    curves: Floats, network: Network, samples: Samples, options: BestLookOptions
+) -> Targets:
+    """`samples` have been through the `curves`."""
+    responses = splines.monotone_through(splines.invert(curves, X))
+    by_exposure = _leading(_exposure_scores(curves, responses, network, options), network, options)
+    by_balance = _leading(_balance_scores(responses, samples, network, options), network, options)
+    shown = np.maximum(splines.evaluate(responses, X) + GAIN_OFFSET, GAIN_OFFSET / 2)
+    lumas = np.tensordot(LUMA, shown, 1)
+    mean, best = (
+        network.group_means((shown / lumas).swapaxes(0, 1), weights).swapaxes(0, 1)
+        for weights in (network.authority, by_balance)
+    )
+    casts = mean + options.neutralising * (best - mean)
+    looks = splines.monotone_through(network.group_means(lumas, by_exposure) * casts - GAIN_OFFSET)
+    leads = (by_exposure + by_balance) / 2
+    saturations = np.exp(-network.group_means(np.log(network.saturations), leads))
+    return Targets(splines.composed(looks, curves), saturations, leads)
+
+
+def _exposure_scores(
+    curves: Floats, responses: Floats, network: Network, options: BestLookOptions
+) -> Floats:
+    pixels = splines.evaluate(curves, network.photos.pixels(options.pixels).transpose(2, 0, 1))
+    tones = network.group_means(np.sort(np.tensordot(LUMA, pixels, 1), axis=1))
+    shown = np.tensordot(LUMA, splines.evaluate(responses, tones), 1)
+    return well_exposedness(shown)
+
+
+def _balance_scores(
+    responses: Floats, samples: Samples, network: Network, options: BestLookOptions
+) -> Floats:
+    colors = samples.colors.mean(axis=2)
+    weights = samples.is_unclipped * (colors @ LUMA).clip(0, 1) ** options.lightness_power
+    sums = np.einsum("ls,lsc->lc", weights, np.dstack([colors, np.ones_like(weights)]))
+    totals = sum_at(network.groups[network.pairs[:, 0]], sums, len(network.groups))[network.groups]
+    whites = totals[:, :3] / (totals[:, 3:] + 1e-30)
+    shown = splines.evaluate(responses, whites.T[..., None])[..., 0].clip(0, 1) + GAIN_OFFSET
+    casts = np.linalg.norm(np.log(shown / (LUMA @ shown)), axis=0)
+    return np.asarray(np.exp(-((casts / options.cast_spread) ** 2) / 2))
+
+
+def _leading(scores: Floats, network: Network, options: BestLookOptions) -> Floats:
+    """From 0 to 1. A black-and-white photo leads only where there is no other."""
+    means = network.group_means(scores, network.authority)
+    deviations = np.sqrt(network.group_means((scores - means) ** 2, network.authority))
+    lead = (scores - means - options.deviations * deviations) / options.softness
+    return np.asarray(network.authority * (1 + np.tanh(lead / 2)) / 2 + 1e-12)

@@ -1,0 +1,134 @@
+"""What no photo may lose, as linear constraints on its three curves.
+
+Links speak for what photos share, which is mostly background. So each photo's own swatches
+constrain its curves. No change at all meets every constraint, so there is always a solution.
+"""
+
+import numpy as np
+
+from samelight._types import Floats
+from samelight.color import splines
+from samelight.color.spaces import LUMA
+from samelight.color.stages import GAIN_OFFSET, Saturation
+from samelight.consistency.limits import Limits
+from samelight.consistency.network import Network
+
+LEAST_SLOPE = 0.2  # so that a curve can still be inverted
+_CASTS = np.array([[1, 0, -1], [-0.5, 1, -0.5]])  # warmth, and tint from magenta to green
+_CHROMA = np.eye(3) - 1 / 3
+_SKIN_TONES = 0.25, 0.7  # darker ones show little colour, and lighter ones need a shoulder
+_LEAST_SKY_TONE = 0.4
+_UNCLIPPED = 0.9  # a channel may always rise to this
+
+# Rows (photos, constraints, 3, parameters), and the least that each may give on a photo's curves.
+Constraints = tuple[Floats, Floats]
+
+
+def constraints_on(targets: Floats, network: Network, limits: Limits) -> Constraints:
+    count, swatches = len(network.photos), network.photos.swatches
+    colors = Saturation(network.saturations).on_colors(swatches.colors.reshape(count, -1, 3))
+    shares = swatches.shares.reshape(count, -1)
+    basis = splines.basis(colors.ravel()).reshape(*colors.shape, -1)
+    absent = np.where(shares < limits.options.min_share, np.inf, 0)
+    slack = absent + limits.known(colors @ LUMA)
+    parts = [
+        *_neither_sinks_nor_burns(
+            colors, basis, absent if limits.options.keeps_exposure else slack, limits
+        ),
+        *_keeps_contrast(colors, basis, shares, slack, limits),
+        _keeps_unshared_color(colors, basis, network.shared_swatches, slack, limits),
+        *_takes_no_tint(colors, basis, targets, slack, limits),
+        *_takes_no_cast(colors, basis, swatches.lightest(limits.options.light_share), limits),
+        _in_each_channel(-splines.basis([0]), -limits.value("max_black")),
+        _in_each_channel(np.eye(splines.PARAMETERS)[1:], np.full((count, 1), LEAST_SLOPE)),
+        _in_each_channel(-np.eye(splines.PARAMETERS)[1:], -limits.value("max_slope")),
+    ]
+    rows, least = (np.concatenate(each, axis=1) for each in zip(*parts, strict=True))
+    return rows, least
+
+
+def _neither_sinks_nor_burns(
+    colors: Floats, basis: Floats, slack: Floats, limits: Limits
+) -> list[Constraints]:
+    tones, lumas, strongest = colors @ LUMA, LUMA[:, None] * basis, colors.max(axis=2)
+    channel = (colors.argmax(axis=2)[..., None] == np.arange(3))[..., None] * basis
+    shoulder = strongest + limits.options.channel_shoulder * (1 - np.minimum(strongest, 1))
+    return [
+        (lumas, limits.lowest(tones) - slack),
+        (-lumas, -limits.highest(tones) - slack),
+        (-channel, -np.maximum(shoulder, _UNCLIPPED) - limits.options.noise - slack),
+    ]
+
+
+def _keeps_contrast(
+    colors: Floats, basis: Floats, shares: Floats, slack: Floats, limits: Limits
+) -> list[Constraints]:
+    """At each swatch, and over the photo: there it is the slope of new tones regressed on old."""
+    tones = colors @ LUMA
+    slopes = LUMA[:, None] * splines.slope_basis(colors.ravel()).reshape(basis.shape)
+    shares = shares / (shares.sum(axis=1, keepdims=True) + 1e-9)
+    centred = tones - (shares * tones).sum(axis=1, keepdims=True)
+    spread = np.sqrt((shares * centred**2).sum(axis=1, keepdims=True))
+    covariance = np.einsum("is,iscp,c->icp", shares * centred, basis, LUMA)[:, None]
+    kept = limits.as_references(spread)
+    is_warm = colors[..., 0] - colors[..., 2] > limits.options.skin_warmth * colors[..., 0]
+    is_skin = is_warm & (tones > _SKIN_TONES[0]) & (tones < _SKIN_TONES[1])
+    lumas = limits.value("skin_gamma")[..., None, None] * LUMA[:, None] * basis
+    gammas = slopes * tones[..., None, None] - lumas
+    return [
+        (gammas, -slack - ~is_skin),
+        (slopes, limits.value("slope", tones) * kept - slack),
+        (
+            covariance,
+            np.minimum(limits.value("contrast") * kept * spread, limits.options.ample_contrast)
+            * spread
+            - 1e-6,
+        ),
+    ]
+
+
+def _keeps_unshared_color(
+    colors: Floats, basis: Floats, shared: Floats, slack: Floats, limits: Limits
+) -> Constraints:
+    """A blue sky stays blue when the wall in its shade is warmed."""
+    chroma = colors @ _CHROMA
+    size = np.linalg.norm(chroma, axis=2)
+    rows = (chroma / (size[..., None] + 1e-9))[..., None] * basis
+    is_sky = (colors @ LUMA > _LEAST_SKY_TONE) & (colors[..., 2] > colors[..., 0])
+    least = (limits.value("unshared_color") - shared) * size - limits.options.noise - slack
+    return rows, np.where(is_sky, least, -np.inf)
+
+
+def _takes_no_tint(
+    colors: Floats, basis: Floats, targets: Floats, slack: Floats, limits: Limits
+) -> list[Constraints]:
+    """No swatch ends greener or more magenta than it was and than its target, in proportion."""
+    rows, own = _CASTS[1][:, None] * basis, colors @ _CASTS[1]
+    aimed = np.einsum("iscp,cip->isc", basis, targets)
+    darker = np.minimum(1, (colors @ LUMA + GAIN_OFFSET) / (abs(aimed @ LUMA) + GAIN_OFFSET))
+    allowed = np.stack([own, aimed @ _CASTS[1] * darker, aimed @ _CASTS[1]])
+    margin = limits.value("new_tint") + slack
+    return [(rows, allowed.min(axis=0) - margin), (-rows, -allowed.max(axis=0) - margin)]
+
+
+def _takes_no_cast(
+    colors: Floats, basis: Floats, lightest: Floats, limits: Limits
+) -> list[Constraints]:
+    """The lightest colours, cool and warm, go only towards neutral or a reference's cast."""
+    count, bands = lightest.shape[:2]
+    weights = lightest / (lightest.sum(axis=1, keepdims=True) + 1e-9)
+    casts = np.einsum("ibw,ibwc,kc->iwk", weights, colors.reshape(count, bands, 2, 3), _CASTS)
+    means = np.einsum("ibw,ibwcp->iwcp", weights, basis.reshape(count, bands, 2, 3, -1))
+    rows = (means[:, :, None] * _CASTS[..., None]).reshape(count, 4, 3, -1)
+    own = casts.reshape(count, 4)
+    allowed = np.stack([np.zeros_like(own), own, limits.of_references(own)])
+    margin = np.tile(np.hstack([limits.value("new_warmth"), limits.value("new_tint")]), 2)
+    margin *= 1 - limits.firmness
+    return [(rows, allowed.min(axis=0) - margin), (-rows, -allowed.max(axis=0) - margin)]
+
+
+def _in_each_channel(rows: Floats, least: Floats) -> Constraints:
+    """The same rows for every photo, with its own column of `least`."""
+    spread = np.einsum("cd,kp->ckdp", np.eye(3), rows).reshape(-1, 3, rows.shape[1])
+    shape = len(least), len(spread)
+    return np.broadcast_to(spread, (*shape, *spread.shape[1:])), np.broadcast_to(least, shape)

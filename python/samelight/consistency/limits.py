@@ -1,0 +1,173 @@
+"""How far each photo may move for the sake of agreement."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from samelight import _core
+from samelight._graphs import degrees, sum_at
+from samelight._types import Flags, Floats
+from samelight.color import splines
+from samelight.color.spaces import LUMA
+from samelight.consistency.network import Network
+
+_LEVEL = 1 / 255
+_MID_TO_LIGHT = (
+    0.55,
+    0.8,
+)  # the tones between which a limit passes from its first value to its second
+
+
+@dataclass(frozen=True, kw_only=True)
+class HarmLimits:
+    """What a photographer does not mind. A pair is for tones up to mid-grey, and for light ones."""
+
+    floor: tuple[float, float] = (0.92, 0.8)  # the share of itself that a tone keeps
+    # A tone may rise to this one, or by this share of its distance from white. Higher, skin burns.
+    ceiling: float = 0.76
+    shoulder: float = 0.28
+    max_gain: float = 2.5  # nearly three stops, beyond which shadows show only their noise
+    max_black: float = 0.01  # tones. Higher looks like fog
+    # The slope where a photo has content. Writing on a slide fades under about a half.
+    slope: tuple[float, float] = (0.75, 0.65)
+    # The slope of log(new) on log(old) at skin tones, which keep that share of their colour.
+    skin_gamma: float = 0.83
+    max_slope: float = 2.5  # in any channel. Steeper, a dim one turns its noise into blotches
+    contrast: float = 0.97  # the share of the spread of its tones that a photo keeps
+    colourfulness: float = 1.0  # and of its colours, that a group keeps
+    unshared_color: float = (
+        0.75  # the share of its colour that a sky or screen keeps if no link shows it
+    )
+    # Tones: the cast that its lightest colours may take on. The eye forgives warmth sooner.
+    new_warmth: float = 0.03
+    new_tint: float = 0.008
+
+
+# Only keeps content from sinking to black or burning to white.
+LOOSE = HarmLimits(
+    floor=(0.5, 0.4),
+    ceiling=0.9,
+    shoulder=0.6,
+    max_gain=5,
+    max_black=1,
+    slope=(0.3, 0.2),
+    contrast=0,
+    skin_gamma=0,
+    max_slope=5,
+    colourfulness=0,
+    unshared_color=-10,
+    new_warmth=1,
+    new_tint=1,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProtectionOptions:
+    limits: HarmLimits = field(default_factory=HarmLimits)
+    keeps_exposure: bool = False  # then luma stays within a level
+    ample_contrast: float = (
+        0.235  # the spread of tones beyond which a backlit photo has some to spare
+    )
+    skin_warmth: float = 0.15  # (red - blue) / red, from which a mid-tone may be skin of any shade
+    leaders_firmness: float = (
+        0.6  # the share of its leeway, in tone and cast, that the best photo gives up
+    )
+    noise: float = 0.01  # tones: a change that is always allowed
+    min_share: float = 0.004  # of a photo's pixels, for a swatch to matter: a small face
+    light_share: float = 0.15  # of the pixels: the lightest, by which the eye judges a cast
+    channel_shoulder: float = 0.6  # as `shoulder`, for a colour's strongest channel
+    max_saturation: float = 1.15  # the factor that may give a group its colourfulness back
+
+    # How firmly a photo keeps to its target when a neighbour is held back, as a share of its links'
+    # weight, and how much more firmly if it sets the look.
+    independence: float = 0.3
+    leaders_independence: float = 0.7
+    hue_stiffness: float = 3  # a constraint on luma would else be met by green alone
+
+    # A link is exact if its misfit, in tones, is under the first where it covers nothing, and the
+    # second where it covers half of its photos. A patch of wall fits well by chance.
+    exact_misfits: tuple[float, float] = (1.3 / 255, 3.2 / 255)
+    min_sampled: float = 0.004  # the share of samples near a tone that counts as knowing it
+    coloured_below: float = 0.96  # a tone in one channel, under which content is not white
+    min_votes: float = 0.25  # the share of a photo's weight that shows its white to be burnt out
+
+
+class Limits:
+    """Those of every photo. Tones are arrays of shape (photos, any).
+
+    Photos that exact links join are as one. Their references, or else the best of them, are
+    protected. The others follow: with the LOOSE limits, and none in the tones that were sampled.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        pinned: Flags,
+        shares: Floats,
+        leads: Floats,
+        options: ProtectionOptions,
+    ) -> None:
+        """`shares` say how much of each reference's look each photo takes."""
+        self.leads = leads
+        self.options, self.pinned, self._network, self._shares = options, pinned, network, shares
+        most = np.interp(network.overlaps, [0, 0.5], options.exact_misfits)
+        self.is_exact = network.terms.misfit < most
+        parts = _core.connected_parts(len(pinned), network.pairs[self.is_exact])
+        ranks = np.where(pinned, np.inf, network.photos.exposure_scores * network.authority)
+        order = np.lexsort([-ranks, parts])
+        best = ranks[order[np.searchsorted(parts[order], parts)]]
+        self.follows, self.is_tied_to_reference = ranks < best, np.isinf(best)
+        self.firmness = options.leaders_firmness * (leads * ~self.follows)[:, None]
+        # Each link's share of the weight of each of its two photos, if it is exact.
+        total = degrees(network.pairs, network.weights, len(pinned))[network.pairs]
+        self.exact_shares = (network.weights * self.is_exact)[:, None] / total
+
+    def value(self, name: str, tones: Floats | None = None) -> Floats:
+        """One field of `HarmLimits` as a column or, for a pair, at the given tones."""
+        values = getattr(LOOSE, name), getattr(self.options.limits, name)
+        if tones is not None:
+            values = (
+                np.interp(tones, _MID_TO_LIGHT, values[0]),
+                np.interp(tones, _MID_TO_LIGHT, values[1]),
+            )
+        return np.asarray(np.where(self.follows[:, None], *values), np.float64)
+
+    def of_references(self, values: Floats) -> Floats:
+        """For each photo, the blend of its references' values, or its own if it has none."""
+        rest = 1 - self._shares.sum(axis=1, keepdims=True)
+        return np.asarray(self._shares @ values[self.pinned] + rest * values)
+
+    def as_references(self, measures: Floats) -> Floats:
+        """The share of them that a photo must keep, since it may become like its reference."""
+        own = measures + self.options.noise
+        return np.asarray(np.minimum(1, (self.of_references(own) / own).max(axis=1, keepdims=True)))
+
+    def lowest(self, tones: Floats) -> Floats:
+        if self.options.keeps_exposure:
+            return tones - _LEVEL
+        darker = self.as_references(self._network.photos.shadows_and_means)
+        floor = self.value("floor", tones)
+        floor = floor + (1 - floor) * self.firmness
+        return np.asarray(floor * darker * tones - self.options.noise)
+
+    def highest(self, tones: Floats) -> Floats:
+        if self.options.keeps_exposure:
+            return tones + _LEVEL
+        light = np.maximum(self.value("ceiling"), tones + self.value("shoulder") * (1 - tones))
+        return np.minimum(light, self.value("max_gain") * (tones + self.options.noise))
+
+    def known(self, tones: Floats) -> Floats:
+        """From 0 to 1: how well the exact links that a photo follows sampled these tones."""
+        histograms = self.exact_shares[..., None] * (LUMA @ self._network.lights["tones"])
+        sampled = sum_at(self._network.pairs, histograms, len(tones)) * self.follows[:, None]
+        bins = np.rint(tones.clip(0, 1) * (sampled.shape[1] - 1)).astype(np.int64)
+        return np.minimum(1, np.take_along_axis(sampled, bins, axis=1) / self.options.min_sampled)
+
+    def keeps_white(self, curves: Floats) -> Floats:
+        """From 0 to 1. Not if exact links show that white, corrected, to be a colour."""
+        network, shares = self._network, self.exact_shares * self.follows[self._network.pairs]
+        elsewhere = network.lights["white_elsewhere"].transpose(2, 0, 1)[..., None]
+        seen = splines.evaluate(curves[:, network.pairs[:, ::-1]], elsewhere)[..., 0]
+        votes = np.where(seen.min(axis=0) < self.options.coloured_below, shares, -shares)
+        totals = sum_at(network.pairs, votes * (network.lights["white_share"] > 0), curves.shape[1])
+        return np.asarray(network.has_white * (1 - (totals / self.options.min_votes).clip(0, 1)))

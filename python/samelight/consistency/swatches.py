@@ -1,0 +1,57 @@
+"""A photo's colours in brief: the mean cooler and warmer pixel in each band of tones.
+
+Skin and wood fall among the warm ones; sky and screens among the cool.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from samelight._graphs import degrees, sum_at
+from samelight._types import Floats, Indices
+from samelight.color.spaces import LUMA
+
+_BANDS = 10  # two to each segment of a curve
+_WHITE = 0.97  # in all channels. Such pixels have nothing left to lose
+# To coordinates in which alike colours are within 1: 0.1 apart in tone, or 0.04 in chroma.
+_LIKENESS = np.float32(np.full((3, 3), 1 / 3) / 0.17 + (np.eye(3) - 1 / 3) / 0.04)
+
+
+@dataclass(frozen=True, eq=False)
+class Swatches:
+    """From dark to light, and cool before warm."""
+
+    colors: Floats  # (photos, bands, 2, 3)
+    shares: Floats  # (photos, bands, 2): of the photo's pixels
+
+    @classmethod
+    def of(cls, pixels: Floats) -> "Swatches":
+        """From (photos, samples, 3)."""
+        count, warmth = len(pixels), pixels[..., 0] - pixels[..., 2]
+        bands = np.minimum(pixels @ LUMA * _BANDS, _BANDS - 1).astype(np.int64)
+        bands += _BANDS * np.arange(count)[:, None]
+        counted = (pixels @ np.ones(3) < 3 * _WHITE).astype(np.float64)
+        totals = sum_at(bands, counted, count * _BANDS) + 1e-9
+        is_warm = warmth > (sum_at(bands, counted * warmth, count * _BANDS) / totals)[bands]
+        values = (
+            np.concatenate([pixels, np.ones_like(pixels[..., :1])], axis=2) * counted[..., None]
+        )
+        sums = sum_at(2 * bands + is_warm, values, 2 * count * _BANDS).reshape(count, _BANDS, 2, 4)
+        return cls(sums[..., :3] / (sums[..., 3:] + 1e-9), sums[..., 3] / pixels.shape[1])
+
+    def shared(self, pairs: Indices, weights: Floats, colors: Floats) -> Floats:
+        """(photos, swatches), from 0 to 1: whether the links' `colors` show each."""
+        count = len(self.shares)
+        own = self.colors.reshape(count, -1, 3).astype(np.float32) @ _LIKENESS
+        samples = colors.swapaxes(1, 2).astype(np.float32) @ _LIKENESS
+        distances = (own**2).sum(axis=2)[pairs][:, :, None] - 2 * samples @ own[pairs].mT
+        is_alike = distances < 1 - (samples**2).sum(axis=3, keepdims=True)
+        found = sum_at(pairs, weights[:, None, None] * is_alike.mean(axis=2), count)
+        expected = degrees(pairs, weights, count)[:, None] * self.shares.reshape(count, -1)
+        return np.minimum(1, found / (expected + 1e-12))
+
+    def lightest(self, share: float) -> Floats:
+        """The part of each swatch's share that lies among that lightest share of the pixels."""
+        bands = self.shares.sum(axis=2)
+        lighter = np.cumsum(bands[:, ::-1], axis=1)[:, ::-1] - bands
+        return np.asarray(self.shares * ((share - lighter) / (bands + 1e-9)).clip(0, 1)[..., None])
