@@ -127,7 +127,8 @@ class Album:
             in_name_order=sequence,
         )
         given = None if pairs is None else [self._indices_of(*pair) for pair in pairs]
-        model = Matchability.load(matchability) if matchability else Matchability.shipped(preset)
+        kind = presets.matchability_kind(preset)
+        model = Matchability.load(matchability) if matchability else Matchability.shipped(kind)
         self._link_options = LinkOptions(
             matchability=model,
             strategy=LinkStrategy(thrifty=preset != "paper"),

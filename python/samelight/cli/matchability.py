@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 from samelight.cli import options
 from samelight.cli.console import count_of, print_message, progress_bars
-from samelight.consistency.presets import preset_named
+from samelight.consistency.presets import matchability_kind
 from samelight.linking.build import labelled_pairs
 from samelight.photos.collect import collect
 from samelight.photos.safe_writing import SingleOutput
@@ -31,15 +31,15 @@ def train(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Match all pairs within each album, and learn from that, for `fix --matchability`."""
-    preset_named(preset)  # to refuse an unknown one before any matching
+    kind = matchability_kind(preset)
     collections = [collect(album, exclude=exclude or ()) for album in albums]
     originals = [path for each in collections for path in each.originals]
     file = SingleOutput(output, originals, overwrite=overwrite, opens=Matchability.load)
     with progress_bars() as progress:
         examples = [
-            labelled_pairs(each.photos, preset, Workers(jobs, progress)) for each in collections
+            labelled_pairs(each.photos, kind, Workers(jobs, progress)) for each in collections
         ]
-    file.write(fit_matchability(preset, examples).encode())
+    file.write(fit_matchability(kind, examples).encode())
     pairs, links = (sum(total(matched) for _, matched in examples) for total in (len, sum))
     print_message(
         f"Learnt from {count_of(pairs, 'pair')}, of which {links:,} matched. Wrote {output}."

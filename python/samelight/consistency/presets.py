@@ -74,6 +74,13 @@ PAPER = SolveOptions(
     min_change=None,
 )
 
+# For pixels that will be merged: agreement comes first, and the album keeps its mean look.
+SURVEY = SolveOptions(
+    look=MeanLookOptions(),
+    protection=ProtectionOptions(limits=LOOSE),
+    gain_field=FieldOptions(value=(2e-3, 1e-3), gradient=(5e-4, 4e-4), max_gain=(0.4, 0.15)),
+)
+
 # Overlaps are given, not guessed, and seams must vanish even where that takes a tone far.
 PANORAMA = SolveOptions(
     vetting=None,
@@ -85,10 +92,15 @@ PANORAMA = SolveOptions(
 
 
 def preset_named(name: str) -> SolveOptions:
-    presets = {"default": DEFAULT, "paper": PAPER}
+    presets = {"default": DEFAULT, "survey": SURVEY, "paper": PAPER}
     if name not in presets:
-        raise SamelightError(f"preset must be default or paper, not {name!r}.")
+        raise SamelightError(f"preset must be default, survey or paper, not {name!r}.")
     return presets[name]
+
+
+def matchability_kind(name: str) -> str:
+    """Which descriptors and model a preset predicts links with."""
+    return "paper" if preset_named(name) is PAPER else "default"
 
 
 def for_sequence(options: SolveOptions) -> SolveOptions:
