@@ -6,7 +6,7 @@ import numpy as np
 
 from samelight._types import Bytes, Floats
 from samelight.color.correction import Correction
-from samelight.linking.links import Links
+from samelight.linking.links import WHOLE_SIDE, Links
 from samelight.photos import vips
 
 _EVERY = 8  # 64 samples a link settle a median
@@ -22,10 +22,13 @@ def link_differences(links: Links, corrections: Sequence[Correction] = ()) -> Fl
     """The median CIEDE2000 of each link, after the photos' corrections if they are given."""
     if not len(links):
         return np.zeros(0)
-    ends = np.concatenate(links.colors[:, _EVERY // 2 :: _EVERY].transpose(2, 0, 1, 3))
+    # The first photo's side of every link, and then the second's.
+    some = np.s_[:, _EVERY // 2 :: _EVERY]
+    ends = np.concatenate(links.colors[some].transpose(2, 0, 1, 3))
+    places = np.concatenate(links.places[some].transpose(2, 0, 1, 3))
     owners = links.pairs.T.ravel()
     rows = np.split(np.argsort(owners), np.bincount(owners).cumsum())
     for own, correction in zip(rows, corrections, strict=False):
         if len(own):
-            ends[own] = correction.render(ends[own])
+            ends[own] = correction.at(ends[own], places[own] / WHOLE_SIDE)
     return np.asarray(np.median(color_differences(*np.split(ends, 2)), axis=1))
