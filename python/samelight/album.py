@@ -69,8 +69,12 @@ class Album:
         These are used in place of matching.
     matchability : path, optional
         A classifier from `samelight matchability train`.
-    preset : {"default", "paper"}
-        "paper" is the literal model of HaCohen et al. 2013.
+    preset : {"default", "survey", "paper"}
+        By default no photo gets worse, and a group takes the look of its best photos. "survey" is
+        for pixels that will be merged: agreement comes first, vignetting goes, and a group keeps
+        its mean look. "paper" is the literal model of HaCohen et al. 2013.
+    keep_exposure : bool
+        Match colour only, and leave each photo's brightness. Edits still change it.
     solver : {"goldfarb-idnani", "osqp"}
         Both give the same curves.
     max_megapixels : float
@@ -108,6 +112,7 @@ class Album:
         matches: PointMatches | None = None,
         matchability: PathLike | None = None,
         preset: str = "default",
+        keep_exposure: bool = False,
         solver: str = "goldfarb-idnani",
         max_megapixels: float = MAX_MEGAPIXELS,
         cache: bool = True,
@@ -117,6 +122,7 @@ class Album:
     ) -> None:
         options = replace(presets.preset_named(preset), backend=solver)
         options = presets.for_sequence(options) if sequence else options
+        options = presets.keeping_exposure(options) if keep_exposure else options
         self._solve_options = presets.in_one_light(options) if same_light else options
         self._workers = Workers(jobs, progress, executor)
         self._collection = collect(

@@ -23,6 +23,7 @@ class _AlbumOptions(TypedDict, total=False):
     pairs: Iterable[tuple[int, int]] | None
     matches: PointMatches | None
     preset: str
+    keep_exposure: bool
     jobs: int | None
 
 
@@ -40,8 +41,9 @@ def harmonize(
     images : list of arrays, or a stack of them
         sRGB, each (H, W), (H, W, 3) or (H, W, 4); uint8, uint16, or float with white at 1.
     reference : int or ints, optional
-        The images that keep their colours. Without any, the album keeps its average look.
-    masks, sequence, same_light, pairs, matches, preset, jobs
+        The images that keep their colours. Without any, all take the look of the best of them or,
+        with `preset="survey"`, keep their mean look.
+    masks, sequence, same_light, pairs, matches, preset, keep_exposure, jobs
         As for `Album`.
     strength : float
         How far to go, from 0 to 1.
@@ -78,6 +80,7 @@ def transfer(
     masks: tuple[Image | None, Image | None] | None = None,
     strength: float = 1.0,
     same_light: bool = False,
+    keep_exposure: bool = False,
     jobs: int | None = None,
 ) -> Image:
     """`source` in the colours of `reference`, judged by the content that the two share.
@@ -87,8 +90,8 @@ def transfer(
     model : name, FlowModel or path
         "curves" matches tone and colour. "eigenflow", or a trained model, corrects the light's
         colour and keeps brightness. "gray-world", "diagonal" and "affine" are its baselines.
-    masks, strength, same_light, jobs
-        As for `harmonize`. Only "curves" ever sets a pair apart for its light.
+    masks, strength, same_light, keep_exposure, jobs
+        As for `harmonize`. Only "curves" ever sets a pair apart for its light, or changes exposure.
 
     Raises
     ------
@@ -102,7 +105,9 @@ def transfer(
     """
     pair = [check_image(source, "the source"), check_image(reference, "the reference")]
     if model == "curves":
-        album = Album(pair, masks=masks, same_light=same_light, jobs=jobs)
+        album = Album(
+            pair, masks=masks, same_light=same_light, keep_exposure=keep_exposure, jobs=jobs
+        )
         album.pin(1)
         result = album.solve(strength=strength)[0]
     else:

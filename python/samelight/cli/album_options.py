@@ -13,6 +13,10 @@ from samelight.linking.options import PAUSE_MINUTES
 
 
 def _album_options(
+    preset: options.Preset = "default",
+    keep_exposure: Annotated[
+        bool, Option("--keep-exposure", help="Match colour, and leave each photo's brightness.")
+    ] = False,
     group_by: Annotated[
         str | None, Option(metavar="folder|time", help="Compare photos only within these groups.")
     ] = None,

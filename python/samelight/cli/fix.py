@@ -51,7 +51,6 @@ def fix(
     matchability: Annotated[
         Path | None, Option(metavar="MODEL", help="From `samelight matchability train`.")
     ] = None,
-    preset: options.Preset = "default",
     solver: Annotated[
         str, Option(metavar="goldfarb-idnani|osqp", help="Both give the same curves.")
     ] = "goldfarb-idnani",
@@ -76,7 +75,6 @@ def fix(
             photos,
             sequence=sequence,
             matchability=matchability,
-            preset=preset,
             solver=solver,
             max_megapixels=max_megapixels,
             executor=executor,

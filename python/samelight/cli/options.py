@@ -26,7 +26,12 @@ Overwrite = Annotated[
     ),
 ]
 Preset = Annotated[
-    str, Option(metavar="default|paper", help="paper: the literal method of the paper.")
+    str,
+    Option(
+        metavar="default|survey|paper",
+        help="default: no photo gets worse. survey: agreement first, for panoramas and 3D. "
+        "paper: the literal method of the paper.",
+    ),
 ]
 NoReport = Annotated[bool, Option("--no-report", help="Do not write samelight-report.html.")]
 Edits = Annotated[
