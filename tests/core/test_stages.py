@@ -205,12 +205,11 @@ def test_a_neutral_field_keeps_a_black_and_white_file_neutral(space, tmp_path):
     assert not np.ptp(found, axis=2).any()
 
 
-DRAW = """async ([layout, values, pixels, width]) => {
+DRAW = """async ([stages, pixels, width]) => {
   const { renderer } = await import("./renderer.js");
-  const { readStages } = await import("./stages.js");
   const bitmap = await createImageBitmap(new ImageData(Uint8ClampedArray.from(pixels), width));
   const [picture, canvas] = [renderer().upload(bitmap), document.createElement("canvas")];
-  renderer().draw(canvas, picture, readStages(layout, Float32Array.from(values).buffer)(1));
+  renderer().draw(canvas, picture, stages);
   const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
   copy.drawImage(canvas, 0, 0);
   return [...copy.getImageData(0, 0, canvas.width, canvas.height).data];
@@ -238,10 +237,11 @@ def test_the_shader_equals_the_twin(page):
     image = np.uint8(256 * noise(20, 30, 4))
     image[0, :8, :3], image[..., 3] = 255 * np.indices((2, 2, 2)).reshape(3, -1).T, 255
     for kinds in [*([kind] for kind in KINDS), ["saturation", *KINDS], []]:
-        batches = [np.array([example(kind, seed).values for seed in (1, 0, 2)]) for kind in kinds]
-        layout = [{"kind": k, "shape": list(b.shape)} for k, b in zip(kinds, batches, strict=True)]
-        values = np.concatenate([[], *map(np.ravel, batches)]).tolist()
-        drawn = page.evaluate(DRAW, [layout, values, image.ravel().tolist(), 30])
+        stages = [
+            {"kind": each.kind, "shape": each.values.shape, "values": each.values.ravel().tolist()}
+            for each in map(example, kinds)
+        ]
+        drawn = page.evaluate(DRAW, [stages, image.ravel().tolist(), 30])
         expected = 255 * apply_stages(map(example, kinds), image[..., :3] / 255).clip(0, 1)
         assert abs(np.reshape(drawn, image.shape)[..., :3] - expected).max() < 0.6, kinds
 

@@ -61,8 +61,10 @@ def _on_groups(result: Result) -> Iterator[str]:
     used = [link for link in result.links if link.used]
     groups, links = count_of(len(result.groups), "group"), count_of(len(used), "link")
     yield f"{groups} of photos that share content, with {links}:"
-    for names in result.groups[:_NAMES_SHOWN]:
+    for names, leaders in zip(result.groups[:_NAMES_SHOWN], result.leaders, strict=False):
         yield f"  {count_of(len(names), 'photo')}: {some_of(names, 3)}"
+        if leaders:
+            yield f"    The look is set by {some_of(leaders)}."
     if smaller := len(result.groups[_NAMES_SHOWN:]):
         yield f"  and {count_of(smaller, 'smaller group')}"
     before, after = fmean(link.before for link in used), fmean(link.after for link in used)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from samelight._lazy import lazy
 from samelight._types import Flags, Floats, Indices
 from samelight.color.correction import Correction
@@ -18,11 +20,17 @@ class Solution:
     used: Indices  # among the album's links
     other_light: Indices  # the links between photos whose difference is kept
     groups: Indices
+    automatic: int  # how many of the stages come before those of the edits
 
     @lazy
     def in_effect(self) -> list[Flags]:
         """For each stage, the photos that it changes."""
         return [stage.in_effect() for stage in self.stages]
+
+    @lazy
+    def moved(self) -> Flags:
+        """The photos that change even without the edits."""
+        return np.asarray(np.any(self.in_effect[: self.automatic], axis=0))
 
     def correction(self, index: int) -> Correction:
         stages = zip(self.stages, self.in_effect, strict=True)

@@ -91,6 +91,7 @@ class AlbumSolver:
             network.used,
             network.other_light,
             network.groups,
+            automatic=len(full),
         )
 
     def _kept(self, step: str, key: object, compute: Callable[[], Value]) -> Value:

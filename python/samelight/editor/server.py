@@ -63,22 +63,27 @@ def make_app(session: Session, token: str, port: int) -> Starlette:
         response.headers.update(_HEADERS)
         return response
 
-    def corrections(is_stale: bool = False) -> Response:
-        layout, values = session.corrections()
+    def corrections(request: Request, is_stale: bool = False) -> Response:
+        """Every stage's description, and the values of those that the page does not hold."""
+        stages, held = session.corrections(), request.headers.get("x-held", "").split()
+        layout = [
+            {"kind": each.kind, "shape": each.shape, "digest": each.digest} for each in stages
+        ]
+        values = b"".join(each.values for each in stages if each.digest not in held)
         revision = "" if is_stale else session.status()["revision"] or ""
         return Response(values, headers={"X-Stages": json.dumps(layout), "X-Revision": revision})
 
-    def store(body: Change, target: str, serial: int) -> Response:
+    def store(request: Request, body: Change) -> Response:
         """A closing page sends all its changes at once, so they may come in any order."""
+        target, serial = request.headers.get("x-target", ""), _number_in(request, "x-serial", 0)
         with one_change:
             is_overtaken = serial < newest.get(target, 0)
             is_stale = is_overtaken or session.change(body)
             newest[target] = max(serial, newest.get(target, 0))
-        return corrections(is_stale)
+        return corrections(request, is_stale)
 
     async def change(request: Request) -> Response:
-        target, serial = request.headers.get("x-target", ""), _number_in(request, "x-serial", 0)
-        return await run_in_threadpool(store, await _body_of(request, Change), target, serial)
+        return await run_in_threadpool(store, request, await _body_of(request, Change))
 
     async def export(request: Request) -> Response:
         await run_in_threadpool(session.export, (await _body_of(request, Export)).folder)
@@ -96,7 +101,7 @@ def make_app(session: Session, token: str, port: int) -> Starlette:
     routes = [
         Route("/api/status", lambda _: _json(session.status())),
         Route("/api/album", lambda _: _json(session.describe())),
-        Route("/api/corrections", lambda _: corrections()),
+        Route("/api/corrections", corrections),
         Route("/api/change", change, methods=["POST"]),
         Route("/api/export", export, methods=["POST"]),
         Route("/api/thumbnail/{index:int}", picture(session.thumbnail, "jpeg", Q=92)),

@@ -1,9 +1,10 @@
 """An album that is being edited. The edits files are the truth: other editors may change them."""
 
+import hashlib
 import os
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ import numpy as np
 from samelight import _core
 from samelight._types import Bytes, Image
 from samelight.album import Album
+from samelight.color.stages import Stage
 from samelight.consistency.solution import Solution
 from samelight.documents import validate
 from samelight.editor.requests import Change
@@ -32,6 +34,21 @@ class NotStoredError(SamelightError):
     """A change is sound, but the edits file cannot take it now."""
 
 
+@dataclass(frozen=True)
+class PackedStage:
+    """A stage of the whole album, as it is sent to the page."""
+
+    kind: str
+    shape: tuple[int, ...]
+    values: bytes  # float32
+    digest: str  # of the values, by which the page says that it has them already
+
+    @classmethod
+    def of(cls, stage: Stage) -> "PackedStage":
+        values = stage.values.astype("<f4").tobytes()
+        return cls(stage.kind, stage.values.shape, values, hashlib.sha256(values).hexdigest()[:24])
+
+
 class Session:
     def __init__(
         self, photos: Sequence[Path], edits: Path | None, output: Path, **options: Any
@@ -47,6 +64,7 @@ class Session:
         self._output = output
         self._lock = threading.RLock()
         self._store: EditsStore  # once the album is ready
+        self._packed: dict[Stage, PackedStage] = {}
         self._status: dict[str, Any] = {"ready": False, "busy": False}
 
     def start(self) -> None:
@@ -65,12 +83,14 @@ class Session:
         with self._lock:
             result, solution = self._solve()
             choices, collection, graph = result.choices, result.collection, self._album.graph
+            leaders = {name for names in result.leaders for name in names}
             photos = [
                 {
                     "name": photo.name,
                     "outcome": photo.outcome,
                     "reason": photo.reason,
                     "group": photo.group,
+                    "sets_look": photo.name in leaders,
                     "readable": index not in graph.errors,
                     "pinned": index in choices.pinned,
                     "left_out": index in choices.left_out,
@@ -92,16 +112,15 @@ class Session:
                 "revision": self._store.revision,
             }
 
-    def corrections(self) -> tuple[list[dict[str, Any]], bytes]:
-        """Each stage's kind and shape, and then their values for all photos as float32."""
+    def corrections(self) -> list[PackedStage]:
         with self._lock:
             _, solution = self._solve()
-        stages = [
-            stage.weakened(in_effect)
-            for stage, in_effect in zip(solution.stages, solution.in_effect, strict=True)
-        ]
-        layout = [{"kind": stage.kind, "shape": stage.values.shape} for stage in stages]
-        return layout, b"".join(stage.values.astype("<f4").tobytes() for stage in stages)
+            # An edit leaves the automatic stages as the same objects, and they are by far the most.
+            self._packed = {
+                stage: self._packed.get(stage) or PackedStage.of(stage.weakened(in_effect))
+                for stage, in_effect in zip(solution.stages, solution.in_effect, strict=True)
+            }
+            return [self._packed[stage] for stage in solution.stages]
 
     def change(self, request: Change) -> bool:
         """Stores one change. Returns whether another editor had changed the file before it."""

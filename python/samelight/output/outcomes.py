@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Literal
 
 from samelight.color.correction import Correction
+from samelight.linking.links import LinkKind
 
 Outcome = Literal["corrected", "reference", "unlinked", "skipped"]
 
@@ -41,3 +42,4 @@ class Link:
     before: float  # the median CIEDE2000 on what they share
     after: float
     used: bool  # false between photos whose light differs, or that belong to a bracket
+    kind: LinkKind

@@ -10,6 +10,7 @@ import numpy as np
 
 from samelight import _core
 from samelight._types import Bytes
+from samelight.color.correction import Correction
 from samelight.consistency.disagreement import color_differences
 from samelight.output.outcomes import Link, PhotoResult
 from samelight.output.result_data import ResultData
@@ -21,6 +22,7 @@ REPORT_NAME = "samelight-report.html"
 
 _WEAK_OVERLAP = 0.05
 _MUCH_CHANGED, _STILL_APART = 12, 5  # CIEDE2000
+_CHANGE_SIDE = 24  # pixels across the grid on which a change is measured
 _TONES = np.linspace(0, 1, 21)
 
 
@@ -73,6 +75,7 @@ def encode_report(result: ResultData, photos: Sequence[PhotoResult], workers: Wo
     page = environment.get_template("report.html").render(
         count=len(cards),
         groups=[groups[number] for number in range(len(result.groups)) if number in groups],
+        leaders={name for names in result.leaders for name in names},
         others=groups[None],
         doubtful=sorted(
             (card for card in cards if card.doubts),
@@ -98,17 +101,24 @@ def _card(
         " ".join(f"{100 * x:.0f},{100 - 100 * y:.1f}" for x, y in zip(_TONES, each, strict=True))
         for each in responses
     ]
-    palette = info.palette[None, :256]
-    change = float(color_differences(palette, photo.correction.on_colors(palette)).mean())
     return _Card(
         number,
         photo,
         None if retouched else _address_of(before),
         _address_of(before if retouched else photo.correction.render(before)),
         curves,
-        change,
+        _mean_change(info.thumbnail() if retouched else thumbnail, photo.correction),
         links,
     )
+
+
+def _mean_change(thumbnail: Bytes, correction: Correction) -> float:
+    """In CIEDE2000, on an even grid of the usable pixels, each corrected at its place."""
+    places = (np.indices((_CHANGE_SIDE, _CHANGE_SIDE)).reshape(2, -1).T + 0.5) / _CHANGE_SIDE
+    columns, rows = (places * thumbnail.shape[1::-1]).astype(np.intp).T
+    colors, usable = thumbnail[None, rows, columns, :3], thumbnail[rows, columns, 3]
+    changes = color_differences(colors, correction.at(colors, places))[0]
+    return float(changes[usable >= usable.max() / 2].mean())
 
 
 def _address_of(picture: Bytes) -> str:

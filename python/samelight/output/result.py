@@ -32,6 +32,9 @@ class Result(ResultData):
     ----------
     photos : list of PhotoResult
     groups : list of lists of names
+    leaders : list of lists of names
+        For each group, the few photos that did most to set its look, best first. There are none if
+        the group did not move, follows a pinned photo, or keeps its mean look.
     links : list of Link
     pairs_tried, pairs_matched : int
         The pairs that were compared, and those of them that were not already in the cache.

@@ -39,7 +39,16 @@ class ResultData:
     @lazy
     def groups(self) -> list[list[str]]:
         """The names of the photos that are linked, directly or not. The largest group is first."""
-        return self.solved.groups(self.collection.names) if self.solved else []
+        return list(map(self._names_of, self.solved.groups)) if self.solved else []
+
+    @lazy
+    def leaders(self) -> list[list[str]]:
+        """For each group, the few photos that did most to set its look, best first.
+
+        There are none if the group did not move, follows a pinned photo, or keeps its mean look.
+        """
+        solved = self.solved
+        return [self._names_of(solved.leaders(group)) for group in solved.groups] if solved else []
 
     @lazy
     def links(self) -> list[Link]:
@@ -50,3 +59,6 @@ class ResultData:
         if retouch := self.choices.retouches.get(index):
             return retouch.copy, Correction()
         return self.collection.photos[index], self.photos[index].correction
+
+    def _names_of(self, indices: list[int]) -> list[str]:
+        return [self.collection.names[index] for index in indices]

@@ -6,11 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from samelight._lazy import lazy
 from samelight._types import Floats
 from samelight.consistency.disagreement import link_differences
 from samelight.consistency.solution import Solution
-from samelight.linking.links import Links
+from samelight.linking.links import LinkKind, Links
 from samelight.output.outcomes import Link, PhotoResult, Reason
+
+_LEADERS_NAMED = 3
+_LEADING_SHARE = 0.5  # of the strongest lead in its group, from which a photo is worth naming
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,11 +23,21 @@ class Solved:
     links: Links  # all of the album's
     brackets: Floats  # each photo's offset within its exposure bracket
 
-    def groups(self, names: Sequence[str]) -> list[list[str]]:
+    @lazy
+    def groups(self) -> list[list[int]]:
+        """The largest is first."""
         members = defaultdict(list)
-        for name, label in zip(names, self.solution.groups, strict=True):
-            members[label].append(name)
+        for index, label in enumerate(self.solution.groups):
+            members[label].append(index)
         return sorted((each for each in members.values() if len(each) > 1), key=len, reverse=True)
+
+    def leaders(self, group: list[int]) -> list[int]:
+        """The few photos that did most to set its look, best first."""
+        if not self.solution.moved[group].any():
+            return []
+        leads = self.solution.leads[group]
+        best = np.argsort(-leads, kind="stable")[:_LEADERS_NAMED]
+        return [group[place] for place in best if leads[place] > _LEADING_SHARE * leads.max()]
 
     def photo(self, index: int, name: str, group: int | None) -> PhotoResult:
         correction = self.solution.correction(index)
@@ -41,7 +55,7 @@ class Solved:
         after = link_differences(links, [photo.correction for photo in photos])
         is_used = np.arange(len(links)) < len(self.solution.used)
         columns = (*names, links.weights, link_differences(links), after, is_used)
-        return list(map(Link, *(column.tolist() for column in columns)))
+        return list(map(Link, *(column.tolist() for column in columns), map(LinkKind, links.kinds)))
 
     def _why_alone(self, index: int) -> Reason:
         pairs = self.links.pairs[self.solution.other_light]

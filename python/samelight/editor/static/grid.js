@@ -98,7 +98,12 @@ export const isEdited = ({ edit: { curves, ...sliders } }) =>
 function badgeOf(photo) {
   if (!photo.readable) return "unreadable";
   if (photo.left_out) return "left out";
-  return [photo.pinned && "pinned", isEdited(photo) && "edited"].filter(Boolean).join(", ");
+  const badges = [
+    photo.sets_look && "sets the look",
+    photo.pinned && "pinned",
+    isEdited(photo) && "edited",
+  ];
+  return badges.filter(Boolean).join(", ");
 }
 
 function label() {

@@ -70,6 +70,7 @@ function describe(photo) {
   const state = isEdited(photo) ? "Edited" : photo.pinned ? "Pinned" : null;
   if (state)
     return photo.group === null ? `${state}, but in no group.` : `${state}. Its group follows.`;
+  if (photo.sets_look) return "Among the best of its group, so it sets the look.";
   return photo.group === null
     ? `Left alone: ${photo.reason ?? "it is in no group"}.`
     : "Follows its group.";

@@ -78,18 +78,3 @@ export const STAGES = {
       return (c + GAIN_OFFSET) * gain - GAIN_OFFSET;`,
   },
 };
-
-// The server sends a tag and a shape for each stage, and then each stage's values for all photos.
-// Returns a function from a photo's index to its stages.
-export function readStages(layout, buffer) {
-  const all = new Float32Array(buffer);
-  return (photo) => {
-    let end = 0;
-    return layout.map(({ kind, shape: [photos, ...shape] }) => {
-      const size = shape.reduce((product, side) => product * side, 1);
-      const start = end + photo * size;
-      end += photos * size;
-      return { kind, shape, values: all.subarray(start, start + size) };
-    });
-  };
-}
