@@ -3,7 +3,9 @@
 import hashlib
 import tempfile
 import warnings
+from dataclasses import replace
 from pathlib import Path
+from typing import get_args, get_type_hints
 
 import cv2
 import numpy as np
@@ -12,6 +14,9 @@ import samelight as sl
 from benchmarks.data import NOT_PHOTOS, PHOTOS, files_of, load, tool
 from benchmarks.measure import duration, seconds, table, times
 from benchmarks.scenes import as_night
+from samelight import pipeline
+from samelight.consistency.presets import DEFAULT
+from samelight.edits.choices import Choices
 
 # The first three were used in tuning; the others were not.
 KNOWN = ["originals/berlin_01.jpg", "sceaux/100_7105.JPG", "originals/berlin_03.jpg"]
@@ -21,6 +26,7 @@ KNOWN += [
     "ettlingen/fountain_0005.jpg",
     "subjects/dog8/01.jpg",
 ]
+EVENTS = "small_room", "reception", "lecture_room"  # the albums whose faces the scorer knows
 
 
 def fix(folder, out, reference=None, **options):
@@ -54,7 +60,7 @@ def recovered(truths, images):
 
 def agreement():
     rows = []
-    for name in ("sacre_coeur", "sceaux", "lund", "ettlingen", "park_objects"):
+    for name in (*EVENTS, "sacre_coeur", "sceaux", "lund"):
         with tempfile.TemporaryDirectory() as out:
             score = tool("score").agree(PHOTOS / name, fix(PHOTOS / name, out))
         kept = [
@@ -65,6 +71,69 @@ def agreement():
         rows.append([name, *(f"{figure:.2f}" for figure in figures)])
     header = ["Album", "Before", "After", "Contrast", "Brightness", "Highlights", "Colourfulness"]
     return table([*header, "Flattest photo"], rows)
+
+
+def people():
+    harms = "most_sunk_photo", "most_faded_photo", "photos_tinted"
+    of_faces = "faces_darkened", "faces_burnt", "skin_spread_before", "skin_spread_after"
+    of_faces += ("skin_colour_kept",)
+    runs = [(name, None) for name in (*EVENTS, "sacre_coeur")] + [("reception", "party_7.jpg")]
+    rows, score = [], tool("score")
+    for name, reference in runs:
+        with tempfile.TemporaryDirectory() as scratch:
+            folders = PHOTOS / name, fix(PHOTOS / name, scratch, reference)
+            found = score.agree(*folders) | (score.people(*folders) if name in EVENTS else {})
+        label = f"{name}, `--reference {reference}`" if reference else name
+        figures = (f"{found[key]:.2f}" if key in found else "" for key in harms + of_faces)
+        rows.append([label, *figures])
+    header = ["Album", "Most sunk photo", "Most faded photo", "Photos tinted", "Faces darkened"]
+    return table([*header, "Faces burnt", "Skin spread before", "After", "Skin colour kept"], rows)
+
+
+def steps():
+    """The default, and then without each of its optional steps."""
+    optional = [name for name, value in vars(DEFAULT).items() if value and _may_be_none(name)]
+    variants = {"Nothing": DEFAULT} | {
+        f"`{name}`": replace(DEFAULT, **{name: None}) for name in optional
+    }
+    score, rows = tool("score"), {name: [name] for name in variants}
+
+    def corrections(photos, reference=None):
+        """For each variant, from one set of links."""
+        collection = pipeline.collect(photos, exclude=NOT_PHOTOS)
+        graph = pipeline.link(pipeline.describe(collection.photos))
+        choices = Choices() if reference is None else Choices().with_pin(reference)
+        for name, options in variants.items():
+            result = pipeline.solve(collection, pipeline.set_up(graph, options), choices)
+            yield rows[name], [photo.correction for photo in result.photos]
+
+    def applied(found, images):
+        return [each.apply(image) for each, image in zip(found, images, strict=True)]
+
+    for album in ("small_room", "sacre_coeur"):
+        before = [score.load(photo.path) for photo in sl.Album(PHOTOS / album).photos]
+        ties = score.find_ties(before)
+        for row, found in corrections(PHOTOS / album):
+            after = [image.clip(0, 1) for image in applied(found, before)]
+            figures = score.agreement(before, after, *ties)
+            keys = "after", "most_sunk_photo", "most_faded_photo"
+            row.append(", ".join(f"{figures[key]:.2f}" for key in keys))
+    for row, found in corrections(PHOTOS / "lund"):
+        grays = np.array([each.on_colors(np.full(3, 0.5)) for each in found])
+        warmth = 255 * (grays[:, 0] - grays[:, 2])
+        row.append(f"{abs(warmth[:5].mean() - warmth[-5:].mean()):.0f}")
+    truths, spoiled = known_album(0)
+    for row, found in corrections(spoiled, reference=0):
+        row.append(f"{recovered(truths, applied(found, spoiled)):.2f}")
+    for row, found in corrections(truths):
+        row.append(sum(bool(each.stages) for each in found))
+    header = ["Without", "small_room: ΔE, most sunk, most faded", "sacre_coeur: the same"]
+    header += ["lund: drift in levels", "Made album: ΔE from the truth", "True photos changed"]
+    return table(header, list(rows.values()))
+
+
+def _may_be_none(option):
+    return type(None) in get_args(get_type_hints(type(DEFAULT))[option])
 
 
 def recovery():

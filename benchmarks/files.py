@@ -11,7 +11,7 @@ from benchmarks.data import PHOTOS
 from benchmarks.measure import duration, in_own_process, seconds, table, times
 from benchmarks.problems import random_spline
 from samelight.color.correction import Correction
-from samelight.color.stages import Curves, Saturation
+from samelight.color.stages import Curves, GainField, Saturation
 from samelight.photos.files import FilePhoto
 
 
@@ -31,12 +31,12 @@ def writing():
     pyvips.cache_set_max(0)
     pyvips.concurrency_set(1)
     curves = Curves(random_spline(np.random.default_rng(0), 32, (3,)))
+    pointwise = Saturation(np.array(1.1)), curves, Saturation(np.array(0.95))
+    field = GainField(np.random.default_rng(0).uniform(0.9, 1.1, (6, 6, 5, 3)))
     corrections = {
         "curves": Correction((curves,)),
-        "saturation, curves": Correction((Saturation(np.array(1.1)), curves)),
-        "saturation, curves, saturation": Correction(
-            (Saturation(np.array(1.1)), curves, Saturation(np.array(0.95)))
-        ),
+        "saturation, curves, saturation": Correction(pointwise),
+        "those and a gain field": Correction((*pointwise, field)),
     }
     options, photo, rows = {"Q": 95, "subsample_mode": "on"}, large_photo(), []
     cores = os.sched_getaffinity(0)
