@@ -74,6 +74,19 @@ def relight(image, stops):
     return np.rint(255 * from_linear(linear.clip(0, 1))).astype(np.uint8)
 
 
+def dappled(image, stops=0.0, seed=0):
+    """Under light that is uneven too, as when the sun or a lamp has moved. No curve undoes it."""
+    blotches = np.random.default_rng(seed).normal(0, 0.25, (9, 12))
+    uneven = cv2.resize(blotches, image.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    return relight(image, stops + uneven[..., None])
+
+
+def flared(image):
+    """With a magenta glow from the top left corner."""
+    y, x = np.indices(image.shape[:2]) / np.reshape(image.shape[:2], (2, 1, 1))
+    return relight(image, np.exp(-2 * (x**2 + y**2))[..., None] * [0.7, 0.3, 0.6])
+
+
 def as_night(image, seed=0, ambient=0.03, lamps=4):
     """A dark sky, faint blue light from it, and pools of warm lamplight on the ground."""
     rng = np.random.default_rng(seed)

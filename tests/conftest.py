@@ -2,7 +2,7 @@ import pytest
 from hypothesis import settings
 
 from benchmarks.data import SHARED
-from benchmarks.scenes import sample, spoiled_views
+from benchmarks.scenes import flared, relight, sample, spoiled_views
 from tests.helpers import program, write_image
 
 settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
@@ -32,6 +32,13 @@ def exiftool():
 def views():
     """Five views of one scene: their true colours, and spoiled ones. The first is true."""
     return spoiled_views(sample("china"), 5)
+
+
+@pytest.fixture(scope="session")
+def flared_views(views):
+    """Three views. The second has flare, which takes a gain field to correct."""
+    a, b, c = (relight(each, -0.5) for each in views[0][:3])
+    return [a, flared(relight(b, -0.6)), relight(c, [-0.6, -0.4, -0.3])]
 
 
 @pytest.fixture

@@ -32,11 +32,11 @@ def test_a_reference_does_not_bring_drift_back():
         yellow = 255 * (grays[:, 0] - grays[:, 2])
         casts.append(yellow[-5:].mean() - yellow[14])
         album.pin(14)
-    assert casts[1] < casts[0] + 3
+    assert casts[1] == pytest.approx(casts[0], abs=3)
 
 
-def test_without_a_reference_the_album_keeps_its_look(views):
-    before, after = np.array(views[1]), np.array(sl.harmonize(views[1]))
+def test_a_survey_keeps_its_mean_look(views):
+    before, after = np.array(views[1]), np.array(sl.harmonize(views[1], preset="survey"))
     assert after.mean() == pytest.approx(before.mean(), rel=0.03)
     assert after.std(axis=(1, 2)).mean() == pytest.approx(before.std(axis=(1, 2)).mean(), rel=0.04)
 
@@ -158,14 +158,23 @@ def test_users_can_draw_the_lines(tmp_path, views, group_by, groups):
 
 
 @pytest.mark.usefixtures("shared")
-def test_a_real_album_agrees_and_keeps_its_look(tmp_path):
-    score = tool("score").agree(
-        PHOTOS / "sacre_coeur", albums.fix(PHOTOS / "sacre_coeur", tmp_path)
-    )
-    assert score["after"] < 4
-    assert all(
-        0.96 < score[f"{each}_kept"] < 1.05 for each in ("contrast", "brightness", "highlights")
-    )
-    assert score["colourfulness_kept"] > 0.85
-    assert score["flattest_photo"] >= 0.7
-    assert score["most_damaged_photo"] < 0.02
+def test_a_real_album_agrees_and_no_photo_gets_worse(tmp_path):
+    """The limits are what the default promises, and not what it happens to reach."""
+    folder = PHOTOS / "sacre_coeur"
+    score = tool("score").agree(folder, albums.fix(folder, tmp_path))
+    assert score["after"] <= 3.7  # as near as curves alone came, with no regard for the photos
+    assert score["contrast_kept"] >= 0.94
+    assert score["colourfulness_kept"] >= 0.9
+    assert 0.98 <= score["brightness_kept"] <= 1.2
+    assert score["most_sunk_photo"] <= 0.02
+    assert score["most_faded_photo"] <= 0.06
+    assert score["photos_tinted"] <= 0.08
+
+
+@pytest.mark.usefixtures("shared")
+def test_as_a_survey_it_agrees_better_and_keeps_its_mean_look(tmp_path):
+    folder = PHOTOS / "sacre_coeur"
+    score = tool("score").agree(folder, albums.fix(folder, tmp_path, preset="survey"))
+    assert score["after"] <= 3
+    assert score["contrast_kept"] >= 0.92
+    assert score["brightness_kept"] == pytest.approx(1, abs=0.05)

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 
 import numpy as np
 import pytest
@@ -15,9 +16,9 @@ MARKUP = markup_name("b <i>.png")
 
 
 @pytest.fixture
-def page(start_editor, browser, tmp_path, views):
+def page(start_editor, browser, tmp_path, flared_views):
     for index, name in enumerate(("a.png", MARKUP, "c.png")):
-        write_image(tmp_path / "in" / name, saturate(views[1][index], 1 - index / 8))
+        write_image(tmp_path / "in" / name, saturate(flared_views[index], 1 - index / 8))
     address, _ = start_editor(tmp_path / "in")
     page, faults = browser.new_page(viewport={"width": 1400, "height": 900}), []
     page.on("pageerror", faults.append)
@@ -75,12 +76,29 @@ def test_the_preview_equals_the_exported_file(page, tmp_path):
     page.locator("#folder").fill(str(tmp_path / "out"))
     page.keyboard.press("Enter")
     expect(page.locator("#notice")).to_contain_text("Wrote 3 of 3")
-    assert len(outcomes(tmp_path / "out")[MARKUP]["correction"]) >= 4
+    kinds = [stage["kind"] for stage in outcomes(tmp_path / "out")[MARKUP]["correction"]]
+    assert kinds[-3:] == ["gain_field", "curves", "saturation"]
     assert abs(preview - read_image(tmp_path / "out" / MARKUP)).max() <= 2
     page.keyboard.press("b")
     np.testing.assert_array_equal(
         pixels_of(page, "#corrected canvas"), read_image(tmp_path / "in" / MARKUP)
     )
+
+
+def test_the_photos_that_set_the_look_are_marked_until_one_is_pinned(page):
+    expect(page.locator(".tile[data-index='0']")).to_have_attribute("data-badge", "sets the look")
+    expect(page.locator("#outcome")).to_contain_text("sets the look")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("p")
+    expect(page.locator("[data-badge*='sets the look']")).to_have_count(0)
+
+
+def test_an_edit_does_not_fetch_the_fields_again(page):
+    with page.expect_response("**/api/change") as reply:
+        page.get_by_label("Exposure").fill("0.5")
+    stages = json.loads(reply.value.headers["x-stages"])
+    assert "gain_field" in [stage["kind"] for stage in stages[:-2]]
+    assert len(reply.value.body()) <= 4 * sum(np.prod(stage["shape"]) for stage in stages[-2:])
 
 
 def test_links_can_be_seen_and_cut_and_photos_left_out(page):

@@ -1,6 +1,9 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+
+from tests.helpers import run
 
 
 def client(address):
@@ -45,6 +48,20 @@ def test_only_its_own_page_with_the_token_is_served(start_editor, photos):
         assert http.post("api/change", json=body).status_code == 400
     assert not (photos / "samelight-edits.json").exists()
     assert "originals" in http.post("api/export", json={"folder": str(photos)}).text
+
+
+def test_it_takes_the_options_of_fix(start_editor, photos, tmp_path):
+    options = "--preset", "survey", "--keep-exposure"
+    http = client(start_editor(photos, *options)[0])
+    http.post("api/export", json={"folder": str(tmp_path / "edited")}).raise_for_status()
+    for name, given in (("fixed", options), ("plain", ())):
+        run("fix", photos, "-o", tmp_path / name, *given)
+    while http.get("api/status").json()["busy"]:
+        time.sleep(0.1)
+    edited, fixed, plain = (
+        (tmp_path / name / "1.jpg").read_bytes() for name in ("edited", "fixed", "plain")
+    )
+    assert edited == fixed != plain
 
 
 def test_a_bug_is_not_put_down_to_the_request(start_editor, photos):
