@@ -88,7 +88,7 @@ def scaling():
         for name, run in runs.items()
     ]
     header = [
-        "To solved curves",
+        "To solved corrections",
         "CPU",
         "Against cold",
         "Wall, two cores",

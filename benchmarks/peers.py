@@ -43,6 +43,7 @@ METHODS = {
     "color-matcher `mkl`": color_matcher("mkl"),
     "color-matcher `hm-mvgd-hm`": color_matcher("hm-mvgd-hm"),
     "samelight `--preset paper`": ours(preset="paper"),
+    "samelight `--preset survey`": ours(preset="survey"),
     "samelight": ours(),
 }
 

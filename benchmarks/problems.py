@@ -11,7 +11,7 @@ from samelight.consistency.evidence import AlbumPhotos
 from samelight.edits.choices import Choices
 from samelight.edits.edit import Edit
 from samelight.linking.build import MatchGraph
-from samelight.linking.links import SAMPLES, Links
+from samelight.linking.links import SAMPLES, WHOLE_SIDE, Links
 from samelight.photos.arrays import array_photo
 from samelight.prediction.photo_features import PhotoFeatures
 
@@ -80,7 +80,7 @@ def simulated_links(rng, pairs, noise=1.5):
     shared = pixels[rng.integers(len(pixels), size=(len(pairs), 1, SAMPLES))]
     coverage = np.exp(rng.uniform(np.log(0.02), np.log(0.6), (len(pairs), 1))).repeat(2, axis=1)
     colors = photographed(pairs, shared).swapaxes(1, 2).copy()
-    places = np.zeros((len(pairs), SAMPLES, 2, 2), np.uint16)
+    places = rng.spawn(1)[0].integers(WHOLE_SIDE, size=(len(pairs), SAMPLES, 2, 2), dtype=np.uint16)
     origins, kinds = np.zeros((len(pairs), SAMPLES), np.uint8), np.full(len(pairs), "texture")
     links = Links(pairs, coverage, colors, places, origins, kinds)
     return (
