@@ -16,6 +16,7 @@ from msgspec.structs import asdict
 
 from samelight._types import Floats
 from samelight.consistency.evidence import AlbumPhotos
+from samelight.consistency.frames import Frames
 from samelight.consistency.presets import DEFAULT, SolveOptions
 from samelight.consistency.solver import AlbumSolver
 from samelight.edits.choices import Choices
@@ -54,7 +55,7 @@ def set_up(
     brackets = bracket_offsets(captures) if keep_brackets else np.zeros(len(captures))
     palettes = np.array([each.palette for each in graph.features])
     is_gray = np.array([each.is_gray for each in graph.features])
-    photos = AlbumPhotos(palettes, is_gray, brackets)
+    photos = AlbumPhotos(palettes, is_gray, brackets, Frames.of(graph.features))
     return Problem(graph, brackets, AlbumSolver(graph.links, photos, options, workers))
 
 

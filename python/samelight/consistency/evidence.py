@@ -1,7 +1,7 @@
 """What each link's samples say, fitted by the core and kept while its photos' saturations hold."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -9,8 +9,10 @@ import numpy as np
 from samelight import _core
 from samelight._lazy import lazy
 from samelight._types import Bytes, Flags, Floats, Indices
+from samelight.color.correction import Correction
 from samelight.color.spaces import LUMA
-from samelight.color.stages import Stage
+from samelight.color.stages import GainField, Stage
+from samelight.consistency.frames import Frames
 from samelight.consistency.swatches import Swatches
 from samelight.linking.links import WHOLE_SIDE, Links
 from samelight.workers import Workers
@@ -34,6 +36,7 @@ class AlbumPhotos:
     palettes: Bytes  # (photos, samples, 3): an even sample of its pixels
     is_gray: Flags
     brackets: Floats  # stops: its deliberate offset within an exposure bracket
+    frames: Frames | None = None  # None if the places of samples mean nothing
 
     def __len__(self) -> int:
         return len(self.is_gray)
@@ -112,6 +115,22 @@ class Evidence:
         self._luma_only = np.logical_or(*photos.is_gray[links.pairs.T])
         # By purpose: the saturations at which each link was last fitted, and those fits.
         self._kept: dict[str, tuple[Floats, Fits]] = {}
+
+    def through(self, shading: GainField) -> "Evidence":
+        """With each photo's samples under its field. What was clipped still shows as clipped."""
+        links = self.links
+        colors, owners = links.colors.copy(), links.pairs.ravel()
+        ends = np.split(
+            np.argsort(owners), np.bincount(owners, minlength=len(self.photos)).cumsum()
+        )
+        for photo in np.flatnonzero(shading.in_effect()).tolist():
+            rows, sides = np.divmod(ends[photo], 2)
+            own, places = colors[rows, :, sides], links.places[rows, :, sides] / WHOLE_SIDE
+            even = Correction((shading[photo],)).at(own, places)
+            colors[rows, :, sides] = np.where(own > 255 * _CLIPPED, own, even)
+        return Evidence(
+            replace(links, colors=colors), self.photos, self._uniform_share, self.workers
+        )
 
     def lights(self, chosen: Indices) -> Fits:
         """See color/link_light.h."""

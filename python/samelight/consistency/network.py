@@ -7,6 +7,7 @@ import numpy as np
 from samelight._graphs import sum_at
 from samelight._types import Floats, Indices
 from samelight.color.spaces import LUMA
+from samelight.color.stages import GainField
 from samelight.consistency.evidence import AlbumPhotos, Fits, LinkTerms
 
 
@@ -27,6 +28,7 @@ class Network:
     saturations: Floats
     has_white: Floats
     shared_swatches: Floats  # (photos, swatches), from 0 to 1: how well links show each
+    shading: GainField | None = None  # before all else. The terms are of samples under it
 
     other_light: Indices  # the links between photos whose difference is to be kept
 

@@ -14,7 +14,9 @@ from samelight.consistency.propagation import PropagationOptions
 from samelight.consistency.references import ReferenceOptions
 from samelight.consistency.saturation import SaturationOptions
 from samelight.consistency.sequence import SequenceOptions
+from samelight.consistency.shading import ShadingOptions
 from samelight.consistency.vetting import VettingOptions
+from samelight.consistency.vignetting import VignettingOptions
 from samelight.consistency.weights import WeightOptions
 from samelight.errors import SamelightError
 
@@ -26,6 +28,7 @@ class SolveOptions:
     # sampled. None is the paper's pair fit.
     uniform_share: float | None = 0.1
     vetting: VettingOptions | None = field(default_factory=VettingOptions)
+    shading: ShadingOptions | None = field(default_factory=ShadingOptions)
     weights: WeightOptions | None = field(default_factory=WeightOptions)  # None: the overlaps
     saturation: SaturationOptions | None = field(default_factory=SaturationOptions)
     prior: PriorOptions = field(default_factory=PriorOptions)
@@ -51,6 +54,7 @@ DEFAULT = SolveOptions()
 PAPER = SolveOptions(
     uniform_share=None,
     vetting=None,
+    shading=None,
     weights=None,
     saturation=None,
     prior=PriorOptions(
@@ -76,6 +80,7 @@ PAPER = SolveOptions(
 
 # For pixels that will be merged: agreement comes first, and the album keeps its mean look.
 SURVEY = SolveOptions(
+    shading=ShadingOptions(vignetting=VignettingOptions()),
     look=MeanLookOptions(),
     protection=ProtectionOptions(limits=LOOSE),
     gain_field=FieldOptions(value=(2e-3, 1e-3), gradient=(5e-4, 4e-4), max_gain=(0.4, 0.15)),
@@ -109,6 +114,7 @@ def for_sequence(options: SolveOptions) -> SolveOptions:
         raise SamelightError("The paper's model has no sequence mode.")
     return replace(
         options,
+        shading=None,
         drift=None,
         look=None,
         gain_field=None,
@@ -123,7 +129,8 @@ def keeping_exposure(options: SolveOptions) -> SolveOptions:
     """Only colour is matched."""
     if not options.protection:
         raise SamelightError("The paper's model cannot keep exposure.")
-    return replace(options, protection=replace(options.protection, keeps_exposure=True))
+    protection = replace(options.protection, keeps_exposure=True)
+    return replace(options, shading=None, protection=protection)
 
 
 def in_one_light(options: SolveOptions) -> SolveOptions:

@@ -27,6 +27,7 @@ from samelight.consistency.protection import least_saturations, protect
 from samelight.consistency.references import follow_references
 from samelight.consistency.saturation import solve_saturations
 from samelight.consistency.sequence import keep_slow_changes
+from samelight.consistency.shading import fit_shading
 from samelight.consistency.solution import AlbumStage
 from samelight.consistency.targets import Targets
 from samelight.consistency.vetting import credible_links, in_the_same_light
@@ -49,6 +50,8 @@ def weigh(
     evidence: Evidence, used: Indices, other_light: Indices, options: SolveOptions
 ) -> Network:
     """Weighs the links, and solves for saturation, since the curves are fitted after it."""
+    shading = fit_shading(evidence, used, options.shading) if options.shading else None
+    evidence = evidence.through(shading) if shading else evidence
     photos, terms, rules = evidence.photos, evidence.terms(used), options.weights
     pairs, count, stiffness = terms.pairs, len(photos), photo_weights(photos, options.prior)
     importance, saturations = evidence.links.weights[used], np.ones(count)
@@ -81,6 +84,7 @@ def weigh(
         shared_swatches=photos.swatches.shared(
             pairs, importance, evidence.colors(used, _SAMPLES_FOR_SHARING)
         ),
+        shading=shading,
         other_light=other_light,
     )
 
@@ -151,12 +155,15 @@ def correct(
         Curves(curves.swapaxes(0, 1)).weakened(np.where(pinned, 0.0, 1.0)),
         Saturation(np.where(pinned | network.photos.is_gray, 1, saturations)),
     ]
+    # A reference keeps its shading, and the gain fields make the others meet it as it is.
+    shading = network.shading and network.shading.weakened(np.where(pinned, 0.0, 1.0))
     if limits and options.gain_field:
+        evidence = evidence.through(shading) if shading else evidence
         samples = evidence.samples(network.used, options.gain_field.samples, stages)
         stages.append(
             fit_fields(curves, samples, network, limits, options.gain_field, evidence.workers)
         )
-    return stages, targets.leads
+    return [shading, *stages] if shading else stages, targets.leads
 
 
 def drop_negligible(
@@ -167,7 +174,7 @@ def drop_negligible(
     local = np.zeros(len(photos))  # the largest change of mid-grey in any one place
     for stage in stages:
         if isinstance(stage, GainField):
-            local = abs(stage.values - 1).reshape(len(photos), -1).max(axis=1) / 2
+            local += abs(stage.values - 1).reshape(len(photos), -1).max(axis=1) / 2
         else:
             after = stage.on_colors(after)
     change = abs(after - before)
