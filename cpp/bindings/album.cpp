@@ -52,15 +52,16 @@ std::vector<Lanes> bounds_of(const Array<double>& bounds, py::ssize_t photos, py
 
 Array<float> fields(const Array<std::int64_t>& pairs, const Array<float>& samples,
                     const Array<double>& stiffness, const Array<double>& lower,
-                    const Array<double>& upper, int side, Pair value, Pair gradient,
-                    Pair level_gradient, Pair outlier_scale, float offset, int rounds,
-                    int iterations) {
+                    const Array<double>& upper, const Array<double>& least_slopes, int side,
+                    Pair value, Pair gradient, Pair level_gradient, Pair outlier_scale,
+                    float offset, int rounds, int iterations) {
   require_finite(stiffness, "the stiffness", {kAny});
   require_shape(lower, "the bounds", {kAny, kAny, 3});
   const py::ssize_t photos = stiffness.size(), levels = lower.shape(1);
   require(std::min<py::ssize_t>(side, levels) >= 2 && std::max<py::ssize_t>(side, levels) <= 32 &&
               photos * side * side * levels < 1 << 30,
           "a grid has 2 to 32 nodes along each axis");
+  require_finite(least_slopes, "the slopes", {photos, levels - 1});
   require(rounds <= 100 && iterations <= 10'000, "there are too many iterations");
   std::vector<Edge> edges = edges_of(pairs, photos);
   require_shape(samples, "the samples", {std::ssize(edges), kAny, sizeof(FieldSample) / 4});
@@ -78,7 +79,8 @@ Array<float> fields(const Array<std::int64_t>& pairs, const Array<float>& sample
                      rows_of<FieldSample>(samples),
                      elements(stiffness),
                      bounds_of(lower, photos, levels),
-                     bounds_of(upper, photos, levels)};
+                     bounds_of(upper, photos, levels),
+                     elements(least_slopes)};
   const std::vector<Lanes> logs = without_gil([&] { return fit_fields(fit); });
   return Array<float>(std::vector<py::ssize_t>{photos, side, side, levels, 4}, logs[0].data());
 }
@@ -89,7 +91,7 @@ void bind_album(py::module_& module) {
   module.def("solve_coupled_qps", coupled_qps, "pairs"_a, "diagonal"_a, "off_diagonal"_a,
              "normals"_a, "offsets"_a, "is_held"_a, "tolerance"_a, "max_sweeps"_a);
   module.def("fit_fields", fields, "pairs"_a, "samples"_a, "stiffness"_a, "lower"_a, "upper"_a,
-             py::kw_only(), "side"_a, "value"_a, "gradient"_a, "level_gradient"_a,
+             "least_slopes"_a, py::kw_only(), "side"_a, "value"_a, "gradient"_a, "level_gradient"_a,
              "outlier_scale"_a, "offset"_a, "rounds"_a, "iterations"_a);
 }
 

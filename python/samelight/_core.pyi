@@ -192,6 +192,7 @@ def fit_fields(
     stiffness: Floats,
     lower: Floats,
     upper: Floats,
+    least_slopes: Floats,
     *,
     side: int,
     value: tuple[float, float],

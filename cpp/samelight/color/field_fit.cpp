@@ -10,6 +10,8 @@ namespace {
 
 using Field = std::vector<Lanes>;
 
+constexpr float kTiny = 1e-30f;  // a lane with nothing to do divides zero by this
+
 // Where a sample lies in one photo's grid: the first of its eight nodes, and their shares.
 struct Corners {
   int first;
@@ -41,7 +43,7 @@ class Solver {
     Field g(size_, Lanes::Zero());
     for (int round = 0; round < fit_.rounds; ++round) {
       improve(g, round == 0 ? 2.0f : 1.0f);  // at first even inliers are far off
-      for (int i = 0; i < size_; ++i) g[i] = g[i].max(lower(i)).min(upper(i));
+      for (int i = size_ - 1; i >= 0; --i) g[i] = g[i].min(upper(g, i)).max(lower(i));
     }
     return g;
   }
@@ -155,13 +157,13 @@ class Solver {
     }
     Lanes progress = Lanes::Zero();
     for (int i = 0; i < size_; ++i) {
+      const Lanes most = upper(g, i);
       const auto is_held = (g[i] <= lower(i) && gradient[i] >= 0) ||
-                           (g[i] >= upper(i) && gradient[i] <= 0) || lower(i) >= upper(i);
+                           (g[i] >= most && gradient[i] <= 0) || lower(i) >= most;
       scaling[i] = is_held.select(Lanes::Zero(), scaling[i].inverse());
       direction[i] = -scaling[i] * gradient[i];
       progress -= direction[i] * gradient[i];
     }
-    constexpr float kTiny = 1e-30f;  // a lane with nothing to do divides zero by this
     for (int iteration = 0; iteration < fit_.iterations; ++iteration) {
       multiply_by_prior(direction, product);
       for (const Observation& at : observations_)
@@ -183,7 +185,20 @@ class Solver {
 
   int bound_of(int node) const { return node / per_photo_ * fit_.levels + node % fit_.levels; }
   const Lanes& lower(int node) const { return fit_.lower[bound_of(node)]; }
-  const Lanes& upper(int node) const { return fit_.upper[bound_of(node)]; }
+
+  // Under a gain G that is linear in the tone y, the slope is G + (y + offset) G'. Where G falls,
+  // that is least at the lighter node.
+  Lanes upper(const Field& g, int node) const {
+    Lanes most = fit_.upper[bound_of(node)];
+    const int level = node % fit_.levels, cells = fit_.levels - 1;
+    if (level == cells) return most;
+    const float least = float(fit_.least_slopes[node / per_photo_ * cells + level]);
+    const float lighter = std::exp(g[node + 1][0]);
+    const float gain =
+        lighter + (lighter - least) / (float(level + 1) + fit_.offset * float(cells));
+    most[0] = std::min(most[0], std::log(std::max(gain, kTiny)));
+    return most;
+  }
 
   const FieldFit& fit_;
   int per_photo_, size_;

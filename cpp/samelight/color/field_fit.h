@@ -5,7 +5,9 @@
 //
 // g is trilinear on a bilateral grid. Its luma, red - luma and blue - luma are three problems with
 // one sparsity, solved side by side by conjugate gradients. ω is a Cauchy weight, found in rounds,
-// between which the nodes that have reached a bound are held there.
+// between which the nodes that have reached a bound are held there. Beside its fixed bounds, a
+// node's luma may exceed that of the next lighter one only so far that the tones between keep a
+// slope.
 #pragma once
 
 #include <cstdint>
@@ -36,6 +38,7 @@ struct FieldFit {
   std::span<const FieldSample> samples;  // the same number for each edge
   std::span<const double> stiffness;     // s, for each photo
   std::vector<Lanes> lower, upper;       // for each photo and level
+  std::span<const double> least_slopes;  // for each photo, from each level to the next
 };
 
 // g, by photo, row, column and level.

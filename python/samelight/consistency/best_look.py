@@ -29,7 +29,7 @@ class BestLookOptions:
     cast_spread: float = 0.15
     lightness_power: float = 6  # a shared surface counts as white by its luma to this power
     # A photo leads if its score is this many deviations above its group's mean: the top two fifths.
-    deviations: float = 0.3
+    deviations: float = 0.5
     softness: float = 0.02  # the difference in score that matters, so that near ties blend
     # The share of the way from the group's mean cast to that of its best photos. People expect some
     # warmth under lamps, and skin looks pallid without it.

@@ -1,128 +1,138 @@
 """A smooth gain across each photo, for what curves cannot even out: flare, mixed light, a flash.
 
-See color/field_fit.h for its energy. It is fitted for each group on its own.
+See color/field_fit.h for its energy. It is fitted for each group on its own, within what the
+curves have left of each photo's limits.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from samelight import _core
 from samelight._graphs import degrees
-from samelight._types import Floats, Indices
+from samelight._types import Flags, Floats, Floats32, Indices
 from samelight.color import splines
 from samelight.color.spaces import LUMA
-from samelight.color.stages import GAIN_OFFSET, GainField
-from samelight.consistency.evidence import Samples
+from samelight.color.stages import GAIN_OFFSET, GainField, Stage
+from samelight.consistency.evidence import Evidence, Samples
 from samelight.consistency.limits import Limits
 from samelight.consistency.network import Network
-from samelight.consistency.weights import exact_shares
-from samelight.workers import Workers
 
-_BLUE = 0.03  # tones of blue over red
+_BLUE = 0.03  # tones of blue over red, from which a swatch may be sky
+_SKY_REACH = 0.25  # tones, over which a swatch counts at a level
 # From luma, red - luma and blue - luma.
 _TO_RGB = np.linalg.inv(np.vstack([LUMA, np.eye(3)[[0, 2]] - LUMA]))
+_PROBES = 16  # samples of a link, to tell whether its photos agree already
 
 
 @dataclass(frozen=True, kw_only=True)
 class FieldOptions:
     """Gains are natural logarithms. A pair of values is for luma and for chroma."""
 
-    side: int = 6  # nodes across a photo. More would follow single objects, and draw halos
-    levels: int = 5  # nodes from black to white, which keep a sky apart from the roof below it
+    side: int = 8  # nodes across a photo. More would follow single objects, and draw halos
+    levels: int = 7  # nodes from black to white, which keep a sky apart from the roof below it
     # On the mean square of the gain, of its gradient across the photo, and of that along luma,
     # where a photo's links weigh 1.
     value: tuple[float, float] = (4e-3, 2e-3)
     gradient: tuple[float, float] = (1e-3, 7e-4)
-    level_gradient: tuple[float, float] = (1e-2, 5e-4)
-    outlier_scale: tuple[float, float] = (0.08, 0.07)  # of a moved shadow, or a mismatch
-    max_gain: tuple[float, float] = (0.3, 0.1)  # a stop, and a strong cast
-    # Where links fit down to JPEG's noise, in tones, a field could follow only mismatches.
-    exact_misfit: float = 1.3 / 255
-    exact_stiffness: float = 300
+    level_gradient: tuple[float, float] = (3e-3, 5e-4)
+    outlier_scale: tuple[float, float] = (0.1, 0.08)  # of a moved shadow, or a mismatch
+    max_gain: tuple[float, float] = (0.4, 0.1)  # over a stop, and a strong cast
+    # Tones. A photo whose samples differ from its partners' by less, on average, gets no field,
+    # which could follow only noise and mismatches.
+    agreement: float = 2.2 / 255
     samples: int = 256  # of each link
     rounds: int = 3  # of reweighting
-    iterations: int = 12  # in each. Three times as many change the agreement by under 0.01 ΔE
+    iterations: int = 6  # in each. Twice as many gain about 0.01 ΔE
 
 
 def fit_fields(
+    evidence: Evidence,
+    stages: Sequence[Stage],
     curves: Floats,
-    samples: Samples,
     network: Network,
     limits: Limits,
     options: FieldOptions,
-    workers: Workers,
 ) -> GainField:
-    """`samples` have been through the `curves`."""
-    count = len(network.groups)
-    colors = samples.colors.clip(0, None) + GAIN_OFFSET
-    # A difference in logarithms shows in proportion to the tone.
-    weights = samples.is_unclipped * (colors @ LUMA).prod(axis=2)
-    weights *= network.weights[:, None] / weights.shape[1]
-    packed = np.concatenate(
-        [
-            each.reshape(*weights.shape, size)
-            for each, size in ((colors, 6), (samples.places, 4), (weights, 1))
-        ],
-        axis=2,
-        dtype=np.float32,
-    )
-    lower, upper = (
-        each * ~limits.pinned[:, None, None] for each in _bounds(curves, network, limits, options)
-    )
-    exact = exact_shares(
-        network.pairs, network.weights, 1.0 * (network.terms.misfit < options.exact_misfit), count
-    )
-    stiffness = degrees(network.pairs, network.weights, count) * options.exact_stiffness**exact
-    logs = np.zeros((count, options.side, options.side, options.levels, 3))
+    """The fields that follow `stages`, among which are the `curves`."""
+    count, pairs = len(network.groups), network.pairs
+    probes = evidence.samples(network.used, _PROBES, stages)
+    is_free = _disagrees(probes, network, options) & ~limits.pinned
+    originals = splines.invert(np.tensordot(LUMA, curves, 1), np.linspace(0, 1, options.levels))
+    luma = _luma_bounds(originals, limits, options)
+    chroma = np.multiply.outer([-1, 1], _chroma_bounds(originals, network, limits, options))
+    bounds = np.stack([luma, chroma, chroma], axis=3) * is_free[:, None, None]
+    bounds[:, :, -1] *= 1 - network.has_white[:, None]
+    by_photo = degrees(pairs, network.weights, count), *bounds, _least_slopes(originals, limits)
     names = "side", "value", "gradient", "level_gradient", "outlier_scale", "rounds", "iterations"
     settings = {name: getattr(options, name) for name in names}
+    stand_ins = np.where(is_free, np.arange(count), is_free.argmin())
+    gains = np.ones((count, options.side, options.side, options.levels, 3))
 
     def fit_group(links: Indices) -> None:
-        photos, ends = np.unique(network.pairs[links], return_inverse=True)
-        problem = (
+        # All the photos that get no field can share one grid of zeros.
+        photos, ends = np.unique(stand_ins[pairs[links]], return_inverse=True)
+        samples = evidence.samples(network.used[links], options.samples, stages)
+        logs = _core.fit_fields(
             ends.reshape(-1, 2),
-            packed[links],
-            stiffness[photos],
-            lower[photos],
-            upper[photos],
+            _packed(samples, network.weights[links]),
+            *(each[photos] for each in by_photo),
+            offset=GAIN_OFFSET,
+            **settings,
         )
-        logs[photos] = _core.fit_fields(*problem, offset=GAIN_OFFSET, **settings)[..., :3]
+        gains[photos] = np.exp(logs[..., :3] @ _TO_RGB.T)
 
-    of_link = network.groups[network.pairs[:, 0]]
-    workers.map(None, fit_group, [np.flatnonzero(of_link == each) for each in np.unique(of_link)])
-    return GainField(np.exp(logs @ _TO_RGB.T))
-
-
-def _free_to_tint(tones: Floats, network: Network) -> Floats:
-    """From 0 to 1. Not in the tones of a sky that no link shows, where a gain would be a stain."""
-    count, swatches = len(tones), network.photos.swatches
-    colors, spacing = swatches.colors.reshape(count, -1, 3), 1 / (tones.shape[1] - 1)
-    nearness = np.maximum(0, 1 - abs((colors @ LUMA)[:, None] - tones[..., None]) / spacing)
-    weights = nearness * swatches.shares.reshape(count, 1, -1)
-    is_blue = colors[..., 2] - colors[..., 0] > _BLUE
-    skies = (weights * (is_blue * (1 - network.shared_swatches))[:, None]).sum(axis=2)
-    return np.asarray((1 - skies / (weights.sum(axis=2) + 1e-9)) ** 2)
+    needed = np.flatnonzero(is_free[pairs].any(axis=1))
+    groups = network.groups[pairs[needed, 0]]
+    evidence.workers.map(None, fit_group, [needed[groups == each] for each in np.unique(groups)])
+    return GainField(gains)
 
 
-def _bounds(
-    curves: Floats, network: Network, limits: Limits, options: FieldOptions
-) -> tuple[Floats, Floats]:
-    """For each photo and level: as much as the curves have left of the photo's limits."""
+def _disagrees(samples: Samples, network: Network, options: FieldOptions) -> Flags:
+    gaps = abs(samples.colors[:, :, 0] - samples.colors[:, :, 1]).mean(axis=2)
+    excess = ((gaps - options.agreement) * samples.is_unclipped).mean(axis=1)
+    return degrees(network.pairs, network.weights * excess, len(network.groups)) > 0
+
+
+def _packed(samples: Samples, link_weights: Floats) -> Floats32:
+    """As the core's `FieldSample`."""
+    links, count = samples.is_unclipped.shape
+    colors = samples.colors.clip(0, None) + GAIN_OFFSET
+    # A difference in logarithms shows in proportion to the tone.
+    weights = samples.is_unclipped * (colors @ LUMA).prod(axis=2) * link_weights[:, None] / count
+    parts = [each.reshape(links, count, -1) for each in (colors, samples.places, weights)]
+    return np.concatenate(parts, axis=2, dtype=np.float32)
+
+
+def _luma_bounds(originals: Floats, limits: Limits, options: FieldOptions) -> Floats:
+    """([lower, upper], photos, levels). The curves take `originals` to the levels."""
     levels = np.linspace(0, 1, options.levels)
     # Where a photo follows an exact link, its corrected tones are its true ones.
-    originals = splines.invert(np.tensordot(LUMA, curves, 1), levels).clip(0, 1)
-    originals = np.where(
-        limits.follows[:, None] & (not limits.options.keeps_exposure), levels, originals
-    )
-    lowest, highest = (
-        np.log((tones.clip(0, None) + GAIN_OFFSET) / (levels + GAIN_OFFSET))
-        for tones in (limits.lowest(originals), limits.highest(originals))
-    )
-    most_luma, most_chroma = options.max_gain
-    chroma = most_chroma * ~network.photos.is_gray[:, None] * _free_to_tint(originals, network)
-    lower = np.dstack([lowest.clip(-most_luma, 0), -chroma, -chroma])
-    upper = np.dstack([highest.clip(0, most_luma), chroma, chroma])
-    lower[:, -1] *= 1 - network.has_white[:, None]
-    upper[:, -1] *= 1 - network.has_white[:, None]
-    return lower, upper
+    is_true = limits.follows[:, None] & (not limits.options.keeps_exposure)
+    tones = np.where(is_true, levels, originals.clip(0, 1))
+    ends = np.stack([limits.lowest(tones), limits.highest(tones)]).clip(0, None)
+    lowest, highest = np.log((ends + GAIN_OFFSET) / (levels + GAIN_OFFSET))
+    return np.stack([lowest.clip(-options.max_gain[0], 0), highest.clip(0, options.max_gain[0])])
+
+
+def _least_slopes(originals: Floats, limits: Limits) -> Floats:
+    """From each level to the next. A field need not undo what the curves did."""
+    curve_slopes = 1 / (originals.shape[1] - 1) / np.diff(originals)
+    middles = (originals[:, 1:] + originals[:, :-1]) / 2
+    return np.asarray(np.minimum(1, limits.value("local_slope", middles) / curve_slopes))
+
+
+def _chroma_bounds(
+    originals: Floats, network: Network, limits: Limits, options: FieldOptions
+) -> Floats:
+    """(photos, levels), either way. None in a sky that no link shows, where a gain is a stain."""
+    count, swatches = len(originals), network.photos.swatches
+    colors = swatches.colors.reshape(count, -1, 3)
+    distances = abs((colors @ LUMA)[:, None] - originals[..., None]) / _SKY_REACH
+    weights = np.maximum(0, 1 - distances) * swatches.shares.reshape(count, 1, -1)
+    is_sky = (colors[..., 2] - colors[..., 0] > _BLUE) * (1 - network.shared_swatches)
+    skies = (weights * is_sky[:, None]).sum(axis=2) / (weights.sum(axis=2) + 1e-9)
+    most = limits.value("local_cast", np.linspace(0, 1, options.levels)) * (1 - limits.firmness)
+    most = np.minimum(most, options.max_gain[1]) * ~network.photos.is_gray[:, None]
+    return np.asarray(most * (1 - skies) ** 2)

@@ -12,24 +12,29 @@ from samelight.color.spaces import LUMA
 from samelight.consistency.network import Network
 
 _LEVEL = 1 / 255
-_MID_TO_LIGHT = (
-    0.55,
-    0.8,
-)  # the tones between which a limit passes from its first value to its second
+# For each limit that is a pair: the tones between which it passes from one value to the other.
+_RANGES = {
+    "floor": (0.55, 0.8),
+    "slope": (0.55, 0.8),
+    "max_gain": (0.1, 0.18),
+    "local_slope": (0.4, 0.6),
+    "local_cast": (0.4, 0.8),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class HarmLimits:
-    """What a photographer does not mind. A pair is for tones up to mid-grey, and for light ones."""
+    """What a photographer does not mind. A pair is for darker tones and for lighter ones."""
 
-    floor: tuple[float, float] = (0.92, 0.8)  # the share of itself that a tone keeps
+    floor: tuple[float, float] = (0.91, 0.88)  # the share of itself that a tone keeps
     # A tone may rise to this one, or by this share of its distance from white. Higher, skin burns.
     ceiling: float = 0.76
     shoulder: float = 0.28
-    max_gain: float = 2.5  # nearly three stops, beyond which shadows show only their noise
+    # In deep shadows, which hold little but noise and JPEG's blotches, and in lighter ones.
+    max_gain: tuple[float, float] = (2.0, 3.4)
     max_black: float = 0.01  # tones. Higher looks like fog
     # The slope where a photo has content. Writing on a slide fades under about a half.
-    slope: tuple[float, float] = (0.75, 0.65)
+    slope: tuple[float, float] = (0.75, 0.72)
     # The slope of log(new) on log(old) at skin tones, which keep that share of their colour.
     skin_gamma: float = 0.83
     max_slope: float = 2.5  # in any channel. Steeper, a dim one turns its noise into blotches
@@ -40,7 +45,10 @@ class HarmLimits:
     )
     # Tones: the cast that its lightest colours may take on. The eye forgives warmth sooner.
     new_warmth: float = 0.03
-    new_tint: float = 0.008
+    new_tint: float = 0.012
+    # In any one place, after the gain field: the slope, and the logarithm of a new cast.
+    local_slope: tuple[float, float] = (0.3, 0.62)
+    local_cast: tuple[float, float] = (0.1, 0.04)
 
 
 # Only keeps content from sinking to black or burning to white.
@@ -48,7 +56,7 @@ LOOSE = HarmLimits(
     floor=(0.5, 0.4),
     ceiling=0.9,
     shoulder=0.6,
-    max_gain=5,
+    max_gain=(5, 5),
     max_black=1,
     slope=(0.3, 0.2),
     contrast=0,
@@ -58,6 +66,8 @@ LOOSE = HarmLimits(
     unshared_color=-10,
     new_warmth=1,
     new_tint=1,
+    local_slope=(0.2, 0.2),
+    local_cast=(1, 1),
 )
 
 
@@ -76,7 +86,7 @@ class ProtectionOptions:
     min_share: float = 0.004  # of a photo's pixels, for a swatch to matter: a small face
     light_share: float = 0.15  # of the pixels: the lightest, by which the eye judges a cast
     channel_shoulder: float = 0.6  # as `shoulder`, for a colour's strongest channel
-    max_saturation: float = 1.15  # the factor that may give a group its colourfulness back
+    max_saturation: float = 1.2  # the factor that may give a group its colourfulness back
 
     # How firmly a photo keeps to its target when a neighbour is held back, as a share of its links'
     # weight, and how much more firmly if it sets the look.
@@ -84,9 +94,6 @@ class ProtectionOptions:
     leaders_independence: float = 0.7
     hue_stiffness: float = 3  # a constraint on luma would else be met by green alone
 
-    # A link is exact if its misfit, in tones, is under the first where it covers nothing, and the
-    # second where it covers half of its photos. A patch of wall fits well by chance.
-    exact_misfits: tuple[float, float] = (1.3 / 255, 3.2 / 255)
     min_sampled: float = 0.004  # the share of samples near a tone that counts as knowing it
     coloured_below: float = 0.96  # a tone in one channel, under which content is not white
     min_votes: float = 0.25  # the share of a photo's weight that shows its white to be burnt out
@@ -110,9 +117,7 @@ class Limits:
         """`shares` say how much of each reference's look each photo takes."""
         self.leads = leads
         self.options, self.pinned, self._network, self._shares = options, pinned, network, shares
-        most = np.interp(network.overlaps, [0, 0.5], options.exact_misfits)
-        self.is_exact = network.terms.misfit < most
-        parts = _core.connected_parts(len(pinned), network.pairs[self.is_exact])
+        parts = _core.connected_parts(len(pinned), network.pairs[network.is_exact])
         ranks = np.where(pinned, np.inf, network.photos.exposure_scores * network.authority)
         order = np.lexsort([-ranks, parts])
         best = ranks[order[np.searchsorted(parts[order], parts)]]
@@ -120,15 +125,15 @@ class Limits:
         self.firmness = options.leaders_firmness * (leads * ~self.follows)[:, None]
         # Each link's share of the weight of each of its two photos, if it is exact.
         total = degrees(network.pairs, network.weights, len(pinned))[network.pairs]
-        self.exact_shares = (network.weights * self.is_exact)[:, None] / total
+        self.exact_shares = (network.weights * network.is_exact)[:, None] / total
 
     def value(self, name: str, tones: Floats | None = None) -> Floats:
         """One field of `HarmLimits` as a column or, for a pair, at the given tones."""
         values = getattr(LOOSE, name), getattr(self.options.limits, name)
         if tones is not None:
             values = (
-                np.interp(tones, _MID_TO_LIGHT, values[0]),
-                np.interp(tones, _MID_TO_LIGHT, values[1]),
+                np.interp(tones, _RANGES[name], values[0]),
+                np.interp(tones, _RANGES[name], values[1]),
             )
         return np.asarray(np.where(self.follows[:, None], *values), np.float64)
 
@@ -154,7 +159,8 @@ class Limits:
         if self.options.keeps_exposure:
             return tones + _LEVEL
         light = np.maximum(self.value("ceiling"), tones + self.value("shoulder") * (1 - tones))
-        return np.minimum(light, self.value("max_gain") * (tones + self.options.noise))
+        gain = self.value("max_gain", tones)
+        return np.minimum(light, gain * (tones + self.options.noise))
 
     def known(self, tones: Floats) -> Floats:
         """From 0 to 1: how well the exact links that a photo follows sampled these tones."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from samelight._graphs import sum_at
-from samelight._types import Floats, Indices
+from samelight._types import Flags, Floats, Indices
 from samelight.color.spaces import LUMA
 from samelight.color.stages import GainField
 from samelight.consistency.evidence import AlbumPhotos, Fits, LinkTerms
@@ -20,6 +20,7 @@ class Network:
     overlaps: Floats
     weights: Floats
     exactness: Floats
+    is_exact: Flags
     # By photo.
     photos: AlbumPhotos
     groups: Indices

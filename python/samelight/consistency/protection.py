@@ -40,7 +40,7 @@ def protect(targets: Floats, priors: Floats, network: Network, limits: Limits) -
     blocks, weights = network.terms.blocks.swapaxes(0, 1), network.weights[:, None]
     # An exact link ties two photos fully, whatever their targets.
     independence = (options.independence + options.leaders_independence * limits.leads)[pairs]
-    own = weights * (1 + independence * ~limits.is_exact[:, None])
+    own = weights * (1 + independence * ~network.is_exact[:, None])
     ends = blocks[:, :, ::2].swapaxes(1, 2) * own[..., None, None, None]
     by_channel = priors[:, None] + sum_at(pairs, ends, count)
     diagonal = np.einsum("cd,icpq->icpdq", np.eye(3), by_channel).reshape(count, _SIZE, _SIZE)
@@ -79,7 +79,8 @@ def least_saturations(curves: Floats, network: Network, limits: Limits) -> Float
         chroma = colors @ _CHROMA
         centred = chroma - (shares * chroma).sum(axis=1, keepdims=True)
         spread = np.sqrt((shares * centred**2).sum(axis=(1, 2)))
-        return (spread / np.sqrt((shares * colors).sum(axis=(1, 2)) + 1e-9))[:, None] + 1e-4
+        brightness = (shares * colors).sum(axis=(1, 2)) + 1e-9
+        return np.asarray(spread / np.sqrt(brightness) + 1e-4)[:, None]
 
     was = colourfulness(before)
     needed = limits.value("colourfulness") * limits.as_references(was) * was / colourfulness(after)

@@ -19,7 +19,10 @@ from samelight.consistency.robust import cauchy
 class SaturationOptions:
     """Factors and their gaps are natural logarithms."""
 
-    prior: float = 3e-6  # as much evidence as half a level of chroma that no curve explains
+    # As much evidence as four levels of chroma that no curve explains, since light on a plain wall
+    # passes for saturation; and as half a level, for a photo that rests on exact links.
+    prior: float = 2e-4
+    exact_prior: float = 3e-6
     outlier_scale: float = 0.15  # about what a camera's picture style changes
     # Glare and wet surfaces change saturation too, so only exact links are followed far.
     max_factor: float = 0.28
@@ -41,13 +44,14 @@ def solve_saturations(
     pairs, logs = evidence.links.pairs[chosen], np.zeros(len(stiffness))
     a, b = pairs.T
     limits = np.interp(exact_shares, [0, 1], [options.max_factor, options.max_exact_factor])
+    anchors = stiffness * np.interp(exact_shares, [0, 1], [options.prior, options.exact_prior])
     for number in range(options.fits):
         remaining, certainty = evidence.saturation_gaps(chosen, np.exp(logs), number)
         gaps = remaining.clip(-options.max_gap, options.max_gap) + logs[a] - logs[b]
         robust = weights * certainty
         for _ in range(options.reweightings):
             pulls = sum_at(pairs, (robust * gaps)[:, None] * [1, -1], len(logs))[:, None]
-            logs = _core.solve_laplacian(pairs, robust, options.prior * stiffness, pulls)[:, 0]
+            logs = _core.solve_laplacian(pairs, robust, anchors, pulls)[:, 0]
             robust = weights * certainty * cauchy(logs[a] - logs[b] - gaps, options.outlier_scale)
         logs = rounded_saturations(logs.clip(-limits, limits))
     return np.exp(logs)

@@ -54,7 +54,8 @@ def weigh(
     evidence = evidence.through(shading) if shading else evidence
     photos, terms, rules = evidence.photos, evidence.terms(used), options.weights
     pairs, count, stiffness = terms.pairs, len(photos), photo_weights(photos, options.prior)
-    importance, saturations = evidence.links.weights[used], np.ones(count)
+    importance = overlaps = evidence.links.weights[used]
+    saturations = np.ones(count)
     if rules:
         exact = weights.exactness(terms.misfit, rules)
         importance = weights.overlap_weights(importance, exact, rules)
@@ -63,7 +64,9 @@ def weigh(
         stiffness = np.maximum(stiffness, degrees(pairs, importance, count))
     if rules and options.saturation:
         first = importance * weights.precisions(terms.misfit, rules)
-        shares = weights.exact_shares(pairs, first, exact, count)
+        shares = weights.exact_shares(
+            pairs, first, weights.are_exact(terms.misfit, overlaps, rules), count
+        )
         saturations = solve_saturations(
             evidence, used, first, stiffness, shares, options.saturation
         )
@@ -71,10 +74,11 @@ def weigh(
     return Network(
         used=used,
         terms=terms,
-        overlaps=evidence.links.weights[used],
+        overlaps=overlaps,
         lights=evidence.lights(used) if options.protection else {},
         weights=importance * (weights.precisions(terms.misfit, rules) if rules else 1),
         exactness=weights.exactness(terms.misfit, rules) if rules else np.zeros(len(used)),
+        is_exact=weights.are_exact(terms.misfit, overlaps, rules or weights.WeightOptions()),
         photos=photos,
         groups=_core.connected_parts(count, pairs),
         authority=photo_weights(photos, options.prior),
@@ -159,10 +163,7 @@ def correct(
     shading = network.shading and network.shading.weakened(np.where(pinned, 0.0, 1.0))
     if limits and options.gain_field:
         evidence = evidence.through(shading) if shading else evidence
-        samples = evidence.samples(network.used, options.gain_field.samples, stages)
-        stages.append(
-            fit_fields(curves, samples, network, limits, options.gain_field, evidence.workers)
-        )
+        stages.append(fit_fields(evidence, stages, curves, network, limits, options.gain_field))
     return [shading, *stages] if shading else stages, targets.leads
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from samelight._graphs import degrees
-from samelight._types import Floats, Indices
+from samelight._types import Flags, Floats, Indices
 from samelight.consistency.robust import cauchy
 
 
@@ -17,6 +17,9 @@ class WeightOptions:
     typical_misfit: float = 0.03  # of a link between real photos. Its precision is 1
     bias: float = 0.02  # tones: the error of a link that its misfit does not show
     exact_misfit: float = 3 / 255  # JPEG's noise. Below it, only the camera differed
+    # A link is surely exact if its misfit is under the first where it covers nothing, and the
+    # second where it covers half of its photos. A patch of wall fits well by chance.
+    sure_misfits: tuple[float, float] = (1.3 / 255, 3.2 / 255)
     # Tones. A link's weight halves at twice the median residual of a first solution, or at this.
     least_outlier_scale: float = 0.004
 
@@ -24,6 +27,11 @@ class WeightOptions:
 def exactness(misfits: Floats, options: WeightOptions) -> Floats:
     """1 where curves explain a link down to the noise, as when only the camera changed; else 0."""
     return 1 / (1 + (misfits / options.exact_misfit) ** 4)
+
+
+def are_exact(misfits: Floats, overlaps: Floats, options: WeightOptions) -> Flags:
+    """Stricter than `exactness`, for what would harm a photo if it were wrong."""
+    return misfits < np.interp(overlaps, [0, 0.5], options.sure_misfits)
 
 
 def overlap_weights(overlaps: Floats, exact: Floats, options: WeightOptions) -> Floats:
@@ -47,7 +55,7 @@ def inlier_weights(squared_errors: Floats, least_scale: float) -> Floats:
     return cauchy(residuals, max(2 * np.median(residuals), least_scale) if len(residuals) else 1)
 
 
-def exact_shares(pairs: Indices, weights: Floats, exact: Floats, count: int) -> Floats:
+def exact_shares(pairs: Indices, weights: Floats, exact: Floats | Flags, count: int) -> Floats:
     """How far each photo rests on exact links. Half of its weight counts as wholly."""
     share = degrees(pairs, weights * exact, count) / (degrees(pairs, weights, count) + 1e-12)
     return np.minimum(1, 2 * share)
