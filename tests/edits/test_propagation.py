@@ -106,7 +106,7 @@ def test_the_papers_sliders_hold_the_original(views):
 
     def moved(tones, **settings):
         colors = np.repeat(np.array(tones)[:, None], 3, axis=1)
-        return abs(album.solve(**settings)[0].correction.on_colors(colors) - colors).mean()
+        return abs(album.solve(**settings)[1].correction.on_colors(colors) - colors).mean()
 
     assert moved([0.3, 0.6], keep_look=1) < 0.5 * moved([0.3, 0.6])
     assert moved([0.0, 1.0], keep_range=1) < 0.3 * moved([0.0, 1.0])

@@ -66,6 +66,7 @@ class AlbumSolver:
 
         def corrected() -> tuple[list[AlbumStage], Floats]:
             stages, leads = steps.correct(evidence, network, minimum, targets, is_pinned, options)
+            stages = [steps.restrain_field(each, Sliders(keep_look, keep_range)) for each in stages]
             if options.min_change:
                 stages = steps.drop_negligible(stages, evidence.photos, options.min_change)
             return stages, leads

@@ -167,6 +167,16 @@ def correct(
     return [shading, *stages] if shading else stages, targets.leads
 
 
+def restrain_field(stage: AlbumStage, sliders: Sliders) -> AlbumStage:
+    """A field would else make up for what the sliders withheld from the curves."""
+    if not isinstance(stage, GainField):
+        return stage
+    shares = np.full((stage.values.shape[-2], 1), 1.0 - sliders.keep_look)  # for each level
+    if len(shares) > 1:
+        shares[[0, -1]] *= 1 - sliders.keep_range
+    return GainField(1 + shares * (stage.values - 1))
+
+
 def drop_negligible(
     stages: Sequence[AlbumStage], photos: AlbumPhotos, limits: tuple[float, float]
 ) -> list[AlbumStage]:
