@@ -112,7 +112,9 @@ def flight_lines():
         ("22 frames, no tilt, exposures ±0.3 stop", line, (0, 0), 0.3),
         ("3 lines of 13, 0.2 stop across and 0.15 down", block, (0.2, -0.15), 0),
     ):
-        stops = np.random.default_rng(0).normal(0, noise, len(corners)) * np.sign(range(len(corners)))
+        stops = np.random.default_rng(0).normal(0, noise, len(corners)) * np.sign(
+            range(len(corners))
+        )
         truths, frames = (flight(ground, corners, tilt, each) for each in (0, stops))
         with warnings.catch_warnings(action="ignore", category=sl.LeftAloneWarning):
             results = [

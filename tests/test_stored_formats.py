@@ -1,6 +1,7 @@
 """Files of each released format version, spelt out so that no change to a writer moves them."""
 
 import base64
+import hashlib
 import json
 import zlib
 from unittest import mock
@@ -13,6 +14,7 @@ from samelight.constancy import FlowModel
 from samelight.edits.file import StoredEdits
 from samelight.output.result_file import read_result
 from samelight.prediction.matchability import Matchability
+from tests.helpers import read_image, write_image
 
 PHOTOS = [
     {"name": "a.jpg", "pinned": True},
@@ -48,6 +50,27 @@ def test_a_result_of_version_1(stored):
         [0.299**2, 0.399, 0.299],
         atol=1e-6,
     )
+
+
+CURVES = {"kind": "curves", "values": [[0, 1.4, 1, 0.7], [0.02, 1, 1.1, 0.8], [0, 0.8, 1, 1.3]]}
+VIVID = {"kind": "saturation", "values": 1.15}
+
+
+@pytest.mark.parametrize(
+    ("stages", "digest"),  # of the pixels that the first release wrote
+    [
+        ([CURVES], "e24faaf37b26f5c5"),
+        ([VIVID, CURVES], "f01aa6ecbc1df5f8"),
+        ([VIVID, CURVES, VIVID], "566666677f1eb1ff"),
+    ],
+)
+def test_a_result_of_version_1_gives_the_same_pixels(stored, tmp_path, stages, digest):
+    colors = np.uint8(4 * np.indices((64, 64, 64)).T.reshape(512, 512, 3))
+    record = {"name": "a.png", "outcome": "corrected", "correction": stages}
+    result = stored(pairs_tried=0, photos=[record], links=[])
+    photo = write_image(tmp_path / "in/a.png", colors)
+    sl.apply(result, photo, check=False).save(tmp_path / "out")
+    assert hashlib.sha256(read_image(tmp_path / "out/a.png").tobytes()).hexdigest()[:16] == digest
 
 
 def test_edits_of_version_1(stored, photos):

@@ -45,10 +45,14 @@ def test_false_links_are_rejected():
     assert rendered(curves_of(solution), cameras).std(axis=0).mean() < 2
 
 
-def test_a_reference_reaches_the_end_of_a_chain():
+@pytest.mark.parametrize(
+    ("preset", "noise"),
+    [("survey", 1.5), ("default", 0.5)],  # the default follows fully only where links are exact
+)
+def test_a_reference_reaches_the_end_of_a_chain(preset, noise):
     pairs = np.array([(a, b) for a in range(50) for b in range(a + 1, min(a + 4, 50))])
-    links, palettes, cameras = simulated_links(np.random.default_rng(1), pairs)
-    tones = rendered(curves_of(solved(links, palettes, pinned=[0])), cameras)
+    links, palettes, cameras = simulated_links(np.random.default_rng(1), pairs, noise)
+    tones = rendered(curves_of(solved(links, palettes, preset, pinned=[0])), cameras)
     before = 255 * splines.evaluate(cameras, TONES)
     assert abs(tones - tones[0])[-10:].mean() < 0.3 * abs(before - before[0])[-10:].mean()
 

@@ -73,9 +73,11 @@ def test_given_point_matches_replace_matching():
         [reference, relight(truth, [-1, -0.7, -0.4])],
         (np.stack([x, y], axis=1), places[y, x]),
     )
-    album = sl.Album(pair, matches={(1, 0): points})
+    # As a 3D pipeline would. Points on texture make no exact link, so the default would hold back.
+    album = sl.Album(pair, matches={(1, 0): points}, preset="survey")
     album.pin(0)
     assert album.solve().pairs_matched == 0
+    assert [link.kind for link in album.solve().links] == ["given"]
     assert difference(album.solve().images()[1], truth) < 1.5
     with pytest.raises(ValueError, match=r"\(N, 2\)"):
         sl.Album(pair, matches={(1, 0): (points[0], points[1][:5])})

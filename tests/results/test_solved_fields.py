@@ -41,6 +41,10 @@ def solve(photos):
     return album.solve()
 
 
+def by_twins(correction, image):
+    return np.uint8(np.rint(255 * apply_stages(correction.stages, image / 255).clip(0, 1)))
+
+
 def write_turned(path, image, orientation):
     exif = PIL.Image.Exif()
     exif[274] = orientation
@@ -68,7 +72,7 @@ def result(flared_views):
 def expected(result, flared_views):
     """The flared view after its stages, by their twins in NumPy."""
     correction, image = result[1].correction, flared_views[1]
-    corrected = np.uint8(np.rint(255 * apply_stages(correction.stages, image / 255).clip(0, 1)))
+    corrected = by_twins(correction, image)
     # Any output that loses the field, or turns it, must fail the limits below.
     assert difference(correction.averaged().apply(image), corrected) > 2 * SAME
     return corrected
@@ -107,8 +111,11 @@ def test_files_in_every_orientation(flared_views, expected, orientation, tmp_pat
 def test_files_in_other_profiles(flared_views, expected, name, tmp_path):
     profile, folder = PROFILES[name], write_album(tmp_path / "in", flared_views)
     write_image(folder / "1.png", convert(flared_views[1], SRGB, profile), icc_profile=profile)
-    solve(folder).save(tmp_path / "out", report=False)
-    assert difference(convert(read_image(tmp_path / "out/1.png"), profile, SRGB), expected) < SAME
+    result = solve(folder)
+    result.save(tmp_path / "out", report=False)
+    found = convert(read_image(tmp_path / "out/1.png"), profile, SRGB)
+    assert difference(found, by_twins(result[1].correction, flared_views[1])) < SAME
+    assert difference(found, expected) < 2 * SAME  # its pixels were rounded twice more
 
 
 @pytest.mark.parametrize("channels", [0, slice(None)], ids=["grey", "grey as RGB"])
