@@ -65,3 +65,10 @@ def test_a_retouched_file_stays_protected_after_its_release(photos, views, tmp_p
     album.release(0)
     with pytest.raises(sl.SamelightError, match="one of the originals"):
         album.solve().save(tmp_path / "out", overwrite=True)
+
+
+def test_the_steps_need_no_options_or_workers(views):
+    collection = pipeline.collect(views[1][:2])
+    problem = pipeline.set_up(pipeline.link(pipeline.describe(collection.photos)))
+    fixed = pipeline.render(pipeline.solve(collection, problem, Choices().with_pin(0)))
+    np.testing.assert_array_equal(fixed, sl.harmonize(views[1][:2], 0))

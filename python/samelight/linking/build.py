@@ -20,7 +20,7 @@ from samelight.prediction.candidates import all_pairs
 from samelight.prediction.features import pair_features
 from samelight.prediction.matchability import Examples
 from samelight.prediction.photo_features import PhotoFeatures
-from samelight.workers import Workers
+from samelight.workers import ALL_CORES, Workers
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +33,11 @@ class MatchGraph:
     notes: Sequence[str] = ()  # on pairs that could not be compared
 
 
-def link(described: DescribedPhotos, options: LinkOptions, workers: Workers) -> MatchGraph:
+def link(
+    described: DescribedPhotos, options: LinkOptions | None = None, workers: Workers = ALL_CORES
+) -> MatchGraph:
     """Finds what the photos share."""
+    options = options or LinkOptions()  # which reads the shipped model
     features, errors = described.features, described.errors
     names = [photo.name for photo in described.photos]
     with closing(described.prepared), closing(Cache(enabled=described.use_cache)) as cache:

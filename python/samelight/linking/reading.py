@@ -14,7 +14,7 @@ from samelight.linking.prepared import PreparedPhotos
 from samelight.photos.info import PhotoInfo
 from samelight.photos.photo import Photo
 from samelight.prediction.photo_features import PhotoFeatures, features_of
-from samelight.workers import Workers
+from samelight.workers import ALL_CORES, Workers
 
 Info = TypeVar("Info", bound=PhotoInfo)
 
@@ -31,7 +31,7 @@ class DescribedPhotos:
 
 
 def describe(
-    photos: Sequence[Photo], workers: Workers, *, use_cache: bool = True
+    photos: Sequence[Photo], workers: Workers = ALL_CORES, *, use_cache: bool = True
 ) -> DescribedPhotos:
     """Reads each photo and keeps what linking needs. Arrays stay out of cache and executor."""
     are_files, prepared = photos[0].path is not None, PreparedPhotos()
