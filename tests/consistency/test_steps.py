@@ -18,7 +18,6 @@ from samelight.consistency.mean_look import restore_mean_look
 from samelight.consistency.presets import DEFAULT, in_one_light
 from samelight.consistency.prior import Sliders
 from samelight.consistency.protection import protect
-from samelight.consistency.sequence import SequenceOptions, keep_slow_changes
 from samelight.consistency.solver import AlbumSolver
 from samelight.edits.edit import Edit
 from samelight.workers import Workers
@@ -118,16 +117,6 @@ def test_protection_holds_both_ends_unless_a_reference_leads_through_exact_links
     assert safe[3, 0] > 0.11 and safe[3, 2] > 0.99 and safe[4, 1] < 0.93
     led = protect(gains(factors), network, DEFAULT.protection, follows=np.ones(30, bool))
     assert splines.evaluate(led, [0.2])[0, 3, 0] < 0.095
-
-
-def test_a_sequence_loses_its_flicker_and_keeps_its_fade():
-    fade = np.linspace(1, 0.6, 80)
-    exposures = fade * np.exp(np.random.default_rng(0).normal(0, 0.05, 80))
-    curves, _ = keep_slow_changes(
-        gains(np.tile(1 / exposures, (3, 1))), np.ones(80), np.zeros(80, int), SequenceOptions()
-    )
-    shown = splines.evaluate(curves[0], 0.5 * exposures[:, None])[:, 0]
-    assert abs(shown - 0.5 * fade).max() < 0.015
 
 
 def test_a_change_too_small_to_see_is_dropped():

@@ -109,7 +109,7 @@ def matchability_kind(name: str) -> str:
 
 
 def for_sequence(options: SolveOptions) -> SolveOptions:
-    """Solving again for a reference would level slow changes. A frame left alone would flicker."""
+    """Frames have no common look. One that was left alone, or had its own field, would flicker."""
     if not options.references:
         raise SamelightError("The paper's model has no sequence mode.")
     return replace(
@@ -118,9 +118,7 @@ def for_sequence(options: SolveOptions) -> SolveOptions:
         drift=None,
         look=None,
         gain_field=None,
-        protection=options.protection and replace(options.protection, limits=LOOSE),
         sequence=SequenceOptions(),
-        references=ReferenceOptions(leak=None),
         min_change=None,
     )
 

@@ -28,6 +28,10 @@ class PropagationOptions:
     relative_overlaps: tuple[float, float] = (0.17, 0.4)
     leak_exponent: float = 4  # spreads the change from local to global evenly over the slider
 
+    def leak(self, reach: float) -> float:
+        """How fast an edit fades with each step from its photo. Not at all from a reach of 0.5."""
+        return float(max(0, 1 - 2 * reach) ** self.leak_exponent)
+
 
 def harmonic_shares(network: Network, references: Flags, leak: float = 0) -> Floats:
     """(photos, references): 1 at a reference, 0 at the others, and smooth in between.
@@ -57,8 +61,7 @@ def edit_shares(
     Above a reach of 0.5 weak ties matter less and less. Below, every step costs, as in the paper.
     """
     references, count = edited | pinned, len(edited)
-    leak = max(0, 1 - 2 * reach) ** options.leak_exponent
-    shares = harmonic_shares(network, references, leak)[:, edited[references]]
+    shares = harmonic_shares(network, references, options.leak(reach))[:, edited[references]]
     graph = _core.Neighbours(count, network.pairs, _ties(network.pairs, overlaps, count, options))
     weakest = np.stack([graph.widest_paths(int(index)) for index in np.flatnonzero(edited)], axis=1)
     passed = np.interp(weakest, options.ties, [0, 1])

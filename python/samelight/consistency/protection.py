@@ -59,9 +59,14 @@ def protect(targets: Floats, priors: Floats, network: Network, limits: Limits) -
     )
     curves = targets + changes.reshape(count, 3, -1).swapaxes(0, 1)
     tones = splines.evaluate(curves, splines.CONTROL_POINTS)
+    return keeping_white(tones, limits.keeps_white(curves))
+
+
+def keeping_white(tones: Floats, shares: Floats) -> Floats:
+    """Fine splines through `tones`, whose lowered white rises back by each photo's share."""
     ramp = np.clip(1 - (1 - splines.CONTROL_POINTS) / _WHITE_RAMP, 0, 1) ** 2
-    tones += limits.keeps_white(curves)[:, None] * np.maximum(0, 1 - tones[..., -1:]) * ramp
-    return splines.monotone_through(tones)
+    lift = shares[:, None] * np.maximum(0, 1 - tones[..., -1:])
+    return splines.monotone_through(tones + lift * ramp)
 
 
 def least_saturations(curves: Floats, network: Network, limits: Limits) -> Floats:

@@ -1,55 +1,81 @@
-"""Timelapses and video frames: flicker goes, and slow changes such as a sunset stay."""
+"""Timelapses and video frames: flicker goes, and real changes such as a sunset or a fade stay.
 
-from dataclasses import dataclass
+Each frame goes not to a common look, but to the trend of the frames around it. That is a look which
+real frames have, so it needs no limits. Limits that held one frame back would be flicker again.
+"""
+
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from samelight._types import Floats, Indices
+from samelight._types import Flags, Floats
 from samelight.color import splines
+from samelight.color.spaces import LUMA
+from samelight.color.splines import CONTROL_POINTS as X
+from samelight.color.stages import Curves, Saturation
+from samelight.consistency.network import Network
+from samelight.consistency.protection import keeping_white
+from samelight.consistency.solution import AlbumStage
+from samelight.consistency.trend import Trend, TrendOptions
 
 
 @dataclass(frozen=True, kw_only=True)
 class SequenceOptions:
-    # Frames: of the Gaussian window. Leave-one-out error picks the widest that real changes allow.
-    widths: tuple[int, ...] = (10, 20, 40, 80)
+    trend: TrendOptions = field(default_factory=TrendOptions)
+    quantiles: tuple[float, ...] = (0.25, 0.5, 0.75)  # of a group's tones, which show its changes
+    pixels: int = 64  # of each frame, to find them
+    chroma: float = 0.05  # tones: that of a usual colour, by which a change of saturation counts
+    # Frames. A smaller group, such as the blank frames of a fade, is part of the shot beside it.
+    shortest_shot: int = 8
 
 
-def keep_slow_changes(
-    curves: Floats, saturations: Floats, groups: Indices, options: SequenceOptions
-) -> tuple[Floats, Floats]:
-    """Takes each frame not to the common look, but to the trend of the frames around it."""
-    responses = splines.invert(curves, splines.CONTROL_POINTS).swapaxes(0, 1)
-    logs = np.log(saturations)
-    for group in np.flatnonzero(np.bincount(groups) > 2):
-        frames = np.flatnonzero(groups == group)
-        middle = responses[frames, :, responses.shape[2] // 2]
-        width = min(options.widths, key=lambda each: _leave_one_out_error(middle, each))
-        values = responses[frames].reshape(len(frames), -1)
-        responses[frames] = _trend(values, width)[0].reshape(-1, *responses.shape[1:])
-        logs[frames] -= _trend(logs[frames, None], width)[0][:, 0]
-    trends = splines.monotone_through(responses.swapaxes(0, 1))
-    steadied = splines.through(splines.evaluate(trends, splines.evaluate(curves, splines.GRID)))
-    is_run = (np.bincount(groups) > 2)[groups]
-    return np.where(is_run[:, None], steadied, curves), np.exp(logs)
+def steady(
+    curves: Floats,
+    network: Network,
+    pinned: Flags,
+    shares: Floats,
+    options: SequenceOptions,
+    *,
+    keeps_exposure: bool,
+) -> list[AlbumStage]:
+    """Each frame's stages, from `curves` that level its group, and its `shares` of the references.
+
+    A reference moves the trend, so that it passes through that frame as it is.
+    """
+    order = np.argsort(network.groups, kind="stable")
+    back = np.argsort(order)
+    responses, logs = splines.invert(curves, X).swapaxes(0, 1), np.log(network.saturations)
+    signs = np.column_stack([_typical_tones(curves, network, options), options.chroma * logs])
+    trend = Trend(signs[order], network.groups[order], options.trend)
+    # As a change, so that a frame which lies on the trend stays exactly as it is.
+    flicker = responses - trend.of(responses[order])[back]
+    tones = X - _at(splines.evaluate(curves, X), flicker.swapaxes(0, 1))
+    logs = logs - trend.of(logs[order])[back]
+    has_white = trend.running_median(network.has_white[order], options.trend.brief_radius)[back]
+
+    # A reference's look is what takes its own result back to the original.
+    looks = splines.invert(splines.monotone_through(tones[:, pinned]), X)
+    tones = tones + _at(tones, shares @ (looks - X))
+    has_white += shares @ (network.has_white - has_white)[pinned]
+    if keeps_exposure:
+        tones -= np.tensordot(LUMA, tones, 1) - X
+    steadied = keeping_white(tones, np.minimum(network.has_white, has_white))
+    stages: list[AlbumStage] = [
+        Saturation(np.exp(logs)),
+        Curves(network.keeping_grays(steadied).swapaxes(0, 1)),
+        Saturation(np.where(network.photos.is_gray, 1, np.exp(shares @ -logs[pinned]))),
+    ]
+    return [stage.weakened(np.where(pinned, 0.0, 1.0)) for stage in stages]
 
 
-def _trend(values: Floats, width: float) -> tuple[Floats, Floats]:
-    """Local linear regression, which follows a fade to its very ends, and each frame's leverage."""
-    count, reach = len(values), int(3 * width)
-    offsets = np.arange(reach, -reach - 1, -1.0)
-    size = count + 2 * reach
-
-    def moment(series: Floats, power: int) -> Floats:
-        kernel = np.fft.rfft(offsets**power * np.exp(-0.5 * (offsets / width) ** 2), size)
-        return np.fft.irfft(np.fft.rfft(series, size, axis=0) * kernel[:, None], size, axis=0)[
-            reach:-reach
-        ]
-
-    s0, s1, s2 = (moment(np.ones((count, 1)), power) for power in range(3))
-    determinant = s0 * s2 - s1**2
-    return (s2 * moment(values, 0) - s1 * moment(values, 1)) / determinant, s2 / determinant
+def _typical_tones(curves: Floats, network: Network, options: SequenceOptions) -> Floats:
+    """(frames, any): how each frame shows the same few colours of its group."""
+    pixels = splines.evaluate(curves, network.photos.pixels(options.pixels).transpose(2, 0, 1))
+    typical = network.group_means(np.quantile(pixels, options.quantiles, axis=2).T)
+    return np.hstack(list(splines.invert(curves, typical.swapaxes(0, 1))))
 
 
-def _leave_one_out_error(values: Floats, width: float) -> float:
-    trend, leverage = _trend(values, width)
-    return float(np.mean(((values - trend) / (1 - leverage)) ** 2))
+def _at(tones: Floats, changes: Floats) -> Floats:
+    """The `changes`, which are given at the control points, at other tones."""
+    slopes = np.diff(changes) / np.diff(X)
+    return splines.evaluate(np.concatenate([changes[..., :1], slopes], axis=-1), tones)

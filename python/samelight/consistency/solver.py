@@ -16,7 +16,6 @@ from samelight.consistency.evidence import AlbumPhotos, Evidence
 from samelight.consistency.network import Network
 from samelight.consistency.presets import SolveOptions
 from samelight.consistency.prior import Sliders
-from samelight.consistency.propagation import edit_shares
 from samelight.consistency.solution import AlbumStage, Solution
 from samelight.consistency.targets import Targets
 from samelight.linking.links import Links
@@ -72,8 +71,7 @@ class AlbumSolver:
             return stages, leads
 
         def shares() -> Floats:
-            overlaps = evidence.links.weights[network.used]
-            return edit_shares(network, overlaps, is_edited, is_pinned, reach, options.propagation)
+            return steps.share_edits(network, is_edited, is_pinned, reach, options)
 
         problem = frozenset(left_out), frozenset(cuts), keep_look, keep_range
         network, minimum, targets = self._kept("automatic", problem, automatic)

@@ -17,16 +17,17 @@ from samelight.consistency.drift import remove_drift
 from samelight.consistency.energy import Energy, Minimum
 from samelight.consistency.evidence import AlbumPhotos, Evidence
 from samelight.consistency.field import fit_fields
+from samelight.consistency.keyframes import keyframe_edit_shares, keyframe_shares, shots_of
 from samelight.consistency.limits import Limits
 from samelight.consistency.mean_look import aim_at_mean_look
 from samelight.consistency.network import Network
 from samelight.consistency.presets import SolveOptions
 from samelight.consistency.prior import Sliders, photo_weights, prior_forms, white_presence
-from samelight.consistency.propagation import harmonic_shares
+from samelight.consistency.propagation import edit_shares, harmonic_shares
 from samelight.consistency.protection import least_saturations, protect
 from samelight.consistency.references import follow_references
 from samelight.consistency.saturation import solve_saturations
-from samelight.consistency.sequence import keep_slow_changes
+from samelight.consistency.sequence import steady
 from samelight.consistency.shading import fit_shading
 from samelight.consistency.solution import AlbumStage
 from samelight.consistency.targets import Targets
@@ -108,13 +109,8 @@ def minimise(network: Network, sliders: Sliders, options: SolveOptions) -> tuple
 
 
 def finish(network: Network, minimum: Minimum, options: SolveOptions) -> tuple[Network, Minimum]:
-    """Takes back what changes only slowly from photo to photo, which is real or else a bias."""
+    """Takes back the cast that changes only slowly from photo to photo, which is a bias."""
     curves = minimum.curves
-    if options.sequence:
-        curves, saturations = keep_slow_changes(
-            curves, network.saturations, network.groups, options.sequence
-        )
-        network = replace(network, saturations=saturations)
     if options.drift:
         curves = network.keeping_grays(remove_drift(curves, network, options.drift))
     return network, replace(minimum, curves=_invertible(curves, options))
@@ -141,6 +137,13 @@ def correct(
     options: SolveOptions,
 ) -> tuple[list[AlbumStage], Floats]:
     """Each photo's stages, as near its target as does it no harm, and how far it set the look."""
+    if options.sequence:
+        shares = keyframe_shares(shots_of(network.groups, options.sequence.shortest_shot), pinned)
+        keeps = bool(options.protection and options.protection.keeps_exposure)
+        steadied = steady(
+            minimum.curves, network, pinned, shares, options.sequence, keeps_exposure=keeps
+        )
+        return steadied, targets.leads
     shares = harmonic_shares(network, pinned)
     if not options.references:
         targets = Targets.of(minimum.energy.minimise(pinned=pinned))
@@ -175,6 +178,16 @@ def restrain_field(stage: AlbumStage, sliders: Sliders) -> AlbumStage:
     if len(shares) > 1:
         shares[[0, -1]] *= 1 - sliders.keep_range
     return GainField(1 + shares * (stage.values - 1))
+
+
+def share_edits(
+    network: Network, edited: Flags, pinned: Flags, reach: float, options: SolveOptions
+) -> Floats:
+    """(photos, edits): how much of each edit every photo takes."""
+    if options.sequence:
+        shots = shots_of(network.groups, options.sequence.shortest_shot)
+        return keyframe_edit_shares(shots, edited, pinned, reach, options.propagation.leak(reach))
+    return edit_shares(network, network.overlaps, edited, pinned, reach, options.propagation)
 
 
 def drop_negligible(

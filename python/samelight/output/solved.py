@@ -44,7 +44,7 @@ class Solved:
         alone = self._why_alone(index) if group is None else None
         if self.solution.references[index]:
             return PhotoResult(name, "reference", correction, alone, group)
-        if alone:
+        if alone and not correction.stages:  # a blank frame still takes its shot's keyframes
             return PhotoResult(name, "unlinked", reason=alone)
         reason = None if correction.stages else Reason.NO_CHANGE
         return PhotoResult(name, "corrected", correction, reason, group)
