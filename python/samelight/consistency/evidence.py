@@ -34,7 +34,7 @@ class AlbumPhotos:
     """What the solver knows of each photo apart from its links."""
 
     palettes: Bytes  # (photos, samples, 3): an even sample of its pixels
-    is_gray: Flags
+    is_gray: Flags  # black and white, to which the solver adds the toned: they follow only in tone
     brackets: Floats  # stops: its deliberate offset within an exposure bracket
     frames: Frames | None = None  # None if the places of samples mean nothing
 

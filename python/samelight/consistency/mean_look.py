@@ -48,7 +48,8 @@ def aim_at_mean_look(curves: Floats, network: Network, options: MeanLookOptions)
     def mean_quantiles(pixels: Floats) -> Floats:
         tones = np.sort(pixels @ LUMA, axis=1)
         quantiles = tones[:, (np.array(options.quantiles) * tones.shape[1]).astype(int)]
-        return sum_at(groups, quantiles, groups.max() + 1) / np.bincount(groups)[:, None]
+        sums = sum_at(groups, quantiles * network.authority[:, None], groups.max() + 1)
+        return sums / np.bincount(groups, network.authority)[:, None]
 
     pixels = network.photos.pixels(options.pixels)
     corrected = Curves(curves.swapaxes(0, 1)).on_colors(

@@ -15,6 +15,7 @@ from samelight.consistency.references import ReferenceOptions
 from samelight.consistency.saturation import SaturationOptions
 from samelight.consistency.sequence import SequenceOptions
 from samelight.consistency.shading import ShadingOptions
+from samelight.consistency.toning import ToningOptions
 from samelight.consistency.vetting import VettingOptions
 from samelight.consistency.vignetting import VignettingOptions
 from samelight.consistency.weights import WeightOptions
@@ -27,6 +28,7 @@ class SolveOptions:
     # Of a link's weight, the share that is spread over all tones; the rest goes to those that it
     # sampled. None is the paper's pair fit.
     uniform_share: float | None = 0.1
+    toning: ToningOptions | None = field(default_factory=ToningOptions)
     vetting: VettingOptions | None = field(default_factory=VettingOptions)
     shading: ShadingOptions | None = field(default_factory=ShadingOptions)
     weights: WeightOptions | None = field(default_factory=WeightOptions)  # None: the overlaps
@@ -53,6 +55,7 @@ DEFAULT = SolveOptions()
 # Equations 2, 3 and 6 of HaCohen et al. 2013, read as L = 255 on intensities from 0 to 1.
 PAPER = SolveOptions(
     uniform_share=None,
+    toning=None,
     vetting=None,
     shading=None,
     weights=None,
@@ -88,6 +91,7 @@ SURVEY = SolveOptions(
 
 # Overlaps are given, not guessed, and seams must vanish even where that takes a tone far.
 PANORAMA = SolveOptions(
+    toning=None,
     vetting=None,
     prior=PriorOptions(min_white_share=float("inf")),  # one side's white would show as a seam
     look=MeanLookOptions(),
@@ -115,6 +119,7 @@ def for_sequence(options: SolveOptions) -> SolveOptions:
     return replace(
         options,
         shading=None,
+        toning=None,  # the trend holds against one odd frame, and a fade to grey must be seamless
         drift=None,
         look=None,
         gain_field=None,

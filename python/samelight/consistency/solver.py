@@ -1,6 +1,7 @@
 """Runs the steps of a solve, each only when what it depends on has changed."""
 
 from collections.abc import Callable, Mapping, Set
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -9,6 +10,7 @@ from samelight._graphs import Pair
 from samelight._types import Flags, Floats
 from samelight.color import splines
 from samelight.color.correction import Correction
+from samelight.color.spaces import LUMA
 from samelight.color.stages import Curves, Saturation
 from samelight.consistency import steps
 from samelight.consistency.energy import Minimum
@@ -18,6 +20,7 @@ from samelight.consistency.presets import SolveOptions
 from samelight.consistency.prior import Sliders
 from samelight.consistency.solution import AlbumStage, Solution
 from samelight.consistency.targets import Targets
+from samelight.consistency.toning import find_toned
 from samelight.linking.links import Links
 from samelight.workers import Workers
 
@@ -30,6 +33,10 @@ class AlbumSolver:
     def __init__(
         self, links: Links, photos: AlbumPhotos, options: SolveOptions, workers: Workers
     ) -> None:
+        self._is_toned = np.zeros(len(photos), bool)
+        if options.toning:
+            self._is_toned = find_toned(links, photos, options.toning)
+            photos = replace(photos, is_gray=photos.is_gray | self._is_toned)
         self._evidence = Evidence(links, photos, options.uniform_share, workers)
         self._options = options
         self._last: dict[str, tuple[object, Any]] = {}  # each step's result, with what it is for
@@ -82,7 +89,10 @@ class AlbumSolver:
         )
         if looks:
             taken = self._kept("shares", (key, frozenset(looks), reach), shares)
-            stages = [*stages, *_edits(taken, [looks[index] for index in sorted(looks)], network)]
+            # A toned photo has colour to change, so its own edit applies in full.
+            tones_only = network.photos.is_gray & ~(self._is_toned & is_edited)
+            in_order = [looks[index] for index in sorted(looks)]
+            stages = [*stages, *_edits(taken, in_order, tones_only)]
         return Solution(
             tuple(stages),
             is_pinned | is_edited,
@@ -106,13 +116,13 @@ class AlbumSolver:
         return flags
 
 
-def _edits(shares: Floats, looks: list[Correction], network: Network) -> list[AlbumStage]:
-    """Each look is curves and then a saturation. Black-and-white photos take only its tones."""
+def _edits(shares: Floats, looks: list[Correction], tones_only: Flags) -> list[AlbumStage]:
+    """Each look is curves and then a saturation. Some photos take only its tones."""
     unchanged = splines.identity(splines.FINE_SEGMENTS)
     own_curves = np.stack([look.stages[0].values for look in looks], axis=1)
     curves = unchanged + shares @ (own_curves - unchanged)
     saturations = 1 + shares @ [look.stages[1].values - 1 for look in looks]
     return [
-        Curves(network.keeping_grays(curves).swapaxes(0, 1)),
-        Saturation(np.where(network.photos.is_gray, 1, saturations)),
+        Curves(np.where(tones_only[:, None], np.tensordot(LUMA, curves, 1), curves).swapaxes(0, 1)),
+        Saturation(np.where(tones_only, 1, saturations)),
     ]

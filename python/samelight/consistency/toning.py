@@ -1,0 +1,82 @@
+"""Finds the sepia, cyanotype, split-toned and heavily faded copies in an album.
+
+Such a photo's chroma is nearly a function of its luma. So is that of sand, or of any scene under
+sodium lamps: a photo is toned only if others show much more colour in the very same content.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from samelight._graphs import sum_at
+from samelight._types import Flags, Floats
+from samelight.color.spaces import LUMA
+from samelight.consistency.evidence import AlbumPhotos
+from samelight.linking.links import Links
+
+_CLIPPED = 250 / 255  # a channel that clips bends the colour, in a toned photo too
+_NOISE = 0.3 / 255  # of rounding to 8 bits
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToningOptions:
+    """Variety is the chroma that luma does not explain, over the spread of luma."""
+
+    # A toned photo has about the first, from noise. One with over the second has its colours.
+    varieties: tuple[float, float] = (0.025, 0.13)
+    # The most that it shows of the variety in a linked photo, at those two. Haze and dull weather
+    # leave over a half.
+    max_ratios: tuple[float, float] = (0.5, 0.4)
+    min_share: float = 0.5  # of its links, by overlap, that must say so
+    # A small, hard-compressed JPEG gives a toned photo up to this variety, as much as a dull day
+    # has. It is told from one by a ratio under this, in this share of its links.
+    max_noise: float = 0.06
+    sure_ratio: float = 0.22
+    sure_share: float = 0.19
+    knots: int = 13  # from black to white, of chroma as a function of luma
+    pixels: int = 512  # of each photo
+    samples: int = 128  # of each link
+
+
+def find_toned(links: Links, photos: AlbumPhotos, options: ToningOptions) -> Flags:
+    pixels = photos.pixels(options.pixels)
+    own = _variety(pixels, pixels.max(axis=2) < _CLIPPED, options)
+    is_suspect = (own < options.varieties[1]) & ~photos.is_gray
+    chosen = np.flatnonzero(is_suspect[links.pairs].any(axis=1))
+    pairs, step = links.pairs[chosen], links.colors.shape[1] // options.samples
+    colors = links.colors[chosen, ::step].swapaxes(1, 2) / 255
+    ratios = _ratios(colors, options)
+    has_less = ratios < np.interp(own, options.varieties, options.max_ratios)[pairs]
+    # Toned copies cannot vouch for each other, however many there are.
+    is_sure = (ratios < options.sure_ratio).astype(np.float64)
+    is_drained = sum_at(pairs, is_sure - options.sure_share, len(photos)) > 0
+    is_plain = photos.is_gray | (
+        own < np.where(is_drained, options.max_noise, options.varieties[0])
+    )
+    weights = links.weights[chosen, None] * ~is_plain[pairs[:, ::-1]]
+    votes = sum_at(pairs, weights * (has_less - options.min_share), len(photos))
+    return np.asarray(is_suspect & (votes > 0))
+
+
+def _ratios(colors: Floats, options: ToningOptions) -> Floats:
+    """(links, 2): each end's variety over the other's, once that has its histogram in each channel.
+
+    So a difference of exposure or cast does not count, however great.
+    """
+    is_usable = colors.max(axis=(1, 3))[:, None] < _CLIPPED
+    colors = np.where(is_usable[..., None], colors, 1)
+    matched = np.empty_like(colors)
+    ranks = np.argsort(colors, axis=2, kind="stable")
+    np.put_along_axis(matched, ranks, np.sort(colors[:, ::-1], axis=2), axis=2)
+    return _variety(colors, is_usable, options) / _variety(matched[:, ::-1], is_usable, options)
+
+
+def _variety(colors: Floats, is_usable: Flags, options: ToningOptions) -> Floats:
+    """Of each set of colours, (..., samples, 3)."""
+    lumas, usable = (colors @ LUMA)[..., None], is_usable[..., None]
+    hats = usable * np.maximum(0, 1 - abs(lumas * (options.knots - 1) - np.arange(options.knots)))
+    chroma = usable * (colors - lumas)
+    toning = np.linalg.solve(hats.mT @ hats + 1e-6 * np.eye(options.knots), hats.mT @ chroma)
+    squares = ((chroma - hats @ toning) ** 2).mean(axis=-1).sum(axis=-1)
+    unexplained = np.sqrt(squares / np.maximum(is_usable.sum(axis=-1), 1) + _NOISE**2)
+    return np.asarray(unexplained / (lumas.std(axis=(-2, -1)) + _NOISE))
