@@ -54,7 +54,7 @@ Array<float> fields(const Array<std::int64_t>& pairs, const Array<float>& sample
                     const Array<double>& stiffness, const Array<double>& lower,
                     const Array<double>& upper, const Array<double>& least_slopes, int side,
                     Pair value, Pair gradient, Pair level_gradient, Pair outlier_scale,
-                    float offset, int rounds, int iterations) {
+                    float max_steepening, float offset, int rounds, int iterations) {
   require_finite(stiffness, "the stiffness", {kAny});
   require_shape(lower, "the bounds", {kAny, kAny, 3});
   const py::ssize_t photos = stiffness.size(), levels = lower.shape(1);
@@ -72,6 +72,7 @@ Array<float> fields(const Array<std::int64_t>& pairs, const Array<float>& sample
                      lanes_of(gradient),
                      lanes_of(level_gradient),
                      lanes_of(outlier_scale),
+                     max_steepening,
                      offset,
                      rounds,
                      iterations,
@@ -91,8 +92,8 @@ void bind_album(py::module_& module) {
   module.def("solve_coupled_qps", coupled_qps, "pairs"_a, "diagonal"_a, "off_diagonal"_a,
              "normals"_a, "offsets"_a, "is_held"_a, "tolerance"_a, "max_sweeps"_a);
   module.def("fit_fields", fields, "pairs"_a, "samples"_a, "stiffness"_a, "lower"_a, "upper"_a,
-             "least_slopes"_a, py::kw_only(), "side"_a, "value"_a, "gradient"_a, "level_gradient"_a,
-             "outlier_scale"_a, "offset"_a, "rounds"_a, "iterations"_a);
+             "least_slopes"_a, "side"_a, "value"_a, "gradient"_a, "level_gradient"_a,
+             "outlier_scale"_a, "max_steepening"_a, "offset"_a, "rounds"_a, "iterations"_a);
 }
 
 }  // namespace samelight::bindings

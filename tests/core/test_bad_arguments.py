@@ -44,6 +44,9 @@ def valid_arguments():
     graph, neighbours = _core.Graph(3, edges), _core.Neighbours(3, edges, weights)
     blocks = np.tile(np.eye(2), (3, 1, 1)), np.full((2, 2, 2), 0.1)
     ones = np.ones((3, 2))
+    coupled = np.tile(np.eye(21), (3, 1, 1)), np.full((2, 3, 7, 7), 0.01), rng.random((3, 21, 2))
+    places, bounds = rng.random((2, 9, 11), np.float32), np.full((3, 3, 3), 0.3)
+    grids = np.ones(3), -bounds, bounds, ones / 2, 3, *[(0.1, 0.1)] * 4
     return {
         "instruction_sets": [],
         "return_freed_memory": [],
@@ -76,6 +79,8 @@ def valid_arguments():
         "Graph": [3, edges, 1e7],
         "BoxQp": [graph, *blocks],
         "BoxQp.solve": [_core.BoxQp(graph, *blocks), ones, -ones, ones],
+        "solve_coupled_qps": [edges, *coupled, ones, np.array([True, False, False]), 1e-3, 5],
+        "fit_fields": [edges, places, *grids, 0.2, 0.04, 2, 3],
         "solve_laplacian": [edges, weights, np.ones(3), ones],
         "connected_parts": [3, edges],
         "spanning_edges": [3, edges],

@@ -33,6 +33,9 @@ class Solver {
     for (int k = 0; k < 8; ++k) {
       steps_[k] = (k & 1) + (k >> 1 & 1) * fit.levels + (k >> 2) * fit.levels * fit.side;
     }
+    for (int level = 1; level < fit.levels; ++level) {
+      max_rises_.push_back(fit.max_steepening * std::log(tone(level) / tone(level - 1)));
+    }
     const std::size_t count = fit.samples.size() / fit.edges.size();
     for (std::size_t edge = 0; edge < fit.edges.size(); ++edge) {
       observe(fit.edges[edge], fit.samples.subspan(edge * count, count));
@@ -43,7 +46,7 @@ class Solver {
     Field g(size_, Lanes::Zero());
     for (int round = 0; round < fit_.rounds; ++round) {
       improve(g, round == 0 ? 2.0f : 1.0f);  // at first even inliers are far off
-      for (int i = size_ - 1; i >= 0; --i) g[i] = g[i].min(upper(g, i)).max(lower(i));
+      confine_to_bounds(g);
     }
     return g;
   }
@@ -183,26 +186,43 @@ class Solver {
     }
   }
 
+  // Too steep a rise lifts the darker node as far as it may go, and then lowers the lighter one.
+  void confine_to_bounds(Field& g) const {
+    for (int first = 0; first < size_; first += fit_.levels) {
+      const int last = first + fit_.levels - 1;
+      for (int i = last; i >= first; --i) {
+        if (i < last) g[i][0] = std::max(g[i][0], g[i + 1][0] - max_rises_[i - first]);
+        g[i] = g[i].min(upper(g, i)).max(lower(i));
+      }
+      for (int i = first; i < last; ++i) {
+        g[i + 1][0] = std::min(g[i + 1][0], g[i][0] + max_rises_[i - first]);
+        g[i + 1] = g[i + 1].max(lower(i + 1));
+      }
+    }
+  }
+
   int bound_of(int node) const { return node / per_photo_ * fit_.levels + node % fit_.levels; }
   const Lanes& lower(int node) const { return fit_.lower[bound_of(node)]; }
 
-  // Under a gain G that is linear in the tone y, the slope is G + (y + offset) G'. Where G falls,
-  // that is least at the lighter node.
   Lanes upper(const Field& g, int node) const {
     Lanes most = fit_.upper[bound_of(node)];
     const int level = node % fit_.levels, cells = fit_.levels - 1;
     if (level == cells) return most;
+    // Under a gain G that is linear in the tone y, the slope is G + (y + offset) G'. Where G
+    // falls, that is least at the lighter node.
     const float least = float(fit_.least_slopes[node / per_photo_ * cells + level]);
     const float lighter = std::exp(g[node + 1][0]);
-    const float gain =
-        lighter + (lighter - least) / (float(level + 1) + fit_.offset * float(cells));
+    const float gain = lighter + (lighter - least) / (tone(level + 1) * float(cells));
     most[0] = std::min(most[0], std::log(std::max(gain, kTiny)));
     return most;
   }
 
+  float tone(int level) const { return float(level) / float(fit_.levels - 1) + fit_.offset; }
+
   const FieldFit& fit_;
   int per_photo_, size_;
-  int steps_[8];  // from a cell's first node to each of its eight
+  int steps_[8];                  // from a cell's first node to each of its eight
+  std::vector<float> max_rises_;  // of g, from each level to the next
   std::vector<Observation> observations_;
 };
 

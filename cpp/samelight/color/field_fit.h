@@ -6,8 +6,7 @@
 // g is trilinear on a bilateral grid. Its luma, red - luma and blue - luma are three problems with
 // one sparsity, solved side by side by conjugate gradients. ω is a Cauchy weight, found in rounds,
 // between which the nodes that have reached a bound are held there. Beside its fixed bounds, a
-// node's luma may exceed that of the next lighter one only so far that the tones between keep a
-// slope.
+// node's luma is bounded by the levels next to it, so that tones neither merge nor tear apart.
 #pragma once
 
 #include <cstdint>
@@ -31,6 +30,7 @@ struct FieldFit {
   int side, levels;                       // of the grid
   Lanes value, gradient, level_gradient;  // α, β and γ
   Lanes outlier_scale;
+  float max_steepening;  // of g against the logarithm of luma
   float offset;
   int rounds, iterations;
 

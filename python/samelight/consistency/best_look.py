@@ -33,7 +33,7 @@ class BestLookOptions:
     softness: float = 0.02  # the difference in score that matters, so that near ties blend
     # The share of the way from the group's mean cast to that of its best photos. People expect some
     # warmth under lamps, and skin looks pallid without it.
-    neutralising: float = 0.4
+    neutralising: float = 0.33
     pixels: int = 64  # of each photo, as the tones of its group
     samples: int = 32  # of each link, among which to find the lightest
 

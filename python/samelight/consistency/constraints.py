@@ -16,8 +16,10 @@ from samelight.consistency.network import Network
 LEAST_SLOPE = 0.2  # so that a curve can still be inverted
 _CASTS = np.array([[1, 0, -1], [-0.5, 1, -0.5]])  # warmth, and tint from magenta to green
 _CHROMA = np.eye(3) - 1 / 3
-_SKIN_TONES = 0.25, 0.7  # darker ones show little colour, and lighter ones need a shoulder
+_SKIN_TONES = 0.15, 0.7  # darker ones show little colour, and lighter ones need a shoulder
 _LEAST_SKY_TONE = 0.4
+_BLUE_PER_WARMTH = 3  # a sky may lose this many times the warmth of a reference's highlights
+_WHITES = np.array([0.8, 0.95])
 _UNCLIPPED = 0.9  # a channel may always rise to this
 
 # Rows (photos, constraints, 3, parameters), and the least that each may give on a photo's curves.
@@ -31,15 +33,19 @@ def constraints_on(targets: Floats, network: Network, limits: Limits) -> Constra
     basis = splines.basis(colors.ravel()).reshape(*colors.shape, -1)
     absent = np.where(shares < limits.options.min_share, np.inf, 0)
     slack = absent + limits.known(colors @ LUMA)
+    lightest = swatches.lightest(limits.options.light_share)
+    lightest = lightest / (lightest.sum(axis=1, keepdims=True) + 1e-9)
+    casts = np.einsum("ibw,ibwc,kc->iwk", lightest, colors.reshape(*lightest.shape, 3), _CASTS)
     parts = [
         *_neither_sinks_nor_burns(
             colors, basis, absent if limits.options.keeps_exposure else slack, limits
         ),
+        _keeps_whites_light(limits),
         *_keeps_contrast(colors, basis, shares, slack, limits),
-        _keeps_unshared_color(colors, basis, network.shared_swatches, slack, limits),
+        _keeps_unshared_color(colors, basis, network.shared_swatches, casts, slack, limits),
         *_takes_no_tint(colors, basis, targets, slack, limits),
-        *_takes_no_cast(colors, basis, swatches.lightest(limits.options.light_share), limits),
-        _in_each_channel(-splines.basis([0]), -limits.value("max_black")),
+        *_takes_no_cast(basis, lightest, casts, limits),
+        _in_each_channel(-splines.basis([0]), -limits.value("max_black") - limits.fade),
         _in_each_channel(np.eye(splines.PARAMETERS)[1:], np.full((count, 1), LEAST_SLOPE)),
         _in_each_channel(-np.eye(splines.PARAMETERS)[1:], -limits.value("max_slope")),
     ]
@@ -60,6 +66,14 @@ def _neither_sinks_nor_burns(
     ]
 
 
+def _keeps_whites_light(limits: Limits) -> Constraints:
+    """A white collar or the white of an eye is too small to have a swatch."""
+    tones = np.tile(_WHITES, (len(limits.pinned), 1))
+    rows = LUMA[:, None] * splines.basis(_WHITES)[:, None]
+    least = limits.lowest(tones) - limits.follows[:, None]
+    return np.broadcast_to(rows, (len(tones), *rows.shape)), least
+
+
 def _keeps_contrast(
     colors: Floats, basis: Floats, shares: Floats, slack: Floats, limits: Limits
 ) -> list[Constraints]:
@@ -70,14 +84,14 @@ def _keeps_contrast(
     centred = tones - (shares * tones).sum(axis=1, keepdims=True)
     spread = np.sqrt((shares * centred**2).sum(axis=1, keepdims=True))
     covariance = np.einsum("is,iscp,c->icp", shares * centred, basis, LUMA)[:, None]
-    kept = limits.as_references(spread)
+    kept = limits.as_references(np.minimum(spread, limits.options.ample_contrast))
     is_warm = colors[..., 0] - colors[..., 2] > limits.options.skin_warmth * colors[..., 0]
     is_skin = is_warm & (tones > _SKIN_TONES[0]) & (tones < _SKIN_TONES[1])
     lumas = limits.value("skin_gamma")[..., None, None] * LUMA[:, None] * basis
     gammas = slopes * tones[..., None, None] - lumas
     return [
-        (gammas, -slack - ~is_skin),
-        (slopes, limits.value("slope", tones) * kept - slack),
+        (gammas, -slack - limits.fade - ~is_skin),
+        (slopes, limits.value("slope") * kept - slack),
         (
             covariance,
             np.minimum(limits.value("contrast") * kept * spread, limits.options.ample_contrast)
@@ -88,9 +102,12 @@ def _keeps_contrast(
 
 
 def _keeps_unshared_color(
-    colors: Floats, basis: Floats, shared: Floats, slack: Floats, limits: Limits
+    colors: Floats, basis: Floats, shared: Floats, casts: Floats, slack: Floats, limits: Limits
 ) -> Constraints:
-    """A blue sky stays blue when the wall in its shade is warmed."""
+    """A blue sky stays blue when the wall in its shade is warmed, unless its reference has none."""
+    # Where even a reference's cooler highlights are warm, that is its look.
+    warmth = limits.of_references(casts[:, 0, :1].clip(0, None) * limits.pinned[:, None])
+    slack = slack + warmth * _BLUE_PER_WARMTH
     chroma = colors @ _CHROMA
     size = np.linalg.norm(chroma, axis=2)
     rows = (chroma / (size[..., None] + 1e-9))[..., None] * basis
@@ -112,12 +129,10 @@ def _takes_no_tint(
 
 
 def _takes_no_cast(
-    colors: Floats, basis: Floats, lightest: Floats, limits: Limits
+    basis: Floats, weights: Floats, casts: Floats, limits: Limits
 ) -> list[Constraints]:
     """The lightest colours, cool and warm, go only towards neutral or a reference's cast."""
-    count, bands = lightest.shape[:2]
-    weights = lightest / (lightest.sum(axis=1, keepdims=True) + 1e-9)
-    casts = np.einsum("ibw,ibwc,kc->iwk", weights, colors.reshape(count, bands, 2, 3), _CASTS)
+    count, bands = weights.shape[:2]
     means = np.einsum("ibw,ibwcp->iwcp", weights, basis.reshape(count, bands, 2, 3, -1))
     rows = (means[:, :, None] * _CASTS[..., None]).reshape(count, 4, 3, -1)
     own = casts.reshape(count, 4)

@@ -56,6 +56,11 @@ class AlbumPhotos:
         return np.stack([np.quantile(tones, 0.25, axis=1), tones.mean(axis=1)], axis=1)
 
     @lazy
+    def blacks(self) -> Floats:
+        """The darkest luma in each palette."""
+        return np.asarray((self.pixels(_SWATCH_PIXELS // 4) @ LUMA).min(axis=1))
+
+    @lazy
     def exposure_scores(self) -> Floats:
         return well_exposedness(self.pixels(_SWATCH_PIXELS // 4) @ LUMA)
 

@@ -35,14 +35,19 @@ class FieldOptions:
     # On the mean square of the gain, of its gradient across the photo, and of that along luma,
     # where a photo's links weigh 1.
     value: tuple[float, float] = (4e-3, 2e-3)
-    gradient: tuple[float, float] = (1e-3, 7e-4)
-    level_gradient: tuple[float, float] = (3e-3, 5e-4)
+    gradient: tuple[float, float] = (6e-4, 7e-4)
+    level_gradient: tuple[float, float] = (3e-3, 3e-4)
     outlier_scale: tuple[float, float] = (0.1, 0.08)  # of a moved shadow, or a mismatch
     max_gain: tuple[float, float] = (0.4, 0.1)  # over a stop, and a strong cast
+    # What the field may add to a photo's gamma. More turns the grain of a wall into blotches.
+    max_steepening: float = 0.2
     # Tones. A photo whose samples differ from its partners' by less, on average, gets no field,
     # which could follow only noise and mismatches.
     agreement: float = 2.2 / 255
-    samples: int = 256  # of each link
+    # Of each link; and of a large group, so that it answers a cut at once. A quarter as many in
+    # each link cost about 0.1 ΔE.
+    samples: int = 256
+    max_samples: float = 150_000
     rounds: int = 3  # of reweighting
     iterations: int = 6  # in each. Twice as many gain about 0.01 ΔE
 
@@ -73,11 +78,13 @@ def fit_fields(
     def fit_group(links: Indices) -> None:
         # All the photos that get no field can share one grid of zeros.
         photos, ends = np.unique(stand_ins[pairs[links]], return_inverse=True)
-        samples = evidence.samples(network.used[links], options.samples, stages)
+        size = int(np.clip(options.max_samples / len(links), options.samples / 4, options.samples))
+        samples = evidence.samples(network.used[links], size, stages)
         logs = _core.fit_fields(
             ends.reshape(-1, 2),
             _packed(samples, network.weights[links]),
             *(each[photos] for each in by_photo),
+            max_steepening=options.max_steepening,
             offset=GAIN_OFFSET,
             **settings,
         )

@@ -14,9 +14,6 @@ from samelight.consistency.network import Network
 _LEVEL = 1 / 255
 # For each limit that is a pair: the tones between which it passes from one value to the other.
 _RANGES = {
-    "floor": (0.55, 0.8),
-    "slope": (0.55, 0.8),
-    "max_gain": (0.1, 0.18),
     "local_slope": (0.4, 0.6),
     "local_cast": (0.4, 0.8),
 }
@@ -26,39 +23,36 @@ _RANGES = {
 class HarmLimits:
     """What a photographer does not mind. A pair is for darker tones and for lighter ones."""
 
-    floor: tuple[float, float] = (0.91, 0.88)  # the share of itself that a tone keeps
+    floor: float = 0.91  # the share of itself that a tone keeps
     # A tone may rise to this one, or by this share of its distance from white. Higher, skin burns.
     ceiling: float = 0.76
     shoulder: float = 0.28
-    # In deep shadows, which hold little but noise and JPEG's blotches, and in lighter ones.
-    max_gain: tuple[float, float] = (2.0, 3.4)
+    max_gain: float = 2.9  # over three stops, beyond which shadows show only their noise
     max_black: float = 0.01  # tones. Higher looks like fog
     # The slope where a photo has content. Writing on a slide fades under about a half.
-    slope: tuple[float, float] = (0.75, 0.72)
+    slope: float = 0.74
     # The slope of log(new) on log(old) at skin tones, which keep that share of their colour.
     skin_gamma: float = 0.83
-    max_slope: float = 2.5  # in any channel. Steeper, a dim one turns its noise into blotches
+    max_slope: float = 2.3  # in any channel. Steeper, a dim one turns its noise into blotches
     contrast: float = 0.97  # the share of the spread of its tones that a photo keeps
     colourfulness: float = 1.0  # and of its colours, that a group keeps
-    unshared_color: float = (
-        0.75  # the share of its colour that a sky or screen keeps if no link shows it
-    )
+    unshared_color: float = 0.75  # the share of its colour that a sky keeps if no link shows it
     # Tones: the cast that its lightest colours may take on. The eye forgives warmth sooner.
-    new_warmth: float = 0.03
+    new_warmth: float = 0.04
     new_tint: float = 0.012
     # In any one place, after the gain field: the slope, and the logarithm of a new cast.
-    local_slope: tuple[float, float] = (0.3, 0.62)
+    local_slope: tuple[float, float] = (0.4, 0.65)
     local_cast: tuple[float, float] = (0.1, 0.04)
 
 
 # Only keeps content from sinking to black or burning to white.
 LOOSE = HarmLimits(
-    floor=(0.5, 0.4),
+    floor=0.45,
     ceiling=0.9,
     shoulder=0.6,
-    max_gain=(5, 5),
+    max_gain=5,
     max_black=1,
-    slope=(0.3, 0.2),
+    slope=0.25,
     contrast=0,
     skin_gamma=0,
     max_slope=5,
@@ -75,13 +69,10 @@ LOOSE = HarmLimits(
 class ProtectionOptions:
     limits: HarmLimits = field(default_factory=HarmLimits)
     keeps_exposure: bool = False  # then luma stays within a level
-    ample_contrast: float = (
-        0.235  # the spread of tones beyond which a backlit photo has some to spare
-    )
+    ample_contrast: float = 0.235  # the spread of tones from which a backlit photo can spare some
     skin_warmth: float = 0.15  # (red - blue) / red, from which a mid-tone may be skin of any shade
-    leaders_firmness: float = (
-        0.6  # the share of its leeway, in tone and cast, that the best photo gives up
-    )
+    leaders_firmness: float = 0.6  # the share of its leeway that the best photo gives up
+    natural_black: float = 0.04  # tones. A reference that is faded by less just has no shadows
     noise: float = 0.01  # tones: a change that is always allowed
     min_share: float = 0.004  # of a photo's pixels, for a swatch to matter: a small face
     light_share: float = 0.15  # of the pixels: the lightest, by which the eye judges a cast
@@ -125,7 +116,11 @@ class Limits:
         self.firmness = options.leaders_firmness * (leads * ~self.follows)[:, None]
         # Each link's share of the weight of each of its two photos, if it is exact.
         total = degrees(network.pairs, network.weights, len(pinned))[network.pairs]
-        self.exact_shares = (network.weights * network.is_exact)[:, None] / total
+        self._link_shares = network.weights[:, None] / total
+        self.exact_shares = self._link_shares * network.is_exact[:, None]
+        # How much lighter its references' black is than its own, as in a faded look.
+        blacks = network.photos.blacks[:, None]
+        self.fade = np.maximum(0, self.of_references(blacks) - blacks - options.natural_black)
 
     def value(self, name: str, tones: Floats | None = None) -> Floats:
         """One field of `HarmLimits` as a column or, for a pair, at the given tones."""
@@ -151,7 +146,7 @@ class Limits:
         if self.options.keeps_exposure:
             return tones - _LEVEL
         darker = self.as_references(self._network.photos.shadows_and_means)
-        floor = self.value("floor", tones)
+        floor = self.value("floor")
         floor = floor + (1 - floor) * self.firmness
         return np.asarray(floor * darker * tones - self.options.noise)
 
@@ -159,8 +154,7 @@ class Limits:
         if self.options.keeps_exposure:
             return tones + _LEVEL
         light = np.maximum(self.value("ceiling"), tones + self.value("shoulder") * (1 - tones))
-        gain = self.value("max_gain", tones)
-        return np.minimum(light, gain * (tones + self.options.noise))
+        return np.minimum(light, self.value("max_gain") * (tones + self.options.noise) + self.fade)
 
     def known(self, tones: Floats) -> Floats:
         """From 0 to 1: how well the exact links that a photo follows sampled these tones."""
@@ -171,7 +165,12 @@ class Limits:
 
     def keeps_white(self, curves: Floats) -> Floats:
         """From 0 to 1. Not if exact links show that white, corrected, to be a colour."""
-        network, shares = self._network, self.exact_shares * self.follows[self._network.pairs]
+        network, is_led = self._network, self._shares.any(axis=1)
+        # A reference asks for its look, so there a link need be only nearly exact.
+        shares = np.maximum(
+            self.exact_shares * self.follows[network.pairs],
+            self._link_shares * network.exactness[:, None] * is_led[network.pairs],
+        )
         elsewhere = network.lights["white_elsewhere"].transpose(2, 0, 1)[..., None]
         seen = splines.evaluate(curves[:, network.pairs[:, ::-1]], elsewhere)[..., 0]
         votes = np.where(seen.min(axis=0) < self.options.coloured_below, shares, -shares)

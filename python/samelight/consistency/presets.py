@@ -86,7 +86,9 @@ SURVEY = SolveOptions(
     shading=ShadingOptions(vignetting=VignettingOptions()),
     look=MeanLookOptions(),
     protection=ProtectionOptions(limits=LOOSE),
-    gain_field=FieldOptions(value=(2e-3, 1e-3), gradient=(5e-4, 4e-4), max_gain=(0.4, 0.15)),
+    gain_field=FieldOptions(
+        value=(2e-3, 1e-3), gradient=(5e-4, 4e-4), max_gain=(0.4, 0.15), max_samples=float("inf")
+    ),
 )
 
 # Overlaps are given, not guessed, and seams must vanish even where that takes a tone far.

@@ -19,13 +19,13 @@ from samelight.consistency.robust import cauchy
 class SaturationOptions:
     """Factors and their gaps are natural logarithms."""
 
-    # As much evidence as four levels of chroma that no curve explains, since light on a plain wall
+    # As much evidence as three levels of chroma that no curve explains, since light on a plain wall
     # passes for saturation; and as half a level, for a photo that rests on exact links.
-    prior: float = 2e-4
+    prior: float = 1.5e-4
     exact_prior: float = 3e-6
     outlier_scale: float = 0.15  # about what a camera's picture style changes
     # Glare and wet surfaces change saturation too, so only exact links are followed far.
-    max_factor: float = 0.28
+    max_factor: float = 0.2
     max_exact_factor: float = 0.5
     max_gap: float = 1  # beyond this a link's linear fit means nothing
     fits: int = 2  # each is linear about the factors so far

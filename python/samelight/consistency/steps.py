@@ -65,9 +65,8 @@ def weigh(
         stiffness = np.maximum(stiffness, degrees(pairs, importance, count))
     if rules and options.saturation:
         first = importance * weights.precisions(terms.misfit, rules)
-        shares = weights.exact_shares(
-            pairs, first, weights.are_exact(terms.misfit, overlaps, rules), count
-        )
+        trusted = weights.wide_exactness(terms.misfit, overlaps, rules)
+        shares = weights.exact_shares(pairs, first, trusted, count)
         saturations = solve_saturations(
             evidence, used, first, stiffness, shares, options.saturation
         )

@@ -34,6 +34,12 @@ def are_exact(misfits: Floats, overlaps: Floats, options: WeightOptions) -> Flag
     return misfits < np.interp(overlaps, [0, 0.5], options.sure_misfits)
 
 
+def wide_exactness(misfits: Floats, overlaps: Floats, options: WeightOptions) -> Floats:
+    """As `exactness`, but a small overlap counts only if it is surely exact."""
+    width = np.minimum(1, overlaps / options.typical_overlap) ** 2
+    return np.maximum(are_exact(misfits, overlaps, options), width * exactness(misfits, options))
+
+
 def overlap_weights(overlaps: Floats, exact: Floats, options: WeightOptions) -> Floats:
     """Twice the overlap is twice the evidence only in an exact link, whose error is noise.
 
@@ -55,7 +61,7 @@ def inlier_weights(squared_errors: Floats, least_scale: float) -> Floats:
     return cauchy(residuals, max(2 * np.median(residuals), least_scale) if len(residuals) else 1)
 
 
-def exact_shares(pairs: Indices, weights: Floats, exact: Floats | Flags, count: int) -> Floats:
+def exact_shares(pairs: Indices, weights: Floats, exact: Floats, count: int) -> Floats:
     """How far each photo rests on exact links. Half of its weight counts as wholly."""
     share = degrees(pairs, weights * exact, count) / (degrees(pairs, weights, count) + 1e-12)
     return np.minimum(1, 2 * share)
