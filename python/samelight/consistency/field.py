@@ -69,9 +69,8 @@ def fit_fields(
     chroma = np.multiply.outer([-1, 1], _chroma_bounds(originals, network, limits, options))
     bounds = np.stack([luma, chroma, chroma], axis=3) * is_free[:, None, None]
     bounds[:, :, -1] *= 1 - network.has_white[:, None]
-    by_photo = degrees(pairs, network.weights, count), *bounds, _least_slopes(originals, limits)
-    names = "side", "value", "gradient", "level_gradient", "outlier_scale", "rounds", "iterations"
-    settings = {name: getattr(options, name) for name in names}
+    stiffness = degrees(pairs, network.weights, count)
+    slopes = _least_slopes(originals, limits)
     stand_ins = np.where(is_free, np.arange(count), is_free.argmin())
     gains = np.ones((count, options.side, options.side, options.levels, 3))
 
@@ -83,10 +82,19 @@ def fit_fields(
         logs = _core.fit_fields(
             ends.reshape(-1, 2),
             _packed(samples, network.weights[links]),
-            *(each[photos] for each in by_photo),
+            stiffness[photos],
+            bounds[0, photos],
+            bounds[1, photos],
+            slopes[photos],
+            side=options.side,
+            value=options.value,
+            gradient=options.gradient,
+            level_gradient=options.level_gradient,
+            outlier_scale=options.outlier_scale,
             max_steepening=options.max_steepening,
             offset=GAIN_OFFSET,
-            **settings,
+            rounds=options.rounds,
+            iterations=options.iterations,
         )
         gains[photos] = np.exp(logs[..., :3] @ _TO_RGB.T)
 

@@ -165,7 +165,7 @@ class Limits:
 
     def keeps_white(self, curves: Floats) -> Floats:
         """From 0 to 1. Not if exact links show that white, corrected, to be a colour."""
-        network, is_led = self._network, self._shares.any(axis=1)
+        network, is_led = self._network, self._shares.sum(axis=1)
         # A reference asks for its look, so there a link need be only nearly exact.
         shares = np.maximum(
             self.exact_shares * self.follows[network.pairs],
