@@ -43,7 +43,7 @@ def test_a_toned_copy_keeps_its_toning_and_leaves_the_others_alone(name, options
     *fixed, fixed_copy = sl.harmonize([*others, copy], **options)
     assert max(map(difference, fixed, sl.harmonize(others, **options))) < 1
     assert abs(hue(fixed_copy) - hue(copy)) < 10
-    assert 0.7 < chroma(fixed_copy) / chroma(copy) < 1.45
+    assert 0.8 < chroma(fixed_copy) / chroma(copy) < 1.15
 
 
 def test_a_toned_copy_follows_in_tone():

@@ -31,6 +31,7 @@ from samelight.consistency.sequence import steady
 from samelight.consistency.shading import fit_shading
 from samelight.consistency.solution import AlbumStage
 from samelight.consistency.targets import Targets
+from samelight.consistency.toning import toning_saturations
 from samelight.consistency.vetting import credible_links, in_the_same_light
 
 _SAMPLES_FOR_SHARING = 32  # of each link, to tell which of a photo's colours it shows
@@ -155,11 +156,12 @@ def correct(
         limits = Limits(network, pinned, shares, targets.leads, options.protection)
         curves = protect(_invertible(curves, options), minimum.energy.priors, network, limits)
         saturations = np.maximum(saturations, least_saturations(curves, network, limits))
-    curves = network.keeping_grays(curves)
+    curves, photos = network.keeping_grays(curves), network.photos
+    saturations = np.where(photos.is_gray, toning_saturations(curves, photos), saturations)
     stages: list[AlbumStage] = [
         Saturation(np.where(pinned, 1, network.saturations)),
         Curves(curves.swapaxes(0, 1)).weakened(np.where(pinned, 0.0, 1.0)),
-        Saturation(np.where(pinned | network.photos.is_gray, 1, saturations)),
+        Saturation(np.where(pinned, 1, saturations)),
     ]
     # A reference keeps its shading, and the gain fields make the others meet it as it is.
     shading = network.shading and network.shading.weakened(np.where(pinned, 0.0, 1.0))

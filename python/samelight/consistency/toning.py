@@ -11,11 +11,15 @@ import numpy as np
 from samelight._graphs import sum_at
 from samelight._types import Flags, Floats
 from samelight.color.spaces import LUMA
+from samelight.color.stages import Curves
 from samelight.consistency.evidence import AlbumPhotos
 from samelight.linking.links import Links
 
 _CLIPPED = 250 / 255  # a channel that clips bends the colour, in a toned photo too
 _NOISE = 0.3 / 255  # of rounding to 8 bits
+_PIXELS_FOR_STRENGTH = 256
+_LEAST_STRENGTH = 2 / 255  # under it, chroma is a black-and-white JPEG's noise
+_MAX_FACTOR = 1.6  # more would show JPEG's blocks of chroma
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +60,22 @@ def find_toned(links: Links, photos: AlbumPhotos, options: ToningOptions) -> Fla
     weights = links.weights[chosen, None] * ~is_plain[pairs[:, ::-1]]
     votes = sum_at(pairs, weights * (has_less - options.min_share), len(photos))
     return np.asarray(is_suspect & (votes > 0))
+
+
+def toning_saturations(curves: Floats, photos: AlbumPhotos) -> Floats:
+    """The factor after its curves that keeps a photo's toning as strong, for its lightness.
+
+    One curve on all three channels scales chroma by its slope. Black and white has none to keep.
+    """
+    factors, chosen = np.ones(len(photos)), np.flatnonzero(photos.is_gray)
+    before = photos.pixels(_PIXELS_FOR_STRENGTH)[chosen]
+    after = Curves(curves.swapaxes(0, 1)[chosen]).on_colors(before).clip(0, 1)
+    was, now = (
+        each.std(axis=2).mean(axis=1) / np.sqrt(each.mean(axis=(1, 2)) + _NOISE)
+        for each in (before, after)
+    )
+    factors[chosen] = np.where(was > _LEAST_STRENGTH, was / (now + 1e-9), 1)
+    return factors.clip(1 / _MAX_FACTOR, _MAX_FACTOR)
 
 
 def _ratios(colors: Floats, options: ToningOptions) -> Floats:
