@@ -84,7 +84,7 @@ def made_views(seed):
 
 def vignetting():
     rows = []
-    for seed in (0, 1, 4, 5):
+    for seed in (0, 4, 5):
         (truths, spoiled), row = made_views(seed), [KNOWN[seed]]
         for shape in FALLOFFS:
             before = spoiled([with_falloff(each, shape) for each in truths])
@@ -107,7 +107,7 @@ def flight_lines():
     block = [(x, y) for y in (700, 820, 940) for x in range(0, 1681, 140)]
     for name, corners, tilt, noise in (
         ("22 frames, 0.2 stop across each", line, (0.2, 0), 0),
-        ("8 frames, 0.3 stop", line[:16:2], (-0.3, 0), 0),
+        ("8 frames, 0.3 stop", line[:8], (-0.3, 0), 0),
         ("22 frames, 0.2 stop, exposures ±0.15 stop", line, (0.2, 0), 0.15),
         ("22 frames, no tilt, exposures ±0.3 stop", line, (0, 0), 0.3),
         ("3 lines of 13, 0.2 stop across and 0.15 down", block, (0.2, -0.15), 0),

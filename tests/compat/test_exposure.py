@@ -224,6 +224,6 @@ def test_the_corrections_are_all_that_apply_does_and_keep_black_and_white():
         expected = stored.apply(images[index][..., ::-1])[..., ::-1]
         applied = compensator.apply(index, corners[index], images[index], masks[index])
         np.testing.assert_array_equal(applied, expected)
-        shading = Correction(correction.stages[-1:])
+        shading = Correction(correction.stages[:1])
         assert not shading.is_pointwise
         np.testing.assert_array_equal(shading.apply(ends), ends)

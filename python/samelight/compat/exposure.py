@@ -18,8 +18,8 @@ from samelight.workers import Workers
 class ExposureCompensator:
     """Takes the place of a `cv2.detail.ExposureCompensator`, with tone curves instead of gains.
 
-    A gentle gain across each image then takes up vignetting. Images are BGR or grey, with or
-    without alpha and of any depth, as arrays or `cv2.UMat`.
+    It solves as the survey preset does, so vignetting and uneven light go too. Images are BGR or
+    grey, with or without alpha and of any depth, as arrays or `cv2.UMat`.
 
     Parameters
     ----------
@@ -31,13 +31,12 @@ class ExposureCompensator:
     Attributes
     ----------
     corrections : list of Correction
-        After `feed`, each image's curves, saturation and gain field, for RGB.
+        After `feed`, each image's correction, for RGB.
     """
 
     def __init__(self, *, reference: int | None = None, jobs: int | None = None) -> None:
         self._reference, self._workers = reference, Workers(jobs)
         self.corrections: list[Correction] = []
-        self._gains: list[Floats] = []
         self._whites: dict[np.dtype[Any], int] = {}
         self._updates = True
         # OpenCV's defaults. They tune its gains, and curves have no use for them.
@@ -97,12 +96,11 @@ class ExposureCompensator:
 
     def getMatGains(self) -> list[Floats]:
         """What `feed` learnt, as a matrix for each image. It is of use only to `setMatGains`."""
-        return [each.copy() for each in self._gains]
+        return list(map(pack_gains, self.corrections))
 
     def setMatGains(self, umv: Sequence[Any]) -> None:
         """Takes the place of `feed`, with what `getMatGains` gave."""
-        gains = [np.array(each, np.float64) for each in umv]
-        self.corrections, self._gains = list(map(unpack_gains, gains)), gains
+        self.corrections = list(map(unpack_gains, umv))
 
     def getUpdateGain(self) -> bool:
         return self._updates
@@ -145,5 +143,4 @@ class ExposureCompensator:
         if not pinned <= set(range(len(photos))):
             raise ValueError(f"There is no image {self._reference} among {len(photos)}.")
         origins = np.array([(y, x) for x, y in corners], np.int64)
-        found = compensate(photos, origins, pinned, self._workers)
-        self.setMatGains(list(map(pack_gains, found.corrections, found.shading)))
+        self.corrections = compensate(photos, origins, pinned, self._workers)

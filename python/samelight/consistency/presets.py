@@ -15,6 +15,7 @@ from samelight.consistency.references import ReferenceOptions
 from samelight.consistency.saturation import SaturationOptions
 from samelight.consistency.sequence import SequenceOptions
 from samelight.consistency.shading import ShadingOptions
+from samelight.consistency.slopes import SlopeOptions
 from samelight.consistency.toning import ToningOptions
 from samelight.consistency.vetting import VettingOptions
 from samelight.consistency.vignetting import VignettingOptions
@@ -81,24 +82,50 @@ PAPER = SolveOptions(
     min_change=None,
 )
 
+# Finer and freer than the default's, since no face has to be spared.
+_FREE_FIELD = FieldOptions(
+    side=12,
+    levels=6,
+    value=(1e-3, 5e-4),
+    gradient=(3e-4, 2e-4),
+    level_gradient=(2e-3, 3e-4),
+    outlier_scale=(0.1, 0.08),
+    max_gain=(0.4, 0.12),
+    max_steepening=0.4,
+    agreement=1.2 / 255,
+    samples=512,
+    iterations=12,
+    max_samples=float("inf"),
+)
+
 # For pixels that will be merged: agreement comes first, and the album keeps its mean look.
 SURVEY = SolveOptions(
     shading=ShadingOptions(vignetting=VignettingOptions()),
+    drift=DriftOptions(cast_lengths=(3, 6)),
     look=MeanLookOptions(),
     protection=ProtectionOptions(limits=LOOSE),
-    gain_field=FieldOptions(
-        value=(2e-3, 1e-3), gradient=(5e-4, 4e-4), max_gain=(0.4, 0.15), max_samples=float("inf")
-    ),
+    gain_field=_FREE_FIELD,
 )
 
 # Overlaps are given, not guessed, and seams must vanish even where that takes a tone far.
-PANORAMA = SolveOptions(
+PANORAMA = replace(
+    SURVEY,
     toning=None,
+    shading=ShadingOptions(vignetting=VignettingOptions(), slopes=SlopeOptions()),
     vetting=None,
     prior=PriorOptions(min_white_share=float("inf")),  # one side's white would show as a seam
-    look=MeanLookOptions(),
-    protection=ProtectionOptions(limits=LOOSE),
-    gain_field=None,
+    # Stiff and wary, or it would follow the edges that an alignment leaves out of register.
+    gain_field=replace(
+        _FREE_FIELD,
+        side=5,
+        levels=4,
+        value=(4e-3, 2e-2),
+        gradient=(2e-3, 1e-2),
+        level_gradient=(3e-2, 3e-2),
+        outlier_scale=(0.02, 0.01),
+        agreement=0.3 / 255,
+        samples=256,
+    ),
 )
 
 

@@ -109,7 +109,7 @@ def minimise(network: Network, sliders: Sliders, options: SolveOptions) -> tuple
 
 
 def finish(network: Network, minimum: Minimum, options: SolveOptions) -> tuple[Network, Minimum]:
-    """Takes back the cast that changes only slowly from photo to photo, which is a bias."""
+    """Takes back what changes only slowly from photo to photo, which is a bias."""
     curves = minimum.curves
     if options.drift:
         curves = network.keeping_grays(remove_drift(curves, network, options.drift))

@@ -24,7 +24,8 @@ class TiltOptions:
     # Steeper trends are real, as when a panorama turns from the ground to the sky.
     plausible: tuple[float, float] = (0.19, 0.26)
     # A trend starts to count, and counts fully, at these values of χ² against having none.
-    significance: tuple[float, float] = (9, 13)
+    # Stricter would miss a tilt under a third of a stop of noise in the exposures.
+    significance: tuple[float, float] = (7, 9)
     misplacement: float = 0.1  # diagonals, by which a true link may disagree with stronger ones
     min_photos: int = 6
     negligible: float = 0.015  # the spread of the exposures that it explains
@@ -97,9 +98,10 @@ def _trend(
     explained = np.maximum(total(exposures**2) - left, 0)
     # Exposures that wander, as a meter's do, show trends by chance: they count as fewer.
     steps = np.diff(residuals[neighbours])[:, 0] ** 2
-    change = (sum_at(groups[neighbours[:, 0]], steps, len(sizes)) / (2 * left)).clip(0, 1)
-    scores = (sizes - 3) * np.log1p(explained / left * change / (2 - change))
+    alike = 1 - sum_at(groups[neighbours[:, 0]], steps, len(sizes)) / (2 * left)
+    alike = (alike + (2 + 4 * alike) / sizes).clip(0, 1 - 1 / sizes)  # a fitted line hides some
+    scores = (sizes - 3) * np.log1p(explained / left * (1 - alike) / (1 + alike))
     trust = np.interp(scores, options.significance, [0, 1])
     trust *= np.interp(np.linalg.norm(slopes, axis=1), options.plausible, [1, 0])
     trust *= (sizes >= options.min_photos) & (explained > sizes * options.negligible**2)
-    return trust * (slopes @ np.array([1, 1j])), scores
+    return trust * (slopes @ np.array([1, 1j])), np.asarray(scores, np.float64)

@@ -12,16 +12,12 @@ import numpy as np
 
 from samelight._graphs import sum_at
 from samelight._types import Floats, Indices
-from samelight.color.spaces import LUMA
-from samelight.color.stages import GAIN_OFFSET
 from samelight.consistency.evidence import Samples
 from samelight.consistency.frames import Frames
-from samelight.consistency.robust import cauchy
+from samelight.consistency.within_links import WithinLinks
 
 _POWERS = np.array([1, 2, 3])  # of r²
-_TONE_TERMS = 3
 _SQUARED_RADII = np.linspace(0, 1, 33)  # at which a falloff is tabulated
-_ROUNDING = 0.3 / 255  # tones
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,8 +31,6 @@ class VignettingOptions:
     # A falloff starts to count, and counts fully, at these multiples of its standard error.
     significance: tuple[float, float] = (2.5, 4)
     negligible: float = 0.015  # its mean over the frame
-    independent_samples: float = 30  # what a link's are worth, since neighbours err alike
-    outlier_scale: float = 2.5  # in mean residuals of the link
     rounds: int = 4
     max_lenses: int = 200  # the most used ones
     max_links: int = 1500  # which settle them all
@@ -54,15 +48,6 @@ class Falloffs:
         inner = steps.astype(np.int64).clip(0, len(_SQUARED_RADII) - 2)
         low, high = self.profiles[photos, inner], self.profiles[photos, inner + 1]
         return np.asarray(low + (steps - inner) * (high - low))
-
-
-def under_shoulder(gains: Floats, tones: Floats, shoulder: float) -> Floats:
-    """What is left of each gain at its tone: all in the shadows, and none at white.
-
-    It is exactly a change of exposure for a camera whose curve is x / (1 + xⁿ)^(1/n).
-    """
-    nearness = ((tones + GAIN_OFFSET) / (1 + GAIN_OFFSET)) ** shoulder
-    return np.asarray(gains - np.log1p(np.expm1(shoulder * gains) * nearness) / shoulder)
 
 
 def fit_falloffs(
@@ -93,7 +78,7 @@ def _common_lenses(pairs: Indices, frames: Frames, options: VignettingOptions) -
 
 
 class _Fit:
-    """Gauss-Newton steps with Cauchy weights. `ends` are each link's two lenses."""
+    """The coefficients of all lenses, for one shoulder. `ends` are each link's two lenses."""
 
     def __init__(
         self,
@@ -106,29 +91,17 @@ class _Fit:
         self.shoulder, self._count = shoulder, ends.max() + 1
         self._unknowns = (ends[..., None] * len(_POWERS) + _POWERS - 1).reshape(len(ends), -1)
         self.coefficients = np.zeros((self._count, len(_POWERS)))
-        tones, radial = samples.colors @ LUMA, squares[..., None] ** _POWERS
-        logs, prior = np.log(tones + GAIN_OFFSET), np.tile(options.spreads, self._count) ** -2.0
-        # A difference in logarithms shows in proportion to the tone.
-        visibility = samples.is_unclipped * np.exp(logs.mean(axis=2))
-        weights = visibility**2
+        links, radial = WithinLinks(samples, shoulder), squares[..., None] ** _POWERS
+        prior = np.tile(options.spreads, self._count) ** -2.0
         for _ in range(options.rounds):
             gains = np.einsum("lsek,lek->lse", radial, self.coefficients[ends])
-            even = logs + under_shoulder(gains, tones, shoulder)
-            level = even.mean(axis=2, keepdims=True)
-            response = 1 - (np.exp(level) / (1 + GAIN_OFFSET)) ** shoulder
-            slopes = response * np.dstack([radial[:, :, 0], -radial[:, :, 1]])
-            rows = _without_tone_curves(np.dstack([slopes, -np.diff(even)]), level, weights)
-            errors = abs(rows[..., -1]) * visibility
-            noise = errors.mean(axis=1, keepdims=True) + _ROUNDING
-            weights = visibility**2 * cauchy(errors / noise, options.outlier_scale)
-            worth = options.independent_samples / errors.shape[1] / noise**2
-            forms = (rows * (worth * weights)[..., None]).mT @ rows
-            self._covariance = np.linalg.inv(self._summed(forms[:, :-1, :-1]) + np.diag(prior))
-            gradient = sum_at(self._unknowns, forms[:, :-1, -1], len(prior))
+            fit = links.linearised(gains, radial)
+            self._covariance = np.linalg.inv(self._summed(fit.hessians) + np.diag(prior))
+            gradient = sum_at(self._unknowns, fit.gradients, len(prior))
             step = -self._covariance @ (gradient + prior * self.coefficients.ravel())
             self.coefficients += step.reshape(self._count, -1)
-        self.cost = np.log(noise).sum()
-        self._pulls = forms[:, :-1, -1:] + forms[:, :-1, :-1] @ step[self._unknowns, None]
+        self.cost = np.log(fit.noise).sum()
+        self._pulls = fit.gradients[..., None] + fit.hessians @ step[self._unknowns, None]
 
     def standard_errors(self, combination: Floats) -> Floats:
         """Of that combination of each lens's coefficients: from noise, and from links' dissent."""
@@ -142,11 +115,3 @@ class _Fit:
         size, unknowns = self.coefficients.size, self._unknowns
         places = unknowns[:, :, None] * size + unknowns[:, None]
         return sum_at(places, blocks, size**2).reshape(size, size)
-
-
-def _without_tone_curves(columns: Floats, level: Floats, weights: Floats) -> Floats:
-    """What is left of each link's columns after their best fit by a polynomial in `level`."""
-    basis = level ** np.arange(_TONE_TERMS)
-    weighted = (basis * weights[..., None]).mT
-    gram = weighted @ basis + 1e-9 * np.eye(_TONE_TERMS)  # a link may show a single tone
-    return np.asarray(columns - basis @ np.linalg.solve(gram, weighted @ columns))
