@@ -11,7 +11,7 @@ struct LinkLight {
   double stops;       // the median difference in exposure
   double unevenness;  // in stops: the RMS difference that no monotone curve can explain
   // For each of the two photos.
-  double tones[2][3][kToneSteps + 1];  // each channel's histogram, summing to 1
+  double tones[2][3][kToneSteps + 1];  // each channel's histogram, as shares, less outliers
   double white_share[2];               // of the samples that are pure white in this photo
   double white_elsewhere[2][3];        // their mean colour in the other photo
 };

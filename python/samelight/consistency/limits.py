@@ -109,7 +109,8 @@ class Limits:
         self.leads = leads
         self.options, self.pinned, self._network, self._shares = options, pinned, network, shares
         parts = _core.connected_parts(len(pinned), network.pairs[network.is_exact])
-        ranks = np.where(pinned, np.inf, network.photos.exposure_scores * network.authority)
+        merits = leads + network.photos.exposure_scores * network.authority
+        ranks = np.where(pinned, np.inf, merits)
         order = np.lexsort([-ranks, parts])
         best = ranks[order[np.searchsorted(parts[order], parts)]]
         self.follows, self.is_tied_to_reference = ranks < best, np.isinf(best)
