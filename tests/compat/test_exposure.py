@@ -227,3 +227,9 @@ def test_the_corrections_are_all_that_apply_does_and_keep_black_and_white():
         shading = Correction(correction.stages[:1])
         assert not shading.is_pointwise
         np.testing.assert_array_equal(shading.apply(ends), ends)
+
+
+@pytest.mark.parametrize("reference", [None, 1])
+def test_light_that_falls_across_each_tile_leaves_no_seam(reference):
+    tiles = tiles_of(PHOTO, unevenly_lit, np.random.default_rng(0))
+    assert seam_error(tiles, compensated(ExposureCompensator(reference=reference), tiles)) < 1

@@ -10,7 +10,7 @@ from samelight.color.correction import Correction
 from samelight.compat.seams import Canvas
 from samelight.consistency.evidence import AlbumPhotos
 from samelight.consistency.frames import Frames
-from samelight.consistency.presets import PANORAMA
+from samelight.consistency.presets import for_panorama
 from samelight.consistency.solver import AlbumSolver
 from samelight.linking.links import Links
 from samelight.photos.arrays import ArrayPhoto
@@ -28,5 +28,5 @@ def compensate(
     frames = replace(Frames.of(thumbnails), lenses=np.zeros(len(photos), np.int64))
     album = AlbumPhotos(palettes, is_gray, np.zeros(len(photos)), frames)
     links = Links.of(Canvas(photos, corners, workers).compare({}))
-    solution = AlbumSolver(links, album, PANORAMA, workers).solve(pinned=pinned)
+    solution = AlbumSolver(links, album, for_panorama(pinned), workers).solve(pinned=pinned)
     return [solution.correction(index) for index in range(len(photos))]

@@ -108,10 +108,9 @@ SURVEY = SolveOptions(
 )
 
 # Overlaps are given, not guessed, and seams must vanish even where that takes a tone far.
-PANORAMA = replace(
+_PANORAMA = replace(
     SURVEY,
     toning=None,
-    shading=ShadingOptions(vignetting=VignettingOptions(), slopes=SlopeOptions()),
     vetting=None,
     prior=PriorOptions(min_white_share=float("inf")),  # one side's white would show as a seam
     # Stiff and wary, or it would follow the edges that an alignment leaves out of register.
@@ -127,6 +126,14 @@ PANORAMA = replace(
         samples=256,
     ),
 )
+
+
+def for_panorama(references: frozenset[int]) -> SolveOptions:
+    """Each image also loses its own slope of light."""
+    # A few slopes can pass for a falloff by chance, and they take up a real one that is missed.
+    vignetting = VignettingOptions(significance=(6, 10))
+    slopes = SlopeOptions(references=references)
+    return replace(_PANORAMA, shading=ShadingOptions(vignetting=vignetting, slopes=slopes))
 
 
 def preset_named(name: str) -> SolveOptions:

@@ -20,7 +20,8 @@ class SlopeOptions:
     # The least spread among photos, and the first. Each round takes that of the slopes found, so
     # that an album without any gets none from its noise.
     spreads: tuple[float, float] = (0.003, 0.3)
-    steepest: float = 0.8  # nearly three stops
+    steepest: float = 1.3  # over four stops, as a reference may slope the other way
+    references: frozenset[int] = frozenset()  # they keep their slope, and the others take it on
     rounds: int = 3
     samples: int = 128  # of each link
 
@@ -36,6 +37,7 @@ def fit_slopes(
     """(photos, 2): the gradient of each photo's gain, on top of the gains `known` at `points`."""
     slopes, spread = np.zeros((count, 2)), options.spreads[1]
     backend, most = BACKENDS["goldfarb-idnani"](count, pairs), np.full((count, 2), options.steepest)
+    most[list(options.references)] = 0
     for _ in range(options.rounds):
         fit = links.linearised(known + np.einsum("lsek,lek->lse", points, slopes[pairs]), points)
         prior = np.eye(2) / spread**2
@@ -43,5 +45,5 @@ def fit_slopes(
         diagonal = prior + sum_at(pairs, blocks[:, [0, 1], [0, 1]], count)
         gradient = slopes @ prior + sum_at(pairs, fit.gradients.reshape(-1, 2, 2), count)
         slopes += backend(diagonal, blocks[:, 0, 1]).solve(-gradient, -most - slopes, most - slopes)
-        spread = np.clip(slopes[np.unique(pairs)].std(), *options.spreads)
+        spread = np.clip(np.sqrt(np.mean(slopes[np.unique(pairs)] ** 2)), *options.spreads)
     return slopes
