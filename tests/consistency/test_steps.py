@@ -2,7 +2,6 @@
 
 import pickle
 import weakref
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,10 +13,9 @@ from samelight.color.stages import Curves, Saturation
 from samelight.consistency import steps, weights
 from samelight.consistency.drift import remove_drift
 from samelight.consistency.evidence import Evidence
-from samelight.consistency.mean_look import restore_mean_look
+from samelight.consistency.mean_look import MeanLookOptions, aim_at_mean_look
 from samelight.consistency.presets import DEFAULT, in_one_light
 from samelight.consistency.prior import Sliders
-from samelight.consistency.protection import protect
 from samelight.consistency.solver import AlbumSolver
 from samelight.edits.edit import Edit
 from samelight.workers import Workers
@@ -32,10 +30,13 @@ def album(pairs=CHAIN, noise=1.5):
     return links, simulated_photos(palettes), cameras
 
 
+def evidence_of(links, photos):
+    return Evidence(links, photos, DEFAULT.uniform_share, Workers())
+
+
 def network_of(links, photos):
     everything = np.arange(len(links))
-    evidence = Evidence(links, photos, DEFAULT.uniform_share, Workers())
-    return steps.weigh(evidence, everything, everything[:0], DEFAULT)
+    return steps.weigh(evidence_of(links, photos), everything, everything[:0], DEFAULT)
 
 
 def gains(factors):
@@ -79,15 +80,24 @@ def test_a_drained_photo_gets_its_saturation_back():
     assert saturations[7] / saturations[[6, 8]].mean() == pytest.approx(1 / 0.75, abs=0.05)
 
 
+def test_light_on_a_plain_wall_is_not_taken_for_saturation():
+    links, photos, _ = album(np.array([[0, 1]]))
+    rng, size = np.random.default_rng(1), links.colors.shape[1]
+    wall = rng.uniform(40, 90, (size, 1, 1)) + rng.normal(0, 1.5, (size, 1, 3)) * [[1], [0.4]]
+    links.colors[0] = wall + rng.normal(0, 2.5, (size, 2, 1)) + rng.normal(0, 0.5, (size, 2, 3))
+    links.coverage[:] = 0.03
+    np.testing.assert_allclose(network_of(links, photos).saturations, 1, atol=0.05)
+
+
 def test_the_minimum_agrees_and_the_slider_holds_it_back():
     links, photos, cameras = album(album_graph(np.random.default_rng(0), 20, 60))
     network = network_of(links, photos)
-    free, held = (steps.minimise(network, Sliders(each), DEFAULT).curves for each in (0, 1))
+    free, held = (steps.minimise(network, Sliders(each), DEFAULT)[1].curves for each in (0, 1))
     assert rendered(Curves(free.swapaxes(0, 1)), cameras).std(axis=0).mean() < 1
     assert abs(splines.evaluate(held, splines.GRID) - splines.GRID).max() < 0.02
 
 
-def test_drift_goes_while_one_photos_cast_and_all_exposures_stay():
+def test_drift_goes_while_one_photos_cast_and_the_mean_exposure_stay():
     network = network_of(*album(noise=8)[:2])
     ramp = np.linspace(-0.1, 0.1, 30)
     factors = 1 + ramp + np.array([ramp, 0 * ramp, -0.299 / 0.114 * ramp])
@@ -97,26 +107,29 @@ def test_drift_goes_while_one_photos_cast_and_all_exposures_stay():
     ]
     assert abs(red - green)[[0, 5, 24, 29]].max() < 0.1 / 3
     assert (red - green)[15] > 0.07
-    np.testing.assert_allclose(green[[0, 29]], [0.9, 1.1], atol=0.01)
+    assert green[29] - green[0] < 0.6 * np.ptp(ramp)
+    assert green.mean() == pytest.approx(1, abs=0.01)
 
 
 def test_the_mean_look_comes_back_by_one_curve():
     network = network_of(*album()[:2])
     sagging = splines.through(np.tile(splines.GRID**1.25, (3, 30, 1)))
-    tones = splines.evaluate(restore_mean_look(sagging, network, DEFAULT.mean_look), MIDDLE)
+    tones = splines.evaluate(aim_at_mean_look(sagging, network, MeanLookOptions()).curves, MIDDLE)
     assert abs(tones - 0.5).max() < 0.5 * (0.5 - 0.5**1.25)
     assert np.ptp(tones) < 1e-9
 
 
-def test_protection_holds_both_ends_unless_a_reference_leads_through_exact_links():
-    network = replace(network_of(*album()[:2]), has_white=np.ones(30))
-    factors = np.ones((3, 30))
-    factors[:, 3], factors[:, 4] = 0.4, 1.6
-    safe = splines.evaluate(protect(gains(factors), network, DEFAULT.protection), [0.2, 0.8, 1])[0]
-    np.testing.assert_allclose(safe[0], [0.2, 0.8, 1], atol=0.005)
-    assert safe[3, 0] > 0.11 and safe[3, 2] > 0.99 and safe[4, 1] < 0.93
-    led = protect(gains(factors), network, DEFAULT.protection, follows=np.ones(30, bool))
-    assert splines.evaluate(led, [0.2])[0, 3, 0] < 0.095
+def test_the_best_look_is_that_of_the_well_exposed_few_and_not_the_mean():
+    links, photos, _ = album(album_graph(np.random.default_rng(0), 12, 30))
+    exposures = np.where(np.arange(12) < 3, 1, 0.5)
+    scene = np.random.default_rng(1).integers(60, 220, (links.colors.shape[1], 1, 3))
+    links.colors[:] = np.rint(scene * exposures[links.pairs][:, None, :, None])
+    photos.palettes[:] = np.rint(scene[:512, 0] * exposures[:, None, None])
+    solved = steps.minimise(network_of(links, photos), Sliders(), DEFAULT)
+    targets = steps.choose_look(evidence_of(links, photos), *solved, DEFAULT)
+    assert targets.leads[:3].min() > targets.leads[3:].max()
+    shown = splines.evaluate(targets.curves, 0.6 * exposures[:, None])
+    np.testing.assert_allclose(shown, 0.6, atol=0.02)
 
 
 def test_a_change_too_small_to_see_is_dropped():

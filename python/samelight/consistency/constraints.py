@@ -10,15 +10,15 @@ from samelight._types import Floats
 from samelight.color import splines
 from samelight.color.spaces import LUMA
 from samelight.color.stages import GAIN_OFFSET, Saturation
-from samelight.consistency.limits import Limits
+from samelight.consistency.limits import SKIN_TONES, Limits
 from samelight.consistency.network import Network
 
 LEAST_SLOPE = 0.2  # so that a curve can still be inverted
 _CASTS = np.array([[1, 0, -1], [-0.5, 1, -0.5]])  # warmth, and tint from magenta to green
 _CHROMA = np.eye(3) - 1 / 3
-_SKIN_TONES = 0.15, 0.7  # darker ones show little colour, and lighter ones need a shoulder
 _LEAST_SKY_TONE = 0.4
 _BLUE_PER_WARMTH = 3  # a sky may lose this many times the warmth of a reference's highlights
+_BEYOND_WHITE = 1.02
 _WHITES = np.array([0.8, 0.95])
 _UNCLIPPED = 0.9  # a channel may always rise to this
 
@@ -32,7 +32,9 @@ def constraints_on(targets: Floats, network: Network, limits: Limits) -> Constra
     shares = swatches.shares.reshape(count, -1)
     basis = splines.basis(colors.ravel()).reshape(*colors.shape, -1)
     absent = np.where(shares < limits.options.min_share, np.inf, 0)
-    slack = absent + limits.known(colors @ LUMA)
+    aimed = np.einsum("iscp,cip->isc", basis, targets)
+    # No link can show that a tone belongs beyond white: there its samples are mismatches.
+    slack = absent + limits.known(colors @ LUMA) * (aimed @ LUMA < _BEYOND_WHITE)
     lightest = swatches.lightest(limits.options.light_share)
     lightest = lightest / (lightest.sum(axis=1, keepdims=True) + 1e-9)
     casts = np.einsum("ibw,ibwc,kc->iwk", lightest, colors.reshape(*lightest.shape, 3), _CASTS)
@@ -42,8 +44,9 @@ def constraints_on(targets: Floats, network: Network, limits: Limits) -> Constra
         ),
         _keeps_whites_light(limits),
         *_keeps_contrast(colors, basis, shares, slack, limits),
+        _keeps_skin_color(colors, basis, targets, slack, limits),
         _keeps_unshared_color(colors, basis, network.shared_swatches, casts, slack, limits),
-        *_takes_no_tint(colors, basis, targets, slack, limits),
+        *_takes_no_tint(colors, basis, aimed, slack, limits),
         *_takes_no_cast(basis, lightest, casts, limits),
         _in_each_channel(-splines.basis([0]), -limits.value("max_black") - limits.fade),
         _in_each_channel(np.eye(splines.PARAMETERS)[1:], np.full((count, 1), LEAST_SLOPE)),
@@ -85,12 +88,10 @@ def _keeps_contrast(
     spread = np.sqrt((shares * centred**2).sum(axis=1, keepdims=True))
     covariance = np.einsum("is,iscp,c->icp", shares * centred, basis, LUMA)[:, None]
     kept = limits.as_references(np.minimum(spread, limits.options.ample_contrast))
-    is_warm = colors[..., 0] - colors[..., 2] > limits.options.skin_warmth * colors[..., 0]
-    is_skin = is_warm & (tones > _SKIN_TONES[0]) & (tones < _SKIN_TONES[1])
     lumas = limits.value("skin_gamma")[..., None, None] * LUMA[:, None] * basis
     gammas = slopes * tones[..., None, None] - lumas
     return [
-        (gammas, -slack - limits.fade - ~is_skin),
+        (gammas, np.where(limits.may_be_skin(colors), -slack - limits.fade, -np.inf)),
         (slopes, limits.value("slope") * kept - slack),
         (
             covariance,
@@ -99,6 +100,18 @@ def _keeps_contrast(
             - 1e-6,
         ),
     ]
+
+
+def _keeps_skin_color(
+    colors: Floats, basis: Floats, targets: Floats, slack: Floats, limits: Limits
+) -> Constraints:
+    """A face does not turn pale as it is lifted. It may lose the warmth that greys are to lose."""
+    tones, warmth = colors @ LUMA, colors[..., 0] - colors[..., 2]
+    needed = limits.value("skin_color") * warmth / np.maximum(tones, SKIN_TONES[0])
+    rows = (_CASTS[0] - needed[..., None] * LUMA)[..., None] * basis
+    red, _, blue = splines.evaluate(targets, tones)
+    least = np.minimum(0, red - blue) - slack - limits.fade
+    return rows, np.where(limits.may_be_skin(colors), least, -np.inf)
 
 
 def _keeps_unshared_color(
@@ -117,11 +130,10 @@ def _keeps_unshared_color(
 
 
 def _takes_no_tint(
-    colors: Floats, basis: Floats, targets: Floats, slack: Floats, limits: Limits
+    colors: Floats, basis: Floats, aimed: Floats, slack: Floats, limits: Limits
 ) -> list[Constraints]:
     """No swatch ends greener or more magenta than it was and than its target, in proportion."""
     rows, own = _CASTS[1][:, None] * basis, colors @ _CASTS[1]
-    aimed = np.einsum("iscp,cip->isc", basis, targets)
     darker = np.minimum(1, (colors @ LUMA + GAIN_OFFSET) / (abs(aimed @ LUMA) + GAIN_OFFSET))
     allowed = np.stack([own, aimed @ _CASTS[1] * darker, aimed @ _CASTS[1]])
     margin = limits.value("new_tint") + slack

@@ -24,7 +24,9 @@ _BATCH = 64  # links for a thread at a time, which is some milliseconds of work
 # A cut then leaves most photos' factors exactly as they were, and their links need no new fit.
 _SATURATION_STEP = 0.004
 _SWATCH_PIXELS = 1024  # a small face has four of them
-_BEST_TONE, _TONE_SPREAD = 0.55, 0.25  # a little lighter than mid-grey, as prints of people are
+_BEST_TONE = 0.55  # a little lighter than mid-grey, as prints of people are
+_TONE_SPREADS = 0.25, 0.4  # below and above it. A sky or snow is light in a good photo too
+_BURNING = 0.98, 1  # the tones over which detail is lost
 _CLIPPED = 252.5 / 255  # JPEG leaves a clipped area a level or two short of white
 _LEAST_MEAN_SLOPE = 0.2  # that of the flattest curve that a pair can have
 
@@ -66,8 +68,10 @@ class AlbumPhotos:
 
 
 def well_exposedness(tones: Floats) -> Floats:
-    """From 0 to 1, over the last axis (Mertens et al. 2007)."""
-    return np.asarray(np.exp(-(((tones - _BEST_TONE) / _TONE_SPREAD) ** 2) / 2).mean(axis=-1))
+    """From 0 to 1, over the last axis (after Mertens et al. 2007)."""
+    offsets = (tones - _BEST_TONE) / np.where(tones < _BEST_TONE, *_TONE_SPREADS)
+    unburnt = np.interp(tones, _BURNING, [1, 0])
+    return np.asarray((np.exp(-(offsets**2) / 2) * unburnt).mean(axis=-1))
 
 
 @dataclass(frozen=True, eq=False)

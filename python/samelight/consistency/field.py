@@ -20,7 +20,7 @@ from samelight.consistency.limits import Limits
 from samelight.consistency.network import Network
 
 _BLUE = 0.03  # tones of blue over red, from which a swatch may be sky
-_SKY_REACH = 0.25  # tones, over which a swatch counts at a level
+_SKY_REACH, _SKIN_REACH = 0.25, 0.1  # tones, over which such a swatch counts at a level
 # From luma, red - luma and blue - luma.
 _TO_RGB = np.linalg.inv(np.vstack([LUMA, np.eye(3)[[0, 2]] - LUMA]))
 # A sample is a mismatch if it differs from its link's median by this logarithm, about a stop. Tones
@@ -40,13 +40,13 @@ class FieldOptions:
     value: tuple[float, float] = (4e-3, 2e-3)
     gradient: tuple[float, float] = (6e-4, 7e-4)
     level_gradient: tuple[float, float] = (3e-3, 3e-4)
-    outlier_scale: tuple[float, float] = (0.1, 0.08)  # of a moved shadow, or a mismatch
-    max_gain: tuple[float, float] = (0.4, 0.1)  # over a stop, and a strong cast
+    outlier_scale: tuple[float, float] = (0.13, 0.08)  # of a moved shadow, or a mismatch
+    max_gain: tuple[float, float] = (0.4, 0.12)  # over a stop, and a strong cast
     # What the field may add to a photo's gamma. More turns the grain of a wall into blotches.
     max_steepening: float = 0.2
-    # Tones. A photo whose samples differ from its partners' by less, on average, gets no field,
+    # Tones. A photo whose greys differ from its partners' by less, on average, gets no field,
     # which could follow only noise and mismatches.
-    agreement: float = 2.2 / 255
+    agreement: float = 1.3 / 255
     # Of each link; and of a large group, so that it answers a cut at once. A quarter as many in
     # each link cost about 0.1 ΔE.
     samples: int = 256
@@ -74,7 +74,7 @@ def fit_fields(
     bounds = np.stack([luma, chroma, chroma], axis=3) * is_free[:, None, None]
     bounds[:, :, -1] *= 1 - network.has_white[:, None]
     stiffness = degrees(pairs, network.weights, count)
-    slopes = _least_slopes(originals, limits)
+    slopes = _least_slopes(originals, network, limits)
     stand_ins = np.where(is_free, np.arange(count), is_free.argmin())
     gains = np.ones((count, options.side, options.side, options.levels, 3))
 
@@ -131,7 +131,7 @@ def _are_plausible(originals: Floats) -> Flags:
 
 
 def _disagrees(samples: Samples, network: Network, options: FieldOptions) -> Flags:
-    gaps = abs(samples.colors[:, :, 0] - samples.colors[:, :, 1]).mean(axis=2)
+    gaps = abs((samples.colors[:, :, 0] - samples.colors[:, :, 1]).mean(axis=2))
     excess = ((gaps - options.agreement) * samples.is_unclipped).mean(axis=1)
     return degrees(network.pairs, network.weights * excess, len(network.groups)) > 0
 
@@ -157,11 +157,18 @@ def _luma_bounds(originals: Floats, limits: Limits, options: FieldOptions) -> Fl
     return np.stack([lowest.clip(-options.max_gain[0], 0), highest.clip(0, options.max_gain[0])])
 
 
-def _least_slopes(originals: Floats, limits: Limits) -> Floats:
+def _least_slopes(originals: Floats, network: Network, limits: Limits) -> Floats:
     """From each level to the next. A field need not undo what the curves did."""
     curve_slopes = 1 / (originals.shape[1] - 1) / np.diff(originals)
     middles = (originals[:, 1:] + originals[:, :-1]) / 2
-    return np.asarray(np.minimum(1, limits.value("local_slope", middles) / curve_slopes))
+    count, swatches = len(originals), network.photos.swatches
+    colors, shares = swatches.colors.reshape(count, -1, 3), swatches.shares.reshape(count, -1)
+    is_near = abs((colors @ LUMA)[:, None] - middles[..., None]) < _SKIN_REACH
+    has_skin = is_near @ (shares * limits.may_be_skin(colors))[..., None] > limits.options.min_share
+    least = np.where(
+        has_skin[..., 0], limits.value("skin_slope"), limits.value("local_slope", middles)
+    )
+    return np.asarray(np.minimum(1, least / curve_slopes))
 
 
 def _chroma_bounds(

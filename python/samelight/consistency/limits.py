@@ -11,6 +11,7 @@ from samelight.color import splines
 from samelight.color.spaces import LUMA
 from samelight.consistency.network import Network
 
+SKIN_TONES = 0.15, 0.8  # darker ones show little colour, and lighter ones need a shoulder
 _LEVEL = 1 / 255
 # For each limit that is a pair: the tones between which it passes from one value to the other.
 _RANGES = {
@@ -26,23 +27,25 @@ class HarmLimits:
     floor: float = 0.91  # the share of itself that a tone keeps
     # A tone may rise to this one, or by this share of its distance from white. Higher, skin burns.
     ceiling: float = 0.76
-    shoulder: float = 0.28
+    shoulder: float = 0.35
     max_gain: float = 2.9  # over three stops, beyond which shadows show only their noise
     max_black: float = 0.01  # tones. Higher looks like fog
     # The slope where a photo has content. Writing on a slide fades under about a half.
     slope: float = 0.74
-    # The slope of log(new) on log(old) at skin tones, which keep that share of their colour.
-    skin_gamma: float = 0.83
+    # As skin is lifted: the slope of log(new) on log(old), and the share of its saturation left.
+    skin_gamma: float = 0.78
+    skin_color: float = 0.86
     max_slope: float = 2.3  # in any channel. Steeper, a dim one turns its noise into blotches
     contrast: float = 0.97  # the share of the spread of its tones that a photo keeps
     colourfulness: float = 1.0  # and of its colours, that a group keeps
     unshared_color: float = 0.75  # the share of its colour that a sky keeps if no link shows it
     # Tones: the cast that its lightest colours may take on. The eye forgives warmth sooner.
-    new_warmth: float = 0.04
+    new_warmth: float = 0.045
     new_tint: float = 0.012
     # In any one place, after the gain field: the slope, and the logarithm of a new cast.
     local_slope: tuple[float, float] = (0.4, 0.65)
-    local_cast: tuple[float, float] = (0.1, 0.04)
+    skin_slope: float = 0.56  # in place of `local_slope`. A flatter face loses its modelling
+    local_cast: tuple[float, float] = (0.12, 0.04)
 
 
 # Only keeps content from sinking to black or burning to white.
@@ -55,12 +58,14 @@ LOOSE = HarmLimits(
     slope=0.25,
     contrast=0,
     skin_gamma=0,
+    skin_color=0,
     max_slope=5,
     colourfulness=0,
     unshared_color=-10,
     new_warmth=1,
     new_tint=1,
     local_slope=(0.2, 0.2),
+    skin_slope=0.2,
     local_cast=(1, 1),
 )
 
@@ -77,7 +82,7 @@ class ProtectionOptions:
     min_share: float = 0.004  # of a photo's pixels, for a swatch to matter: a small face
     light_share: float = 0.15  # of the pixels: the lightest, by which the eye judges a cast
     channel_shoulder: float = 0.6  # as `shoulder`, for a colour's strongest channel
-    max_saturation: float = 1.2  # the factor that may give a group its colourfulness back
+    max_saturation: float = 1.17  # the factor that may give a group its colourfulness back
 
     # How firmly a photo keeps to its target when a neighbour is held back, as a share of its links'
     # weight, and how much more firmly if it sets the look.
@@ -156,6 +161,11 @@ class Limits:
             return tones + _LEVEL
         light = np.maximum(self.value("ceiling"), tones + self.value("shoulder") * (1 - tones))
         return np.minimum(light, self.value("max_gain") * (tones + self.options.noise) + self.fade)
+
+    def may_be_skin(self, colors: Floats) -> Flags:
+        tones, warmth = colors @ LUMA, colors[..., 0] - colors[..., 2]
+        is_warm = warmth > self.options.skin_warmth * colors[..., 0]
+        return np.asarray(is_warm & (tones > SKIN_TONES[0]) & (tones < SKIN_TONES[1]))
 
     def known(self, tones: Floats) -> Floats:
         """From 0 to 1: how well the exact links that a photo follows sampled these tones."""

@@ -87,10 +87,13 @@ def least_saturations(curves: Floats, network: Network, limits: Limits) -> Float
         brightness = (shares * colors).sum(axis=(1, 2)) + 1e-9
         return np.asarray(spread / np.sqrt(brightness) + 1e-4)[:, None]
 
-    was = colourfulness(before)
-    needed = limits.value("colourfulness") * limits.as_references(was) * was / colourfulness(after)
-    weights = network.authority * ~(limits.follows | limits.pinned) + 1e-9
-    factors = np.minimum(network.group_means(needed[:, 0], weights), limits.options.max_saturation)
+    was, now = colourfulness(before), colourfulness(after)
+    # Where a photo follows an exact link, its corrected colours are its true ones.
+    wanted = np.where(limits.follows[:, None], now, limits.as_references(was) * was)
+    weights = network.authority * ~limits.pinned + 1e-9
+    wanted, now = network.group_means(np.hstack([wanted, now]), weights).T
+    options = limits.options
+    factors = np.minimum(options.limits.colourfulness * wanted / now, options.max_saturation)
     return np.where(limits.is_tied_to_reference, 0, factors)
 
 

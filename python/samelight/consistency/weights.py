@@ -37,7 +37,8 @@ def are_exact(misfits: Floats, overlaps: Floats, options: WeightOptions) -> Flag
 def wide_exactness(misfits: Floats, overlaps: Floats, options: WeightOptions) -> Floats:
     """As `exactness`, but a small overlap counts only if it is surely exact."""
     width = np.minimum(1, overlaps / options.typical_overlap) ** 2
-    return np.maximum(are_exact(misfits, overlaps, options), width * exactness(misfits, options))
+    nearly = width * exactness(misfits, options)
+    return np.where(are_exact(misfits, overlaps, options), 1, nearly)
 
 
 def overlap_weights(overlaps: Floats, exact: Floats, options: WeightOptions) -> Floats:

@@ -1,0 +1,146 @@
+"""The limits on harm, and the quadratic programs that hold the curves to them."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.linalg import block_diag
+from scipy.optimize import nnls
+
+from benchmarks.problems import album_graph, simulated_links, simulated_photos
+from samelight import _core
+from samelight.color import splines
+from samelight.color.spaces import LUMA
+from samelight.color.stages import Curves, Saturation
+from samelight.consistency import steps
+from samelight.consistency.constraints import constraints_on
+from samelight.consistency.limits import Limits
+from samelight.consistency.presets import DEFAULT
+from samelight.consistency.prior import Sliders
+from samelight.consistency.propagation import harmonic_shares
+from samelight.consistency.protection import protect
+from samelight.consistency.solver import AlbumSolver
+from samelight.workers import Workers
+from tests.consistency.test_steps import album, gains, network_of
+
+COUNT = 8
+MID = [0.4]
+ROUGH = 8  # levels of noise, at which no link is exact
+LIMITS = DEFAULT.protection.limits
+# Five shades of skin in good light, from the darkest to the lightest.
+SKINS = np.array([[70, 45, 35], [105, 68, 50], [150, 103, 76], [195, 146, 118], [225, 182, 160]])
+
+
+def limits_of(network, pinned=(), leads=0.0, options=DEFAULT.protection):
+    flags = np.isin(np.arange(len(network.groups)), pinned)
+    return Limits(network, flags, harmonic_shares(network, flags), leads + 0 * flags, options)
+
+
+def protected(targets, network, limits):
+    priors = steps.minimise(network, Sliders(), DEFAULT)[1].energy.priors
+    return protect(targets, priors, network, limits)
+
+
+def random_album(seed, noise):
+    """Its network, and targets that would harm most of its photos."""
+    rng = np.random.default_rng(seed)
+    links, palettes, _ = simulated_links(rng, album_graph(rng, COUNT, 14), noise)
+    palettes = palettes * rng.uniform(0.2, 1.3, (COUNT, 1, 1)) * rng.uniform(0.6, 1, (COUNT, 1, 3))
+    network = network_of(links, simulated_photos(palettes.clip(0, 255).astype(np.uint8)))
+    factors = np.exp(rng.normal(0, 0.5, COUNT) + rng.normal(0, 0.15, (3, COUNT)))
+    tones = factors[..., None] * splines.GRID ** rng.uniform(0.7, 1.4, (COUNT, 1))
+    return rng, replace(network, has_white=np.zeros(COUNT)), splines.through(tones)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_coupled_qps_match_one_dense_problem(seed):
+    rng, nodes, size = np.random.default_rng(seed), 5, 3 * splines.PARAMETERS
+    pairs = album_graph(rng, nodes, 7)
+    roots = rng.normal(0, 0.2, (nodes, size, size))
+    diagonal = roots @ roots.mT + 2 * np.eye(size)
+    couplings = rng.normal(0, 0.1, (len(pairs), 3, splines.PARAMETERS, splines.PARAMETERS))
+    normals, offsets = rng.normal(size=(nodes, size, 9)), rng.normal(size=(nodes, 9))
+    is_held = np.arange(nodes) == 0
+    found = _core.solve_coupled_qps(pairs, diagonal, couplings, normals, offsets, is_held, 0, 200)
+
+    hessian = block_diag(*diagonal).reshape(nodes, size, nodes, size)
+    for (a, b), blocks in zip(pairs, couplings, strict=True):
+        hessian[a, :, b], hessian[b, :, a] = block_diag(*blocks), block_diag(*blocks).T
+    hessian = hessian[1:, :, 1:].reshape(-1, (nodes - 1) * size)
+    # The dual is a least-squares problem in multipliers that are not negative.
+    directions = np.linalg.solve(hessian, block_diag(*normals[1:]))
+    root = np.linalg.cholesky(block_diag(*normals[1:]).T @ directions)
+    multipliers, _ = nnls(root.T, np.linalg.solve(root, offsets[1:].ravel()))
+    assert 0 < np.count_nonzero(multipliers) < len(multipliers)
+    assert not found[0].any()
+    np.testing.assert_allclose(found[1:].ravel(), directions @ multipliers, atol=1e-8)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_change_is_always_allowed_and_no_constraint_is_broken(seed):
+    rng, network, targets = random_album(seed, noise=[0.5, 2, ROUGH][seed % 3])
+    options = replace(DEFAULT.protection, keeps_exposure=seed % 4 == 3)
+    limits = limits_of(network, [0] * (seed % 2), rng.random(COUNT), options)
+    rows, least = constraints_on(targets, network, limits)
+
+    def slack(curves):
+        return (np.einsum("ikcp,cip->ik", rows, curves) - least)[~limits.pinned].min()
+
+    assert slack(gains(np.ones((3, COUNT)))) > -1e-9
+    assert limits.follows.any() or slack(targets) < -0.05
+    if not options.keeps_exposure:  # which scales the targets, and so the tints that they allow
+        curves = splines.evaluate(protected(targets, network, limits), splines.GRID)
+        assert slack(splines.through(curves)) > -0.02  # the result is a finer spline
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_pixel_sinks_or_burns_whatever_the_target(seed):
+    _, network, targets = random_album(seed, ROUGH)
+    curves = Curves(protected(targets, network, limits_of(network)).swapaxes(0, 1))
+    pixels = network.photos.pixels(512)
+    before = pixels @ LUMA
+    after = curves.on_colors(Saturation(network.saturations).on_colors(pixels)) @ LUMA
+    assert np.mean(after < LIMITS.floor * before - 0.03) < 0.01
+    assert np.mean((after > 0.9) & (before < 0.7)) < 0.01
+    assert (after.std(axis=1) > 0.9 * np.minimum(before.std(axis=1), 0.23)).all()
+
+
+def test_a_white_too_small_for_a_swatch_stays_light():
+    links, photos, _ = album(noise=ROUGH)
+    photos.palettes[:] //= 2
+    network = network_of(links, photos)
+    dull = splines.through(np.tile(np.minimum(splines.GRID, 0.35 + 0.3 * splines.GRID), (3, 30, 1)))
+    whites = LUMA @ splines.evaluate(protected(dull, network, limits_of(network)), [0.95])[..., 0]
+    assert whites.min() > 0.84
+
+
+def test_only_an_exact_link_to_a_reference_darkens_a_photo_fully():
+    factors = np.where(np.arange(30) == 3, 0.6, np.ones((3, 1)))
+    for noise, expected in ((0.5, 0.6), (ROUGH, LIMITS.floor)):
+        links, photos, _ = album(noise=noise)
+        photos.palettes[:] = photos.palettes[0]
+        network = network_of(links, photos)
+        curves = protected(gains(factors), network, limits_of(network, pinned=[0]))
+        assert LUMA @ splines.evaluate(curves[:, 3], MID)[:, 0] == pytest.approx(
+            expected * MID[0], abs=0.025
+        )
+
+
+@pytest.mark.parametrize("wall_ratio", [0.5, 1.9])
+@pytest.mark.parametrize("skin", SKINS, ids=lambda skin: str(skin[0]))
+def test_every_shade_of_skin_is_protected(skin, wall_ratio):
+    """The other photos show the wall behind a small face much darker, or much lighter."""
+    rng = np.random.default_rng(0)
+    links, palettes, _ = simulated_links(rng, np.array([[0, 1], [0, 2], [1, 2]]))
+    wall = rng.uniform(25, 115, (links.colors.shape[1], 1, 1))
+    lights = np.array([1, wall_ratio, wall_ratio])
+    seen = wall * lights[links.pairs][:, None, :, None]
+    links.colors[:] = (seen + rng.normal(0, 5, links.colors.shape)).clip(0, 255)
+    links.places[:] = rng.integers(2**16, size=links.places.shape)
+    palettes[:] = wall[:512, 0] * lights[:, None, None]
+    palettes[0, :15] = skin * rng.uniform(0.9, 1.1, (15, 1))
+    solution = AlbumSolver(links, simulated_photos(palettes), DEFAULT, Workers()).solve()
+    before = skin / 255
+    after = solution.correction(0).on_colors(before)
+    assert 0.87 * (before @ LUMA) < after @ LUMA < 0.86
+    assert 1 - after[2] / after[0] > 0.7 * (1 - before[2] / before[0])
