@@ -32,7 +32,7 @@ def writing():
     pyvips.concurrency_set(1)
     curves = Curves(random_spline(np.random.default_rng(0), 32, (3,)))
     pointwise = Saturation(np.array(1.1)), curves, Saturation(np.array(0.95))
-    field = GainField(np.random.default_rng(0).uniform(0.9, 1.1, (6, 6, 5, 3)))
+    field = GainField(np.random.default_rng(0).uniform(0.9, 1.1, (8, 8, 7, 3)))
     corrections = {
         "curves": Correction((curves,)),
         "saturation, curves, saturation": Correction(pointwise),
