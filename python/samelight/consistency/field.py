@@ -39,7 +39,7 @@ class FieldOptions:
     # where a photo's links weigh 1.
     value: tuple[float, float] = (4e-3, 2e-3)
     gradient: tuple[float, float] = (6e-4, 7e-4)
-    level_gradient: tuple[float, float] = (3e-3, 3e-4)
+    level_gradient: tuple[float, float] = (2.3e-3, 3e-4)
     outlier_scale: tuple[float, float] = (0.13, 0.08)  # of a moved shadow, or a mismatch
     max_gain: tuple[float, float] = (0.4, 0.12)  # over a stop, and a strong cast
     # What the field may add to a photo's gamma. More turns the grain of a wall into blotches.

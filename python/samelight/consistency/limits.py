@@ -27,7 +27,7 @@ class HarmLimits:
     floor: float = 0.91  # the share of itself that a tone keeps
     # A tone may rise to this one, or by this share of its distance from white. Higher, skin burns.
     ceiling: float = 0.76
-    shoulder: float = 0.35
+    shoulder: float = 0.33
     max_gain: float = 2.9  # over three stops, beyond which shadows show only their noise
     max_black: float = 0.01  # tones. Higher looks like fog
     # The slope where a photo has content. Writing on a slide fades under about a half.
