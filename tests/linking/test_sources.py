@@ -73,8 +73,7 @@ def test_given_point_matches_replace_matching():
         [reference, relight(truth, [-1, -0.7, -0.4])],
         (np.stack([x, y], axis=1), places[y, x]),
     )
-    # As a 3D pipeline would. Points on texture make no exact link, so the default would hold back.
-    album = sl.Album(pair, matches={(1, 0): points}, preset="survey")
+    album = sl.Album(pair, matches={(1, 0): points})
     album.pin(0)
     assert album.solve().pairs_matched == 0
     assert [link.kind for link in album.solve().links] == ["given"]

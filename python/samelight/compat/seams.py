@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samelight._graphs import Pair, ranks_within
+from samelight._graphs import Pair
 from samelight._types import Flags, Floats32, Indices
 from samelight.compat.registration import residual_shift
-from samelight.linking.links import Comparisons, Overlap
+from samelight.linking.links import Comparisons, Overlap, calmest
 from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.thumbnail import resize
 from samelight.workers import Workers
@@ -18,7 +18,6 @@ _MIN_CELLS = 16  # fewer usable ones say too little of a curve
 _MIN_CELL_SIDE = 2  # pixels, so that a cell averages some noise away
 _MAX_CELLS_ACROSS = 4096  # for a sliver of an overlap
 _REGISTRATION_CELLS = 20_000  # finer than the cells of colour, and still a quick transform
-_BANDS = 16  # of tones, each of which keeps cells of its own
 _CALM_SHARE = 0.4  # of a band's cells: under half, since edges may cross most of them
 
 
@@ -85,16 +84,12 @@ def _cells(
 
 
 def _calmest(colors: Floats32, usable: Flags) -> Flags:
-    """In each band of tones, the cells that differ least from their neighbours.
-
-    Alignment is never exact, and an edge that has moved would pass for a change of colour.
-    """
+    """In each band of tones, the cells that differ least from their neighbours."""
     padded = np.pad(colors, [(1, 1), (1, 1), (0, 0), (0, 0)], mode="edge")
     neighbours = np.stack(
         [padded[2:, 1:-1], padded[:-2, 1:-1], padded[1:-1, 2:], padded[1:-1, :-2]]
     )
     roughness = abs(neighbours - colors).sum(axis=(0, 3, 4))[usable]
-    bands = (colors.mean(axis=(2, 3))[usable].clip(0, 1) * _BANDS).astype(np.int64)
     chosen = usable.copy()
-    chosen[usable] = ranks_within(bands, -roughness) < _CALM_SHARE * np.bincount(bands)[bands]
+    chosen[usable] = calmest(colors[usable], roughness, _CALM_SHARE)
     return chosen

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samelight import _core
-from samelight._graphs import Pair, is_among
+from samelight._graphs import Pair, is_among, ranks_within
 from samelight._types import Bytes, Flags, Floats, Image, Indices
 from samelight.photos.thumbnail import to_bytes
 
 # Of each link. A curve has few unknowns, and time and memory grow with every sample.
 SAMPLES = 512
+_BANDS = 16  # of tones, each of which keeps samples of its own
 # A place is (x, y) in the upright photo, and this is the length of either side.
 WHOLE_SIDE = 65535
 
@@ -120,3 +121,12 @@ class Links:
 
     def __getitem__(self, chosen: Flags | Indices) -> "Links":
         return Links(*(column[chosen] for column in vars(self).values()))
+
+
+def calmest(colors: Image, roughness: Image, share: float) -> Flags:
+    """Of samples (n, 2, 3), the share in each band of tones whose surroundings vary least.
+
+    Alignment is never exact, and an edge that has moved would pass for a change of colour.
+    """
+    bands = (colors.mean(axis=(1, 2)).clip(0, 1) * _BANDS).astype(np.int64)
+    return np.asarray(ranks_within(bands, -roughness) < share * np.bincount(bands)[bands])

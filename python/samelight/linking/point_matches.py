@@ -8,10 +8,12 @@ from numpy.typing import ArrayLike
 
 from samelight._graphs import Pair
 from samelight._types import Bytes, Floats, Indices
-from samelight.linking.links import Comparisons, Overlap
+from samelight.linking.links import Comparisons, Overlap, calmest
 from samelight.photos.info import PhotoInfo
 
 _MIN_POINTS = 8  # as many as a curve has unknowns at most
+# Keypoints lie on texture, so only the calmest share of them is used, while that leaves enough.
+_CALM_SHARE, _ENOUGH_POINTS = 0.15, 90
 _CELLS = 16  # across a photo, to measure how much of it the points cover
 # A point's colour is the mean of 3 x 3 pixels of the thumbnail, which forgives a small error.
 _WINDOW = np.mgrid[-1:2, -1:2].reshape(2, -1).T
@@ -51,8 +53,10 @@ def _overlap_at(both: tuple[PhotoInfo, PhotoInfo], points: Floats) -> Overlap | 
         return None
     cells = (places[usable] * _CELLS).astype(int) @ [1, _CELLS]
     first, second = (len(np.unique(each)) / _CELLS**2 for each in cells.T)
-    colors = windows[usable, :, :, :3].mean(axis=2) / 255
-    return Overlap.given((first, second), colors, places[usable])
+    pixels = windows[usable, :, :, :3] / 255
+    colors, roughness = pixels.mean(axis=2), pixels.std(axis=2).sum(axis=(1, 2))
+    calm = calmest(colors, roughness, max(_CALM_SHARE, _ENOUGH_POINTS / len(colors)))
+    return Overlap.given((first, second), colors[calm], places[usable][calm])
 
 
 def _windows_at(photo: PhotoInfo, places: Floats) -> Bytes:
