@@ -12,14 +12,14 @@ from samelight.color.spaces import LUMA
 from samelight.color.stages import GAIN_OFFSET, Saturation
 from samelight.consistency.limits import SKIN_TONES, Limits
 from samelight.consistency.network import Network
+from samelight.consistency.swatches import CHROMA
 
 LEAST_SLOPE = 0.2  # so that a curve can still be inverted
 _CASTS = np.array([[1, 0, -1], [-0.5, 1, -0.5]])  # warmth, and tint from magenta to green
-_CHROMA = np.eye(3) - 1 / 3
-_LEAST_SKY_TONE = 0.4
+_LEAST_SKY_TONE = 0.4  # a darker blue is more often shade or clothing
 _BLUE_PER_WARMTH = 3  # a sky may lose this many times the warmth of a reference's highlights
-_BEYOND_WHITE = 1.02
-_WHITES = np.array([0.8, 0.95])
+_BEYOND_WHITE = 1.02  # tones: further above white than noise would put a target
+_WHITES = np.array([0.8, 0.95])  # greys that stand for small white things
 _UNCLIPPED = 0.9  # a channel may always rise to this
 
 # Rows (photos, constraints, 3, parameters), and the least that each may give on a photo's curves.
@@ -27,11 +27,11 @@ Constraints = tuple[Floats, Floats]
 
 
 def constraints_on(targets: Floats, network: Network, limits: Limits) -> Constraints:
+    """A swatch's `slack` loosens its constraints: wholly if it is too small to matter."""
     count, swatches = len(network.photos), network.photos.swatches
-    colors = Saturation(network.saturations).on_colors(swatches.colors.reshape(count, -1, 3))
-    shares = swatches.shares.reshape(count, -1)
+    colors = Saturation(network.saturations).on_colors(swatches.colors)
     basis = splines.basis(colors.ravel()).reshape(*colors.shape, -1)
-    absent = np.where(shares < limits.options.min_share, np.inf, 0)
+    absent = np.where(swatches.shares < limits.options.min_share, np.inf, 0)
     aimed = np.einsum("iscp,cip->isc", basis, targets)
     # No link can show that a tone belongs beyond white: there its samples are mismatches.
     slack = absent + limits.known(colors @ LUMA) * (aimed @ LUMA < _BEYOND_WHITE)
@@ -43,7 +43,7 @@ def constraints_on(targets: Floats, network: Network, limits: Limits) -> Constra
             colors, basis, absent if limits.options.keeps_exposure else slack, limits
         ),
         _keeps_whites_light(limits),
-        *_keeps_contrast(colors, basis, shares, slack, limits),
+        *_keeps_contrast(colors, basis, swatches.shares, slack, limits),
         _keeps_skin_color(colors, basis, targets, slack, limits),
         _keeps_unshared_color(colors, basis, network.shared_swatches, casts, slack, limits),
         *_takes_no_tint(colors, basis, aimed, slack, limits),
@@ -121,7 +121,7 @@ def _keeps_unshared_color(
     # Where even a reference's cooler highlights are warm, that is its look.
     warmth = limits.of_references(casts[:, 0, :1].clip(0, None) * limits.pinned[:, None])
     slack = slack + warmth * _BLUE_PER_WARMTH
-    chroma = colors @ _CHROMA
+    chroma = colors @ CHROMA
     size = np.linalg.norm(chroma, axis=2)
     rows = (chroma / (size[..., None] + 1e-9))[..., None] * basis
     is_sky = (colors @ LUMA > _LEAST_SKY_TONE) & (colors[..., 2] > colors[..., 0])

@@ -161,8 +161,7 @@ def _least_slopes(originals: Floats, network: Network, limits: Limits) -> Floats
     """From each level to the next. A field need not undo what the curves did."""
     curve_slopes = 1 / (originals.shape[1] - 1) / np.diff(originals)
     middles = (originals[:, 1:] + originals[:, :-1]) / 2
-    count, swatches = len(originals), network.photos.swatches
-    colors, shares = swatches.colors.reshape(count, -1, 3), swatches.shares.reshape(count, -1)
+    colors, shares = network.photos.swatches.colors, network.photos.swatches.shares
     is_near = abs((colors @ LUMA)[:, None] - middles[..., None]) < _SKIN_REACH
     has_skin = is_near @ (shares * limits.may_be_skin(colors))[..., None] > limits.options.min_share
     least = np.where(
@@ -175,10 +174,9 @@ def _chroma_bounds(
     originals: Floats, network: Network, limits: Limits, options: FieldOptions
 ) -> Floats:
     """(photos, levels), either way. None in a sky that no link shows, where a gain is a stain."""
-    count, swatches = len(originals), network.photos.swatches
-    colors = swatches.colors.reshape(count, -1, 3)
+    colors, shares = network.photos.swatches.colors, network.photos.swatches.shares
     distances = abs((colors @ LUMA)[:, None] - originals[..., None]) / _SKY_REACH
-    weights = np.maximum(0, 1 - distances) * swatches.shares.reshape(count, 1, -1)
+    weights = np.maximum(0, 1 - distances) * shares[:, None]
     is_sky = (colors[..., 2] - colors[..., 0] > _BLUE) * (1 - network.shared_swatches)
     skies = (weights * is_sky[:, None]).sum(axis=2) / (weights.sum(axis=2) + 1e-9)
     most = limits.value("local_cast", np.linspace(0, 1, options.levels)) * (1 - limits.firmness)

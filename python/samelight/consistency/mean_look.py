@@ -12,7 +12,6 @@ from samelight._graphs import sum_at
 from samelight._types import Floats
 from samelight.color import splines
 from samelight.color.spaces import LUMA
-from samelight.color.stages import Curves, Saturation
 from samelight.consistency.network import Network
 from samelight.consistency.prior import squares_at
 from samelight.consistency.targets import Targets
@@ -52,9 +51,7 @@ def aim_at_mean_look(curves: Floats, network: Network, options: MeanLookOptions)
         return sums / np.bincount(groups, network.authority)[:, None]
 
     pixels = network.photos.pixels(options.pixels)
-    corrected = Curves(curves.swapaxes(0, 1)).on_colors(
-        Saturation(network.saturations).on_colors(pixels)
-    )
+    corrected = network.corrected(pixels, curves)
     before, after = mean_quantiles(pixels), mean_quantiles(corrected.clip(0, 1))
     basis = splines.basis(after.ravel()).reshape(*after.shape, -1)
     prior = _core.roughness(*options.smoothness) + options.ends * squares_at(np.array([0.0, 1]))

@@ -7,7 +7,7 @@ import numpy as np
 from samelight._graphs import sum_at
 from samelight._types import Flags, Floats, Indices
 from samelight.color.spaces import LUMA
-from samelight.color.stages import GainField
+from samelight.color.stages import Curves, GainField, Saturation
 from samelight.consistency.evidence import AlbumPhotos, Fits, LinkTerms
 
 
@@ -16,18 +16,18 @@ class Network:
     # By link.
     used: Indices  # among the album's links
     terms: LinkTerms
-    lights: Fits
-    overlaps: Floats
-    weights: Floats
-    exactness: Floats
-    is_exact: Flags
+    lights: Fits  # see color/link_light.h. Empty without protection
+    overlaps: Floats  # the share of its photos that matched
+    weights: Floats  # in the energy
+    exactness: Floats  # from 0 to 1: how likely it is that only the camera differed
+    is_exact: Flags  # where that is sure
     # By photo.
     photos: AlbumPhotos
     groups: Indices
     authority: Floats  # its say in the look of others, which is next to none if it has no colour
     stiffness: Floats  # the scale of its prior
-    saturations: Floats
-    has_white: Floats
+    saturations: Floats  # before its curves
+    has_white: Floats  # from 0 to 1
     shared_swatches: Floats  # (photos, swatches), from 0 to 1: how well links show each
     shading: GainField | None = None  # before all else. The terms are of samples under it
 
@@ -42,6 +42,11 @@ class Network:
         shares = np.ones(len(values)) if weights is None else weights
         shares = shares / np.bincount(self.groups, shares)[self.groups]
         return sum_at(self.groups, (values.T * shares).T, len(values))[self.groups]
+
+    def corrected(self, colors: Floats, curves: Floats) -> Floats:
+        """Each photo's colours, (photos, any, 3), after its saturation and then its curves."""
+        saturated = Saturation(self.saturations).on_colors(colors)
+        return Curves(curves.swapaxes(0, 1)).on_colors(saturated)
 
     def keeping_grays(self, curves: Floats) -> Floats:
         """Gives black-and-white photos the same curve in all channels."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from samelight import _core
 from samelight._graphs import degrees
-from samelight._types import Flags, Floats, Indices
+from samelight._types import Flags, Floats
 from samelight.consistency.network import Network
 
 _HELD = 1e7  # an anchor beside which any photo's links weigh nothing
@@ -50,7 +50,6 @@ def harmonic_shares(network: Network, references: Flags, leak: float = 0) -> Flo
 
 def edit_shares(
     network: Network,
-    overlaps: Floats,
     edited: Flags,
     pinned: Flags,
     reach: float,
@@ -62,13 +61,14 @@ def edit_shares(
     """
     references, count = edited | pinned, len(edited)
     shares = harmonic_shares(network, references, options.leak(reach))[:, edited[references]]
-    graph = _core.Neighbours(count, network.pairs, _ties(network.pairs, overlaps, count, options))
+    graph = _core.Neighbours(count, network.pairs, _ties(network, options))
     weakest = np.stack([graph.widest_paths(int(index)) for index in np.flatnonzero(edited)], axis=1)
     passed = np.interp(weakest, options.ties, [0, 1])
     return shares * (passed + (1 - passed) * max(0, 2 * reach - 1))
 
 
-def _ties(pairs: Indices, overlaps: Floats, count: int, options: PropagationOptions) -> Floats:
+def _ties(network: Network, options: PropagationOptions) -> Floats:
+    pairs, overlaps, count = network.pairs, network.overlaps, len(network.photos)
     best = np.zeros(count)
     np.maximum.at(best, pairs, overlaps[:, None])
     counts = np.interp(overlaps / best[pairs].min(axis=1), options.relative_overlaps, [0, 1])

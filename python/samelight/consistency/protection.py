@@ -11,32 +11,26 @@ from samelight._graphs import sum_at
 from samelight._types import Floats
 from samelight.color import splines
 from samelight.color.spaces import LUMA
-from samelight.color.stages import Curves, Saturation
+from samelight.color.stages import Curves
 from samelight.consistency.constraints import constraints_on
 from samelight.consistency.limits import Limits
 from samelight.consistency.network import Network
+from samelight.consistency.swatches import CHROMA, Swatches
 
 _SIZE = 3 * splines.PARAMETERS
-_TOLERANCE = 0.1 / 255  # tones
+_TOLERANCE = 0.1 / 255  # tones. After a smaller step, a photo's neighbours are not solved again
 _MAX_SWEEPS = 30
 _GRAYS = np.linspace(0, 1, 11)
-_CHROMA = np.eye(3) - 1 / 3
 # Warmth and tint. The eye takes a wrong tint about three times as badly.
 _HUE = np.array([[0.7, 0, -0.7], [-1.2, 2.4, -1.2]])
 _WHITE_RAMP = 0.125  # tones below white, over which a lowered white rises back to it
 
 
 def protect(targets: Floats, priors: Floats, network: Network, limits: Limits) -> Floats:
-    """Finer splines, which also keep white. `priors` are the energy's forms R."""
+    """The curves, as fine splines that keep white. `priors` are the energy's forms R."""
     options, pairs, count = limits.options, network.pairs, len(priors)
     if options.keeps_exposure:
-        before = network.photos.swatches.colors.reshape(count, -1, 3)
-        after = Curves(targets.swapaxes(0, 1)).on_colors(before)
-        shares = network.photos.swatches.shares.reshape(count, -1)
-        was, now = (
-            (shares * (each @ LUMA)).sum(axis=1) + options.noise for each in (before, after)
-        )
-        targets = targets * (was / now)[:, None]
+        targets = _at_own_exposure(targets, network.photos.swatches, options.noise)
     blocks, weights = network.terms.blocks.swapaxes(0, 1), network.weights[:, None]
     # An exact link ties two photos fully, whatever their targets.
     independence = (options.independence + options.leaders_independence * limits.leads)[pairs]
@@ -74,14 +68,11 @@ def least_saturations(curves: Floats, network: Network, limits: Limits) -> Float
 
     A curve that lifts shadows and spares highlights pales every colour in between.
     """
-    count, swatches = len(network.photos), network.photos.swatches
-    before, shares = swatches.colors.reshape(count, -1, 3), swatches.shares.reshape(count, -1, 1)
-    after = Curves(curves.swapaxes(0, 1)).on_colors(
-        Saturation(network.saturations).on_colors(before)
-    )
+    before, shares = network.photos.swatches.colors, network.photos.swatches.shares[..., None]
+    after = network.corrected(before, curves)
 
     def colourfulness(colors: Floats) -> Floats:
-        chroma = colors @ _CHROMA
+        chroma = colors @ CHROMA
         centred = chroma - (shares * chroma).sum(axis=1, keepdims=True)
         spread = np.sqrt((shares * centred**2).sum(axis=(1, 2)))
         brightness = (shares * colors).sum(axis=(1, 2)) + 1e-9
@@ -95,6 +86,15 @@ def least_saturations(curves: Floats, network: Network, limits: Limits) -> Float
     options = limits.options
     factors = np.minimum(options.limits.colourfulness * wanted / now, options.max_saturation)
     return np.where(limits.is_tied_to_reference, 0, factors)
+
+
+def _at_own_exposure(targets: Floats, swatches: Swatches, noise: float) -> Floats:
+    """Scaled so that each photo keeps its mean luma."""
+    after = Curves(targets.swapaxes(0, 1)).on_colors(swatches.colors)
+    was, now = (
+        (swatches.shares * (each @ LUMA)).sum(axis=1) + noise for each in (swatches.colors, after)
+    )
+    return np.asarray(targets * (was / now)[:, None])
 
 
 def _recolouring(targets: Floats) -> Floats:

@@ -17,8 +17,8 @@ from samelight.consistency.weights import exact_shares
 @dataclass(frozen=True, kw_only=True)
 class ReferenceOptions:
     # Solving again sharpens the result near a reference. Further off it would bring drift back, so
-    # its effect leaks away by this share at each link. None does not solve again.
-    leak: float | None = 0.05
+    # its effect leaks away by this share at each link.
+    leak: float = 0.05
 
 
 def follow_references(
@@ -38,17 +38,18 @@ def follow_references(
     )
     curves = splines.composed(unchanged + shares @ (own - unchanged), minimum.curves)
     curves[:, pinned] = splines.identity()
-    if options.leak:
-        change = minimum.energy.minimise(curves, pinned=pinned, errors=minimum.errors) - curves
-        change = remove_drift(change, network, drift) if drift else change
-        near = harmonic_shares(network, pinned, options.leak).sum(axis=1)
-        exact = exact_shares(network.pairs, network.weights, network.exactness, len(pinned))
-        curves += np.maximum(near, exact)[:, None] * (change - shares @ change[:, pinned])
-    follows = shares.sum(axis=1) > 0
+    change = minimum.energy.minimise(curves, pinned=pinned, errors=minimum.errors) - curves
+    change = remove_drift(change, network, drift) if drift else change
+    near = harmonic_shares(network, pinned, options.leak).sum(axis=1)
+    exact = exact_shares(network.pairs, network.weights, network.exactness, len(pinned))
+    curves += np.maximum(near, exact)[:, None] * (change - shares @ change[:, pinned])
+    has_reference = shares.sum(axis=1) > 0
     return Targets(
-        np.where(follows[:, None], curves, targets.curves),
+        np.where(has_reference[:, None], curves, targets.curves),
         np.where(
-            follows, np.exp(shares @ -np.log(network.saturations[pinned])), targets.saturations
+            has_reference,
+            np.exp(shares @ -np.log(network.saturations[pinned])),
+            targets.saturations,
         ),
-        np.where(follows, 0, targets.leads),
+        np.where(has_reference, 0, targets.leads),
     )

@@ -43,7 +43,7 @@ def solve_saturations(
     """`weights` are by link. `stiffness` scales each photo's prior."""
     pairs, logs = evidence.links.pairs[chosen], np.zeros(len(stiffness))
     a, b = pairs.T
-    limits = np.interp(exact_shares, [0, 1], [options.max_factor, options.max_exact_factor])
+    most = np.interp(exact_shares, [0, 1], [options.max_factor, options.max_exact_factor])
     anchors = stiffness * np.interp(exact_shares, [0, 1], [options.prior, options.exact_prior])
     for number in range(options.fits):
         remaining, certainty = evidence.saturation_gaps(chosen, np.exp(logs), number)
@@ -53,5 +53,5 @@ def solve_saturations(
             pulls = sum_at(pairs, (robust * gaps)[:, None] * [1, -1], len(logs))[:, None]
             logs = _core.solve_laplacian(pairs, robust, anchors, pulls)[:, 0]
             robust = weights * certainty * cauchy(logs[a] - logs[b] - gaps, options.outlier_scale)
-        logs = rounded_saturations(logs.clip(-limits, limits))
+        logs = rounded_saturations(logs.clip(-most, most))
     return np.exp(logs)

@@ -57,8 +57,10 @@ class AlbumSolver:
         keep_look: float = 0.0,
         keep_range: float = 0.0,
     ) -> Solution:
+        """`looks` are the user's edits, by photo. They come after the automatic correction."""
         evidence, options, looks = self._evidence, self._options, looks or {}
         is_pinned, is_edited = self._flags(pinned), self._flags(looks.keys())
+        sliders = Sliders(keep_look, keep_range)
 
         def weighed() -> Network:
             chosen = evidence.links.indices_without(left_out, cuts)
@@ -66,13 +68,13 @@ class AlbumSolver:
 
         def automatic() -> tuple[Network, Minimum, Targets]:
             network = self._kept("network", (frozenset(left_out), frozenset(cuts)), weighed)
-            solved = steps.minimise(network, Sliders(keep_look, keep_range), options)
-            solved = steps.finish(*solved, options)
-            return *solved, steps.choose_look(evidence, *solved, options)
+            network, minimum = steps.minimise(network, sliders, options)
+            minimum = steps.finish(network, minimum, options)
+            return network, minimum, steps.choose_look(evidence, network, minimum, options)
 
         def corrected() -> tuple[list[AlbumStage], Floats]:
             stages, leads = steps.correct(evidence, network, minimum, targets, is_pinned, options)
-            stages = [steps.restrain_field(each, Sliders(keep_look, keep_range)) for each in stages]
+            stages = [steps.restrain_field(each, sliders) for each in stages]
             if options.min_change:
                 stages = steps.drop_negligible(stages, evidence.photos, options.min_change)
             return stages, leads

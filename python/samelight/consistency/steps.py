@@ -35,7 +35,7 @@ from samelight.consistency.toning import toning_saturations
 from samelight.consistency.vetting import credible_links, in_the_same_light
 
 _SAMPLES_FOR_SHARING = 32  # of each link, to tell which of a photo's colours it shows
-_PIXELS_FOR_CHANGE = 256
+_PIXELS_FOR_CHANGE = 256  # of each photo, to tell whether its correction would show
 
 
 def vet(evidence: Evidence, chosen: Indices, options: SolveOptions) -> tuple[Indices, Indices]:
@@ -55,13 +55,14 @@ def weigh(
     shading = fit_shading(evidence, used, options.shading) if options.shading else None
     evidence = evidence.through(shading) if shading else evidence
     photos, terms, rules = evidence.photos, evidence.terms(used), options.weights
-    pairs, count, stiffness = terms.pairs, len(photos), photo_weights(photos, options.prior)
+    pairs, count = terms.pairs, len(photos)
+    stiffness = authority = photo_weights(photos, options.prior)
     importance = overlaps = evidence.links.weights[used]
     saturations = np.ones(count)
     if rules:
         exact = weights.exactness(terms.misfit, rules)
         importance = weights.overlap_weights(importance, exact, rules)
-    importance = importance * stiffness[pairs].min(axis=1)
+    importance = importance * authority[pairs].min(axis=1)
     if options.prior.grows_with_degree:
         stiffness = np.maximum(stiffness, degrees(pairs, importance, count))
     if rules and options.saturation:
@@ -82,7 +83,7 @@ def weigh(
         is_exact=weights.are_exact(terms.misfit, overlaps, rules or weights.WeightOptions()),
         photos=photos,
         groups=_core.connected_parts(count, pairs),
-        authority=photo_weights(photos, options.prior),
+        authority=authority,
         stiffness=stiffness,
         saturations=saturations,
         has_white=white_presence(photos, options.prior),
@@ -108,12 +109,12 @@ def minimise(network: Network, sliders: Sliders, options: SolveOptions) -> tuple
     return network, Minimum(network.keeping_grays(energy.minimise(errors=errors)), energy, errors)
 
 
-def finish(network: Network, minimum: Minimum, options: SolveOptions) -> tuple[Network, Minimum]:
+def finish(network: Network, minimum: Minimum, options: SolveOptions) -> Minimum:
     """Takes back what changes only slowly from photo to photo, which is a bias."""
     curves = minimum.curves
     if options.drift:
         curves = network.keeping_grays(remove_drift(curves, network, options.drift))
-    return network, replace(minimum, curves=_invertible(curves, options))
+    return replace(minimum, curves=_invertible(curves, options))
 
 
 def choose_look(
@@ -188,11 +189,11 @@ def share_edits(
     if options.sequence:
         shots = shots_of(network.groups, options.sequence.shortest_shot)
         return keyframe_edit_shares(shots, edited, pinned, reach, options.propagation.leak(reach))
-    return edit_shares(network, network.overlaps, edited, pinned, reach, options.propagation)
+    return edit_shares(network, edited, pinned, reach, options.propagation)
 
 
 def drop_negligible(
-    stages: Sequence[AlbumStage], photos: AlbumPhotos, limits: tuple[float, float]
+    stages: Sequence[AlbumStage], photos: AlbumPhotos, min_change: tuple[float, float]
 ) -> list[AlbumStage]:
     """Leaves alone each photo whose own pixels would hardly change."""
     before = after = photos.pixels(_PIXELS_FOR_CHANGE)
@@ -204,7 +205,7 @@ def drop_negligible(
             after = stage.on_colors(after)
     change = abs(after - before)
     largest = np.maximum(local, change.max(axis=(1, 2)))
-    matters = (change.mean(axis=(1, 2)) > limits[0]) | (largest > limits[1])
+    matters = (change.mean(axis=(1, 2)) > min_change[0]) | (largest > min_change[1])
     return [stage.weakened(matters.astype(np.float64)) for stage in stages]
 
 

@@ -11,18 +11,20 @@ from samelight._graphs import degrees, sum_at
 from samelight._types import Floats, Indices
 from samelight.color.spaces import LUMA
 
+CHROMA = np.eye(3) - 1 / 3  # takes the grey out of a colour
+
 _BANDS = 10  # two to each segment of a curve
 _WHITE = 0.97  # in all channels. Such pixels have nothing left to lose
 # To coordinates in which alike colours are within 1: 0.1 apart in tone, or 0.04 in chroma.
-_LIKENESS = np.float32(np.full((3, 3), 1 / 3) / 0.17 + (np.eye(3) - 1 / 3) / 0.04)
+_LIKENESS = np.float32(np.full((3, 3), 1 / 3) / 0.17 + CHROMA / 0.04)
 
 
 @dataclass(frozen=True, eq=False)
 class Swatches:
     """From dark to light, and cool before warm."""
 
-    colors: Floats  # (photos, bands, 2, 3)
-    shares: Floats  # (photos, bands, 2): of the photo's pixels
+    colors: Floats  # (photos, swatches, 3)
+    shares: Floats  # (photos, swatches): of the photo's pixels
 
     @classmethod
     def of(cls, pixels: Floats) -> "Swatches":
@@ -36,22 +38,23 @@ class Swatches:
         values = (
             np.concatenate([pixels, np.ones_like(pixels[..., :1])], axis=2) * counted[..., None]
         )
-        sums = sum_at(2 * bands + is_warm, values, 2 * count * _BANDS).reshape(count, _BANDS, 2, 4)
+        sums = sum_at(2 * bands + is_warm, values, 2 * count * _BANDS).reshape(count, -1, 4)
         return cls(sums[..., :3] / (sums[..., 3:] + 1e-9), sums[..., 3] / pixels.shape[1])
 
     def shared(self, pairs: Indices, weights: Floats, colors: Floats) -> Floats:
         """(photos, swatches), from 0 to 1: whether the links' `colors` show each."""
         count = len(self.shares)
-        own = self.colors.reshape(count, -1, 3).astype(np.float32) @ _LIKENESS
+        own = self.colors.astype(np.float32) @ _LIKENESS
         samples = colors.swapaxes(1, 2).astype(np.float32) @ _LIKENESS
         distances = (own**2).sum(axis=2)[pairs][:, :, None] - 2 * samples @ own[pairs].mT
         is_alike = distances < 1 - (samples**2).sum(axis=3, keepdims=True)
         found = sum_at(pairs, weights[:, None, None] * is_alike.mean(axis=2), count)
-        expected = degrees(pairs, weights, count)[:, None] * self.shares.reshape(count, -1)
+        expected = degrees(pairs, weights, count)[:, None] * self.shares
         return np.minimum(1, found / (expected + 1e-12))
 
     def lightest(self, share: float) -> Floats:
-        """The part of each swatch's share that lies among that lightest share of the pixels."""
-        bands = self.shares.sum(axis=2)
+        """(photos, bands, 2): the part of each share that is among that many lightest pixels."""
+        shares = self.shares.reshape(-1, _BANDS, 2)
+        bands = shares.sum(axis=2)
         lighter = np.cumsum(bands[:, ::-1], axis=1)[:, ::-1] - bands
-        return np.asarray(self.shares * ((share - lighter) / (bands + 1e-9)).clip(0, 1)[..., None])
+        return np.asarray(shares * ((share - lighter) / (bands + 1e-9)).clip(0, 1)[..., None])

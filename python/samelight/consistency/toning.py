@@ -15,7 +15,7 @@ from samelight.color.stages import Curves
 from samelight.consistency.evidence import AlbumPhotos
 from samelight.linking.links import Links
 
-_CLIPPED = 250 / 255  # a channel that clips bends the colour, in a toned photo too
+_NEARLY_CLIPPED = 250 / 255  # a channel that clips bends the colour, in a toned photo too
 _NOISE = 0.3 / 255  # of rounding to 8 bits
 _PIXELS_FOR_STRENGTH = 256
 _LEAST_STRENGTH = 2 / 255  # under it, chroma is a black-and-white JPEG's noise
@@ -44,7 +44,7 @@ class ToningOptions:
 
 def find_toned(links: Links, photos: AlbumPhotos, options: ToningOptions) -> Flags:
     pixels = photos.pixels(options.pixels)
-    own = _variety(pixels, pixels.max(axis=2) < _CLIPPED, options)
+    own = _variety(pixels, pixels.max(axis=2) < _NEARLY_CLIPPED, options)
     is_suspect = (own < options.varieties[1]) & ~photos.is_gray
     chosen = np.flatnonzero(is_suspect[links.pairs].any(axis=1))
     pairs, step = links.pairs[chosen], links.colors.shape[1] // options.samples
@@ -83,7 +83,7 @@ def _ratios(colors: Floats, options: ToningOptions) -> Floats:
 
     So a difference of exposure or cast does not count, however great.
     """
-    is_usable = colors.max(axis=(1, 3))[:, None] < _CLIPPED
+    is_usable = colors.max(axis=(1, 3))[:, None] < _NEARLY_CLIPPED
     colors = np.where(is_usable[..., None], colors, 1)
     matched = np.empty_like(colors)
     ranks = np.argsort(colors, axis=2, kind="stable")

@@ -27,7 +27,7 @@ class TrendOptions:
     long_radius: int = 10  # and so is one that keeps coming and going within this many
     mean_radius: int = 6  # and so are steps that keep coming, as a camera's meter makes them
     max_stepping: float = 4 / 255  # tones: the deviation of such steps, a third of a stop each
-    survey_radius: int = 30  # over which a change must keep coming
+    lasting_radius: int = 30  # over which a change must keep coming
     # A brief change is this many times as far from the frames around it as those are from the
     # rest. The tip of a quick dip is not, since its neighbours lead up to it.
     abruptness: float = 2
@@ -72,7 +72,7 @@ class Trend:
         """Its deviation around each frame. Medians follow fades and steps, which do not count."""
 
         def lasting(smooth: Floats) -> Floats:
-            sizes = _sizes(tones - smooth)[self._windows(options.survey_radius)]
+            sizes = _sizes(tones - smooth)[self._windows(options.lasting_radius)]
             return np.asarray(np.quantile(sizes, _LOW_QUANTILE, axis=1) / _AT_LOW_QUANTILE)
 
         means = tones[self._windows(options.mean_radius)].mean(axis=1)

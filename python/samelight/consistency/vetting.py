@@ -18,7 +18,7 @@ class VettingOptions:
     # A link is in the same light if what no curve explains stays under this many stops.
     # Lower drops sun-and-shade pairs; higher lets night pass for underexposure.
     max_uneven_stops: float = 0.9
-    rounds: int = 3  # of reweighting, by which a false link has lost its pull. 0 trusts every link
+    rounds: int = 3  # of reweighting, by which a false link has lost its pull
     first_stiffness: float = 3  # on the prior, while false links still have their full weight
     least_outlier_scale: float = 0.02  # tones: the residual of a true link between real photos
     # A link is false if its residual exceeds both this many medians and this many tones.
@@ -50,7 +50,7 @@ def credible_links(
     All start with the same weight: by their overlap, the prior's pull on a weak link would look
     like error. A link on no cycle cannot be judged this way, and stays.
     """
-    if not len(chosen) or not options.rounds:
+    if not len(chosen):
         return np.ones(len(chosen), bool)
     terms, of_photos = evidence.terms(chosen), photo_weights(evidence.photos, prior)
     backend = backend_for(len(of_photos), terms.pairs)
