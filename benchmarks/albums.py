@@ -18,7 +18,7 @@ from samelight import pipeline
 from samelight.consistency.presets import DEFAULT
 from samelight.edits.choices import Choices
 
-# The first three were used in tuning; the others were not.
+# The first five were used in tuning; the others were not.
 KNOWN = ["originals/berlin_01.jpg", "sceaux/100_7105.JPG", "originals/berlin_03.jpg"]
 KNOWN += [
     "originals/berlin_02.jpg",
@@ -27,6 +27,8 @@ KNOWN += [
     "subjects/dog8/01.jpg",
 ]
 EVENTS = "small_room", "reception", "lecture_room"  # the albums whose faces the scorer knows
+# The last three were not used in tuning.
+REAL = *EVENTS, "sacre_coeur", "sceaux", "lund", "ettlingen", "conch", "seasons"
 
 
 def fix(folder, out, reference=None, **options):
@@ -60,7 +62,7 @@ def recovered(truths, images):
 
 def agreement():
     rows = []
-    for name in (*EVENTS, "sacre_coeur", "sceaux", "lund"):
+    for name in REAL:
         with tempfile.TemporaryDirectory() as out:
             score = tool("score").agree(PHOTOS / name, fix(PHOTOS / name, out))
         kept = [

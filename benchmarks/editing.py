@@ -16,7 +16,7 @@ from benchmarks import problems
 from benchmarks.albums import KNOWN
 from benchmarks.data import PHOTOS, files_of, load, tool
 from benchmarks.kernels import album_matrices
-from benchmarks.measure import race, seconds, table
+from benchmarks.measure import duration, race, seconds, table
 from benchmarks.scenes import difference, relight, retouch, view
 from samelight import pipeline
 from samelight.consistency.backends import Osqp
@@ -102,6 +102,27 @@ def speed():
     with_osqp()
     row = race("`edit`, then `solve`", seconds(edit_and_solve, 9), seconds(with_osqp, 9))
     return table(["865 photos, 3,482 links", "samelight", "OSQP, warm-started", "Ratio"], [row])
+
+
+def resolving():
+    rng = np.random.default_rng(0)
+    links, palettes, _ = problems.simulated_links(rng, problems.album_graph(rng, 865, 3482))
+    changes = {
+        "the first solve": Choices(),
+        "then a cut": Choices().with_cut(400, 401),
+        "a change of `keep_look`": Choices().with_cut(400, 401).with_settings(keep_look=0.3),
+    }
+    changes["a pin"] = changes["a change of `keep_look`"].with_pin(400)
+    runs = []
+    for _ in range(3):
+        solve = problems.simulated_solve(links, palettes)
+        runs.append([seconds(partial(solve, choices), 1) for choices in changes.values()])
+    best = np.min(runs, axis=0)
+    rows = [
+        [name, duration(spent), f"{spent / best[0]:.0%}"]
+        for name, spent in zip(changes, best, strict=True)
+    ]
+    return table(["865 photos, 3,482 links, two cores", "Time", "Share of the first"], rows)
 
 
 def in_srgb(path, like=None):
