@@ -26,7 +26,9 @@ async function requestCorrections(path, body, options = {}) {
   const stages = JSON.parse(response.headers.get("X-Stages")).map((stage) => {
     const [photos, ...shape] = stage.shape;
     const size = shape.reduce((product, side) => product * side, 1);
-    const values = held.get(stage.digest) ?? sent.subarray(end, (end += photos * size));
+    const start = end;
+    if (!held.has(stage.digest)) end += photos * size;
+    const values = held.get(stage.digest) ?? sent.subarray(start, end);
     return { ...stage, shape, size, values };
   });
   lastValues = new Map(stages.map(({ digest, values }) => [digest, values]));
