@@ -2,7 +2,7 @@
 // inverse-compositional Gauss-Newton (Baker and Matthews 2004) can know before seeing a target.
 #pragma once
 
-#include <ranges>
+#include <iterator>
 
 #include "samelight/match/features/patch_image.h"
 #include "samelight/match/features/warp.h"
@@ -21,12 +21,19 @@ struct Node {
 
 constexpr Node kNeighbours[4] = {{-1, 0}, {0, -1}, {1, 0}, {0, 1}};
 
-// Every node of a grid, or pixel of a plane, row by row.
-auto nodes_of(const auto& grid) {
-  return std::views::iota(0, grid.width() * grid.height()) |
-         std::views::transform(
-             [width = grid.width()](int i) { return Node{i % width, i / width}; });
-}
+// Every node of a grid, or pixel of a plane, row by row. Clang 14 cannot compile std::views.
+struct NodeRange {
+  Node node;
+  int width, height;
+
+  NodeRange begin() const { return *this; }
+  std::default_sentinel_t end() const { return {}; }
+  bool operator==(std::default_sentinel_t) const { return width == 0 || node.y >= height; }
+  Node operator*() const { return node; }
+  void operator++() { node = node.x + 1 < width ? Node{node.x + 1, node.y} : Node{0, node.y + 1}; }
+};
+
+NodeRange nodes_of(const auto& grid) { return {{0, 0}, grid.width(), grid.height()}; }
 
 // Breadth first from the nodes in `queue`. `enter(from, to)` is asked about each neighbour inside
 // the grid, and says whether to queue it; it must refuse those that it has seen.
