@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from hypothesis import settings
 
@@ -47,3 +49,10 @@ def photos(tmp_path, views):
     for index, image in enumerate(views[1][:3]):
         write_image(tmp_path / "photos" / f"{index}.jpg", image)
     return tmp_path / "photos"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_works():
+    """A shell starts background jobs with Ctrl-C ignored, and children would inherit that."""
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
