@@ -49,8 +49,6 @@ def interruptible(*arguments, **options):
     with TemporaryDirectory() as folder:
         trigger = Path(folder, "ctrl-c")
         script = [
-            # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
-            "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)",
             SIGNAL_WHEN_TOLD.format(trigger=str(trigger)) if WINDOWS else "",
             "from samelight.cli import main; main()",
         ]
