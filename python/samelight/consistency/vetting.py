@@ -18,6 +18,9 @@ class VettingOptions:
     # A link is in the same light if what no curve explains stays under this many stops.
     # Lower drops sun-and-shade pairs; higher lets night pass for underexposure.
     max_uneven_stops: float = 0.9
+    # Times that, for a link between photos that others join. They are levelled anyway, and the few
+    # links that happened to pass should not decide how.
+    within_group: float = 2
     rounds: int = 3  # of reweighting, by which a false link has lost its pull
     first_stiffness: float = 3  # on the prior, while false links still have their full weight
     least_outlier_scale: float = 0.02  # tones: the residual of a true link between real photos
@@ -32,10 +35,13 @@ def in_the_same_light(evidence: Evidence, chosen: Indices, options: VettingOptio
     The larger the difference in exposure, the more even it must be to be put down to the camera.
     The frames of a bracket differ on purpose.
     """
-    lights = evidence.lights(chosen)
+    lights, pairs = evidence.lights(chosen), evidence.links.pairs[chosen]
     uneven = lights["unevenness"] * np.maximum(lights["stops"], 1)
-    a, b = evidence.photos.brackets[evidence.links.pairs[chosen].T]
-    return np.asarray((uneven < options.max_uneven_stops) & (a == b))
+    is_unbracketed = np.equal(*evidence.photos.brackets[pairs.T])
+    is_even = is_unbracketed & (uneven < options.max_uneven_stops)
+    groups = _core.connected_parts(len(evidence.photos), pairs[is_even])
+    is_usable = uneven < options.within_group * options.max_uneven_stops
+    return np.asarray(np.equal(*groups[pairs.T]) & is_usable)
 
 
 def credible_links(
