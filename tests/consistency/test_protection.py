@@ -100,7 +100,8 @@ def test_no_pixel_sinks_or_burns_whatever_the_target(seed):
     pixels = network.photos.pixels(512)
     before = pixels @ LUMA
     after = curves.on_colors(Saturation(network.saturations).on_colors(pixels)) @ LUMA
-    assert np.mean(after < LIMITS.floor * before - 0.03) < 0.01
+    is_still_light = (after > 0.55) & (after > 0.75 * before)
+    assert np.mean((after < before - 0.08) & ~is_still_light) < 0.01
     assert np.mean((after > 0.9) & (before < 0.7)) < 0.01
     assert (after.std(axis=1) > 0.9 * np.minimum(before.std(axis=1), 0.23)).all()
 
@@ -116,7 +117,7 @@ def test_a_white_too_small_for_a_swatch_stays_light():
 
 def test_only_an_exact_link_to_a_reference_darkens_a_photo_fully():
     factors = np.where(np.arange(30) == 3, 0.6, np.ones((3, 1)))
-    for noise, expected in ((0.5, 0.6), (ROUGH, LIMITS.floor)):
+    for noise, expected in ((0.5, 0.6), (ROUGH, 1 - LIMITS.max_drop / MID[0])):
         links, photos, _ = album(noise=noise)
         photos.palettes[:] = photos.palettes[0]
         network = network_of(links, photos)
@@ -124,6 +125,30 @@ def test_only_an_exact_link_to_a_reference_darkens_a_photo_fully():
         assert LUMA @ splines.evaluate(curves[:, 3], MID)[:, 0] == pytest.approx(
             expected * MID[0], abs=0.025
         )
+
+
+def test_a_follower_of_a_brightened_leader_does_not_burn():
+    links, photos, _ = album(noise=0.5)
+    photos.palettes[:] = photos.palettes[:] // 2
+    photos.palettes[3, :100] = 225  # a white wall that its leader does not show
+    network = network_of(links, photos)
+    limits = limits_of(network, leads=np.arange(30) == 0)
+    assert limits.follows[3]
+    curves = protected(gains(np.full((3, 30), 1.13)), network, limits)
+    assert LUMA @ splines.evaluate(curves[:, 3], [225 / 255])[:, 0] < 0.96
+
+
+@pytest.mark.parametrize("tint", [0.9, 1.1], ids=["magenta", "green"])
+@pytest.mark.parametrize("color", [(165, 165, 165), (105, 130, 200)], ids=["screen", "sky"])
+def test_white_and_sky_keep_their_hue_whatever_the_target(color, tint):
+    """Both are darker than the photo's lightest colours, by which its cast is judged."""
+    links, photos, _ = album(noise=ROUGH)
+    photos.palettes[:, :200], photos.palettes[:, 200:] = color, (250, 235, 90)
+    network = replace(network_of(links, photos), saturations=np.ones(30))
+    targets = gains(np.tile([[1], [tint], [1]], 30))
+    curves = Curves(protected(targets, network, limits_of(network)).swapaxes(0, 1))
+    change = curves[0].on_colors(np.array([color]) / 255)[0] * 255 - color
+    assert abs(change @ [-0.5, 1, -0.5]) < 5
 
 
 @pytest.mark.parametrize("wall_ratio", [0.5, 1.9])

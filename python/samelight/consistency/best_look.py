@@ -28,12 +28,12 @@ class BestLookOptions:
     # under a lamp; far beyond it in every photo, they are grass or sky, and all score alike.
     cast_spread: float = 0.15
     lightness_power: float = 6  # a shared surface counts as white by its luma to this power
-    # A photo leads if its score is this many deviations above its group's mean: the top fifth.
-    deviations: float = 0.8
+    # A photo leads if its score is this many deviations above its group's mean: the top sixth.
+    deviations: float = 1.0
     softness: float = 0.02  # the difference in score that matters, so that near ties blend
     # The share of the way from the group's mean cast to that of its best photos. People expect some
     # warmth under lamps, and skin looks pallid without it.
-    neutralising: float = 0.33
+    neutralising: float = 0.4
     exposure_share: float = 0.75  # in how far a photo leads. Going darker is noticed sooner
     pixels: int = 64  # of each photo, as the tones of its group
     samples: int = 32  # of each link, among which to find the lightest

@@ -6,13 +6,13 @@ constrain its curves. No change at all meets every constraint, so there is alway
 
 import numpy as np
 
-from samelight._types import Floats
+from samelight._types import Flags, Floats
 from samelight.color import splines
 from samelight.color.spaces import LUMA
 from samelight.color.stages import GAIN_OFFSET, Saturation
 from samelight.consistency.limits import SKIN_TONES, Limits
 from samelight.consistency.network import Network
-from samelight.consistency.swatches import CHROMA
+from samelight.consistency.swatches import CHROMA, whiteness
 
 LEAST_SLOPE = 0.2  # so that a curve can still be inverted
 _CASTS = np.array([[1, 0, -1], [-0.5, 1, -0.5]])  # warmth, and tint from magenta to green
@@ -20,6 +20,7 @@ _LEAST_SKY_TONE = 0.4  # a darker blue is more often shade or clothing
 _BLUE_PER_WARMTH = 3  # a sky may lose this many times the warmth of a reference's highlights
 _BEYOND_WHITE = 1.02  # tones: further above white than noise would put a target
 _WHITES = np.array([0.8, 0.95])  # greys that stand for small white things
+_NEARLY_WHITE = 0.95  # the lightest tone that still shows detail
 _UNCLIPPED = 0.9  # a channel may always rise to this
 
 # Rows (photos, constraints, 3, parameters), and the least that each may give on a photo's curves.
@@ -38,6 +39,7 @@ def constraints_on(targets: Floats, network: Network, limits: Limits) -> Constra
     lightest = swatches.lightest(limits.options.light_share)
     lightest = lightest / (lightest.sum(axis=1, keepdims=True) + 1e-9)
     casts = np.einsum("ibw,ibwc,kc->iwk", lightest, colors.reshape(*lightest.shape, 3), _CASTS)
+    shadows = network.photos.shadow_colors
     parts = [
         *_neither_sinks_nor_burns(
             colors, basis, absent if limits.options.keeps_exposure else slack, limits
@@ -46,11 +48,11 @@ def constraints_on(targets: Floats, network: Network, limits: Limits) -> Constra
         *_keeps_contrast(colors, basis, swatches.shares, slack, limits),
         _keeps_skin_color(colors, basis, targets, slack, limits),
         _keeps_unshared_color(colors, basis, network.shared_swatches, casts, slack, limits),
-        *_takes_no_tint(colors, basis, aimed, slack, limits),
+        *_takes_no_tint(colors, basis, aimed, network.shared_swatches, slack, limits),
         *_takes_no_cast(basis, lightest, casts, limits),
         _in_each_channel(-splines.basis([0]), -limits.value("max_black") - limits.fade),
         _in_each_channel(np.eye(splines.PARAMETERS)[1:], np.full((count, 1), LEAST_SLOPE)),
-        _in_each_channel(-np.eye(splines.PARAMETERS)[1:], -limits.value("max_slope")),
+        _in_each_channel(-np.eye(splines.PARAMETERS)[1:], -limits.value("max_slope", shadows)),
     ]
     rows, least = (np.concatenate(each, axis=1) for each in zip(*parts, strict=True))
     return rows, least
@@ -62,9 +64,13 @@ def _neither_sinks_nor_burns(
     tones, lumas, strongest = colors @ LUMA, LUMA[:, None] * basis, colors.max(axis=2)
     channel = (colors.argmax(axis=2)[..., None] == np.arange(3))[..., None] * basis
     shoulder = strongest + limits.options.channel_shoulder * (1 - np.minimum(strongest, 1))
+    # Only a reference can ask for content to burn out. A leader may itself have been brightened.
+    unburnt = np.maximum(_NEARLY_WHITE, (1 + tones) / 2)
+    highest = limits.highest(tones) + slack
+    may_burn = limits.is_tied_to_reference[:, None] | np.isinf(slack)
     return [
         (lumas, limits.lowest(tones) - slack),
-        (-lumas, -limits.highest(tones) - slack),
+        (-lumas, -np.where(may_burn, highest, np.minimum(highest, unburnt))),
         (-channel, -np.maximum(shoulder, _UNCLIPPED) - limits.options.noise - slack),
     ]
 
@@ -124,20 +130,31 @@ def _keeps_unshared_color(
     chroma = colors @ CHROMA
     size = np.linalg.norm(chroma, axis=2)
     rows = (chroma / (size[..., None] + 1e-9))[..., None] * basis
-    is_sky = (colors @ LUMA > _LEAST_SKY_TONE) & (colors[..., 2] > colors[..., 0])
     least = (limits.value("unshared_color") - shared) * size - limits.options.noise - slack
-    return rows, np.where(is_sky, least, -np.inf)
+    return rows, np.where(_is_sky(colors), least, -np.inf)
 
 
 def _takes_no_tint(
-    colors: Floats, basis: Floats, aimed: Floats, slack: Floats, limits: Limits
+    colors: Floats, basis: Floats, aimed: Floats, shared: Floats, slack: Floats, limits: Limits
 ) -> list[Constraints]:
-    """No swatch ends greener or more magenta than it was and than its target, in proportion."""
-    rows, own = _CASTS[1][:, None] * basis, colors @ _CASTS[1]
-    darker = np.minimum(1, (colors @ LUMA + GAIN_OFFSET) / (abs(aimed @ LUMA) + GAIN_OFFSET))
-    allowed = np.stack([own, aimed @ _CASTS[1] * darker, aimed @ _CASTS[1]])
+    """No swatch ends greener or more magenta than it was and than its target, in proportion.
+
+    Everyone knows the hue of white and of the sky. Only a reference may lead those astray.
+    """
+    tones, rows, own = colors @ LUMA, _CASTS[1][:, None] * basis, colors @ _CASTS[1]
+    familiar = np.maximum(whiteness(colors), _is_sky(colors) * (1 - shared))
+    familiar *= (1 - limits.led[:, None]) * ~limits.follows[:, None]
+    wanted = aimed @ _CASTS[1]
+    harmless = wanted.clip(np.minimum(own, 0), np.maximum(own, 0))
+    wanted += familiar * (np.where(_is_sky(colors), own, harmless) - wanted)
+    darker = np.minimum(1, (tones + GAIN_OFFSET) / (abs(aimed @ LUMA) + GAIN_OFFSET))
+    allowed = np.stack([own, wanted * darker, wanted])
     margin = limits.value("new_tint") + slack
     return [(rows, allowed.min(axis=0) - margin), (-rows, -allowed.max(axis=0) - margin)]
+
+
+def _is_sky(colors: Floats) -> Flags:
+    return np.asarray((colors @ LUMA > _LEAST_SKY_TONE) & (colors[..., 2] > colors[..., 0]))
 
 
 def _takes_no_cast(
@@ -149,13 +166,15 @@ def _takes_no_cast(
     rows = (means[:, :, None] * _CASTS[..., None]).reshape(count, 4, 3, -1)
     own = casts.reshape(count, 4)
     allowed = np.stack([np.zeros_like(own), own, limits.of_references(own)])
-    margin = np.tile(np.hstack([limits.value("new_warmth"), limits.value("new_tint")]), 2)
-    margin *= 1 - limits.firmness
-    return [(rows, allowed.min(axis=0) - margin), (-rows, -allowed.max(axis=0) - margin)]
+    cooler, warmer = (
+        np.tile(np.hstack([limits.value(name), limits.value("new_tint")]), 2) * limits.cast_leeway
+        for name in ("new_coolness", "new_warmth")
+    )
+    return [(rows, allowed.min(axis=0) - cooler), (-rows, -allowed.max(axis=0) - warmer)]
 
 
 def _in_each_channel(rows: Floats, least: Floats) -> Constraints:
-    """The same rows for every photo, with its own column of `least`."""
+    """The same rows for every photo. `least` is (photos, 1), or has a column for each channel."""
     spread = np.einsum("cd,kp->ckdp", np.eye(3), rows).reshape(-1, 3, rows.shape[1])
-    shape = len(least), len(spread)
-    return np.broadcast_to(spread, (*shape, *spread.shape[1:])), np.broadcast_to(least, shape)
+    least = np.broadcast_to(least, (len(least), 3)).repeat(len(rows), axis=1)
+    return np.broadcast_to(spread, (*least.shape, *spread.shape[1:])), least

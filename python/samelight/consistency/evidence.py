@@ -58,6 +58,12 @@ class AlbumPhotos:
         return np.stack([np.quantile(tones, 0.25, axis=1), tones.mean(axis=1)], axis=1)
 
     @lazy
+    def shadow_colors(self) -> Floats:
+        """(photos, 3): the lower quartile of each channel, over that of luma."""
+        quartiles = np.quantile(self.pixels(_SWATCH_PIXELS // 4), 0.25, axis=1) + 1 / 255
+        return np.asarray(quartiles / (quartiles @ LUMA)[:, None])
+
+    @lazy
     def blacks(self) -> Floats:
         """The darkest luma in each palette."""
         return np.asarray((self.pixels(_SWATCH_PIXELS // 4) @ LUMA).min(axis=1))

@@ -18,9 +18,10 @@ from samelight.color.stages import GAIN_OFFSET, GainField, Stage
 from samelight.consistency.evidence import Evidence, Samples
 from samelight.consistency.limits import Limits
 from samelight.consistency.network import Network
+from samelight.consistency.swatches import whiteness
 
 _BLUE = 0.03  # tones of blue over red, from which a swatch may be sky
-_SKY_REACH, _SKIN_REACH = 0.25, 0.1  # tones, over which such a swatch counts at a level
+_LEVEL_REACH, _SKIN_REACH = 0.25, 0.1  # tones, over which a swatch counts at a level, and skin
 # From luma, red - luma and blue - luma.
 _TO_RGB = np.linalg.inv(np.vstack([LUMA, np.eye(3)[[0, 2]] - LUMA]))
 # A sample is a mismatch if it differs from its link's median by this logarithm, about a stop. Tones
@@ -37,8 +38,8 @@ class FieldOptions:
     levels: int = 7  # nodes from black to white, which keep a sky apart from the roof below it
     # On the mean square of the gain, of its gradient across the photo, and of that along luma,
     # where a photo's links weigh 1.
-    value: tuple[float, float] = (4e-3, 2e-3)
-    gradient: tuple[float, float] = (6e-4, 7e-4)
+    value: tuple[float, float] = (2e-3, 1e-3)
+    gradient: tuple[float, float] = (5e-4, 5e-4)
     level_gradient: tuple[float, float] = (2.3e-3, 3e-4)
     outlier_scale: tuple[float, float] = (0.13, 0.08)  # of a moved shadow, or a mismatch
     max_gain: tuple[float, float] = (0.4, 0.12)  # over a stop, and a strong cast
@@ -70,8 +71,8 @@ def fit_fields(
     is_free = _disagrees(probes, network, options) & ~limits.pinned
     originals = splines.invert(np.tensordot(LUMA, curves, 1), np.linspace(0, 1, options.levels))
     luma = _luma_bounds(originals, limits, options)
-    chroma = np.multiply.outer([-1, 1], _chroma_bounds(originals, network, limits, options))
-    bounds = np.stack([luma, chroma, chroma], axis=3) * is_free[:, None, None]
+    chroma = _chroma_bounds(originals, curves, network, limits, options)
+    bounds = np.concatenate([luma[..., None], chroma], axis=3) * is_free[:, None, None]
     bounds[:, :, -1] *= 1 - network.has_white[:, None]
     stiffness = degrees(pairs, network.weights, count)
     slopes = _least_slopes(originals, network, limits)
@@ -171,14 +172,27 @@ def _least_slopes(originals: Floats, network: Network, limits: Limits) -> Floats
 
 
 def _chroma_bounds(
-    originals: Floats, network: Network, limits: Limits, options: FieldOptions
+    originals: Floats, curves: Floats, network: Network, limits: Limits, options: FieldOptions
 ) -> Floats:
-    """(photos, levels), either way. None in a sky that no link shows, where a gain is a stain."""
+    """([lower, upper], photos, levels, [red, blue]).
+
+    There is no room in a sky that no link shows, where a gain is a stain, and little for a white to
+    move away from neutral.
+    """
     colors, shares = network.photos.swatches.colors, network.photos.swatches.shares
-    distances = abs((colors @ LUMA)[:, None] - originals[..., None]) / _SKY_REACH
+    distances = abs((colors @ LUMA)[:, None] - originals[..., None]) / _LEVEL_REACH
     weights = np.maximum(0, 1 - distances) * shares[:, None]
+    weights /= weights.sum(axis=2, keepdims=True) + 1e-9
     is_sky = (colors[..., 2] - colors[..., 0] > _BLUE) * (1 - network.shared_swatches)
-    skies = (weights * is_sky[:, None]).sum(axis=2) / (weights.sum(axis=2) + 1e-9)
-    most = limits.value("local_cast", np.linspace(0, 1, options.levels)) * (1 - limits.firmness)
+    most = limits.value("local_cast", np.linspace(0, 1, options.levels)) * limits.cast_leeway
     most = np.minimum(most, options.max_gain[1]) * ~network.photos.is_gray[:, None]
-    return np.asarray(most * (1 - skies) ** 2)
+    most = most[..., None] * (1 - weights @ is_sky[..., None]) ** 2
+
+    after = network.corrected(colors, curves).clip(0, None)
+    logs = np.log(after + GAIN_OFFSET)
+    weights = weights * (whiteness(after) * (1 - limits.led[:, None]))[:, None]
+    whites = weights.sum(axis=2, keepdims=True)
+    casts = weights @ (logs[..., ::2] - (logs @ LUMA)[..., None]) / (whites + 1e-9)
+    room = np.stack([casts, -casts]).clip(0, None) + limits.value("local_cast_on_white")[..., None]
+    room = most + whites * np.minimum(0, room - most)
+    return np.stack([-room[0], room[1]])

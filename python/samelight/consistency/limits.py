@@ -15,8 +15,10 @@ SKIN_TONES = 0.15, 0.8  # darker ones show little colour, and lighter ones need 
 _LEVEL = 1 / 255
 # For each limit that is a pair: the tones between which it passes from one value to the other.
 _RANGES = {
+    "floor": (0.7, 0.85),
     "local_slope": (0.4, 0.6),
     "local_cast": (0.4, 0.8),
+    "max_slope": (0.5, 0.8),  # of a channel over luma
 }
 
 
@@ -24,33 +26,38 @@ _RANGES = {
 class HarmLimits:
     """What a photographer does not mind. A pair is for darker tones and for lighter ones."""
 
-    floor: float = 0.91  # the share of itself that a tone keeps
+    floor: tuple[float, float] = (0.78, 0.91)  # the share of itself that a tone keeps
+    max_drop: float = 0.048  # tones: the most by which it may end darker, unless it stays light
     # A tone may rise to this one, or by this share of its distance from white. Higher, skin burns.
     ceiling: float = 0.76
-    shoulder: float = 0.33
-    max_gain: float = 2.9  # over three stops, beyond which shadows show only their noise
+    shoulder: float = 0.31
+    max_gain: float = 4  # about four stops, beyond which shadows show only their noise
     max_black: float = 0.01  # tones. Higher looks like fog
     # The slope where a photo has content. Writing on a slide fades under about a half.
-    slope: float = 0.74
+    slope: float = 0.7
     # As skin is lifted: the slope of log(new) on log(old), and the share of its saturation left.
     skin_gamma: float = 0.78
-    skin_color: float = 0.86
-    max_slope: float = 2.3  # in any channel. Steeper, a dim one turns its noise into blotches
-    contrast: float = 0.97  # the share of the spread of its tones that a photo keeps
+    skin_color: float = 0.9
+    # In a channel that is dim in the shadows, whose noise would turn into blotches, and in others.
+    max_slope: tuple[float, float] = (2.3, 4.0)
+    contrast: float = 0.96  # the share of the spread of its tones that a photo keeps
     colourfulness: float = 1.0  # and of its colours, that a group keeps
     unshared_color: float = 0.75  # the share of its colour that a sky keeps if no link shows it
     # Tones: the cast that its lightest colours may take on. The eye forgives warmth sooner.
     new_warmth: float = 0.045
+    new_coolness: float = 0.012
     new_tint: float = 0.012
     # In any one place, after the gain field: the slope, and the logarithm of a new cast.
-    local_slope: tuple[float, float] = (0.4, 0.65)
+    local_slope: tuple[float, float] = (0.4, 0.62)
     skin_slope: float = 0.56  # in place of `local_slope`. A flatter face loses its modelling
     local_cast: tuple[float, float] = (0.12, 0.04)
+    local_cast_on_white: float = 0.02  # in place of `local_cast`, away from neutral
 
 
 # Only keeps content from sinking to black or burning to white.
 LOOSE = HarmLimits(
-    floor=0.45,
+    floor=(0.45, 0.45),
+    max_drop=1,
     ceiling=0.9,
     shoulder=0.6,
     max_gain=5,
@@ -59,14 +66,16 @@ LOOSE = HarmLimits(
     contrast=0,
     skin_gamma=0,
     skin_color=0,
-    max_slope=5,
+    max_slope=(5, 5),
     colourfulness=0,
     unshared_color=-10,
     new_warmth=1,
+    new_coolness=1,
     new_tint=1,
     local_slope=(0.2, 0.2),
     skin_slope=0.2,
     local_cast=(1, 1),
+    local_cast_on_white=1,
 )
 
 
@@ -74,9 +83,11 @@ LOOSE = HarmLimits(
 class ProtectionOptions:
     limits: HarmLimits = field(default_factory=HarmLimits)
     keeps_exposure: bool = False  # then luma stays within a level
+    light_tone: float = 0.58  # a face that ends above it is still well exposed
     ample_contrast: float = 0.235  # the spread of tones from which a backlit photo can spare some
     skin_warmth: float = 0.15  # (red - blue) / red, from which a mid-tone may be skin of any shade
-    leaders_firmness: float = 0.6  # the share of its leeway that the best photo gives up
+    # The share of its leeway that the best photo gives up: to get darker, and to take on a cast.
+    leaders_firmness: tuple[float, float] = (0.76, 0.6)
     natural_black: float = 0.04  # tones. A reference that is faded by less just has no shadows
     noise: float = 0.01  # tones: a change that is always allowed
     min_share: float = 0.004  # of a photo's pixels, for a swatch to matter: a small face
@@ -86,9 +97,9 @@ class ProtectionOptions:
 
     # How firmly a photo keeps to its target when a neighbour is held back, as a share of its links'
     # weight, and how much more firmly if it sets the look.
-    independence: float = 0.3
-    leaders_independence: float = 0.7
-    hue_stiffness: float = 3  # a constraint on luma would else be met by green alone
+    independence: float = 0.22
+    leaders_independence: float = 0.55
+    hue_stiffness: float = 7  # a constraint on luma would else be met by green alone
 
     min_sampled: float = 0.004  # the share of samples near a tone that counts as knowing it
     coloured_below: float = 0.96  # a tone in one channel, under which content is not white
@@ -99,7 +110,8 @@ class Limits:
     """Those of every photo. Tones are arrays of shape (photos, any).
 
     Photos that exact links join are as one. Their references, or else the best of them, are
-    protected. The others follow: with the LOOSE limits, and none in the tones that were sampled.
+    protected. The others follow: with the LOOSE limits, and in the tones that were sampled
+    with none but that they do not burn.
     """
 
     def __init__(
@@ -111,7 +123,7 @@ class Limits:
         options: ProtectionOptions,
     ) -> None:
         """`shares` say how much of each reference's look each photo takes."""
-        self.leads = leads
+        self.leads, self.led = leads, shares.sum(axis=1)  # the second is how far references lead it
         self.options, self.pinned, self._network, self._shares = options, pinned, network, shares
         parts = _core.connected_parts(len(pinned), network.pairs[network.is_exact])
         merits = leads + network.photos.exposure_scores * network.authority
@@ -119,7 +131,8 @@ class Limits:
         order = np.lexsort([-ranks, parts])
         best = ranks[order[np.searchsorted(parts[order], parts)]]
         self.follows, self.is_tied_to_reference = ranks < best, np.isinf(best)
-        self.firmness = options.leaders_firmness * (leads * ~self.follows)[:, None]
+        firmness = np.multiply.outer(options.leaders_firmness, leads * ~self.follows)[..., None]
+        self._tone_leeway, self.cast_leeway = 1 - firmness
         # Each link's share of the weight of each of its two photos, if it is exact.
         total = degrees(network.pairs, network.weights, len(pinned))[network.pairs]
         self._link_shares = network.weights[:, None] / total
@@ -140,7 +153,7 @@ class Limits:
 
     def of_references(self, values: Floats) -> Floats:
         """For each photo, the blend of its references' values, or its own if it has none."""
-        rest = 1 - self._shares.sum(axis=1, keepdims=True)
+        rest = 1 - self.led[:, None]
         return np.asarray(self._shares @ values[self.pinned] + rest * values)
 
     def as_references(self, measures: Floats) -> Floats:
@@ -152,9 +165,10 @@ class Limits:
         if self.options.keeps_exposure:
             return tones - _LEVEL
         darker = self.as_references(self._network.photos.shadows_and_means)
-        floor = self.value("floor")
-        floor = floor + (1 - floor) * self.firmness
-        return np.asarray(floor * darker * tones - self.options.noise)
+        tones, options = darker * tones, self.options
+        drops = np.maximum(self.value("max_drop") - options.noise, tones - options.light_tone)
+        drops = np.minimum(drops, (1 - self.value("floor", tones)) * tones)
+        return np.asarray(tones - drops * self._tone_leeway - options.noise)
 
     def highest(self, tones: Floats) -> Floats:
         if self.options.keeps_exposure:
@@ -176,11 +190,11 @@ class Limits:
 
     def keeps_white(self, curves: Floats) -> Floats:
         """From 0 to 1. Not if exact links show that white, corrected, to be a colour."""
-        network, is_led = self._network, self._shares.sum(axis=1)
+        network = self._network
         # A reference asks for its look, so there a link need be only nearly exact.
         shares = np.maximum(
             self.exact_shares * self.follows[network.pairs],
-            self._link_shares * network.exactness[:, None] * is_led[network.pairs],
+            self._link_shares * network.exactness[:, None] * self.led[network.pairs],
         )
         elsewhere = network.lights["white_elsewhere"].transpose(2, 0, 1)[..., None]
         seen = splines.evaluate(curves[:, network.pairs[:, ::-1]], elsewhere)[..., 0]

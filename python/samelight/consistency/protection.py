@@ -18,7 +18,7 @@ from samelight.consistency.network import Network
 from samelight.consistency.swatches import CHROMA, Swatches
 
 _SIZE = 3 * splines.PARAMETERS
-_TOLERANCE = 0.1 / 255  # tones. After a smaller step, a photo's neighbours are not solved again
+_TOLERANCE = 0.03 / 255  # tones. After a smaller step, a photo's neighbours are not solved again
 _MAX_SWEEPS = 30
 _GRAYS = np.linspace(0, 1, 11)
 # Warmth and tint. The eye takes a wrong tint about three times as badly.

@@ -17,6 +17,15 @@ _BANDS = 10  # two to each segment of a curve
 _WHITE = 0.97  # in all channels. Such pixels have nothing left to lose
 # To coordinates in which alike colours are within 1: 0.1 apart in tone, or 0.04 in chroma.
 _LIKENESS = np.float32(np.full((3, 3), 1 / 3) / 0.17 + CHROMA / 0.04)
+# Over these tones a colour comes to pass for white, and over these sizes of chroma it ceases to.
+_WHITE_TONES, _WHITE_CHROMAS = (0.45, 0.6), (0.06, 0.12)
+
+
+def whiteness(colors: Floats) -> Floats:
+    """From 0 to 1: whether the eye takes each for white or light grey, and so notices its cast."""
+    chromas = np.linalg.norm(colors @ CHROMA, axis=-1)
+    lightness = np.interp(colors @ LUMA, _WHITE_TONES, [0, 1])
+    return np.asarray(lightness * np.interp(chromas, _WHITE_CHROMAS, [1, 0]))
 
 
 @dataclass(frozen=True, eq=False)
