@@ -62,6 +62,9 @@ class Album:
         Whether frames that their EXIF shows to be an exposure bracket keep their differences.
     same_light : bool
         Correct photos even where their light differs as night does from day.
+    only_shared : bool
+        Correct a photo only through texture that it shares, and not by its backdrop or palette.
+        The presets "survey" and "paper" always do.
     pairs : pairs of names or indices, optional
         Try just these.
     matches : mapping, optional
@@ -108,6 +111,7 @@ class Album:
         sequence: bool = False,
         brackets: bool = True,
         same_light: bool = False,
+        only_shared: bool = False,
         pairs: Iterable[tuple[PhotoKey, PhotoKey]] | None = None,
         matches: PointMatches | None = None,
         matchability: PathLike | None = None,
@@ -140,6 +144,7 @@ class Album:
             strategy=LinkStrategy(thrifty=preset != "paper"),
             all_pairs=all_pairs,
             sequence=sequence,
+            only_shared=only_shared or preset != "default",
             pairs=None if given is None else unique_pairs(np.array(given, np.int64).reshape(-1, 2)),
             matches=None if matches is None else self._indexed(matches),
             group_by=group_by,

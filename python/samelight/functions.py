@@ -43,7 +43,7 @@ def harmonize(
     reference : int or ints, optional
         The images that keep their colours. Without any, all take the look of the best of them or,
         with `preset="survey"`, keep their mean look.
-    masks, sequence, same_light, pairs, matches, preset, keep_exposure, jobs
+    masks, sequence, same_light, only_shared, pairs, matches, preset, keep_exposure, jobs
         As for `Album`.
     strength : float
         How far to go, from 0 to 1.

@@ -34,6 +34,9 @@ def _album_options(
     same_light: Annotated[
         bool, Option("--same-light", help="Also correct photos that seem to be in other light.")
     ] = False,
+    only_shared: Annotated[
+        bool, Option("--only-shared", help="Correct a photo only through texture that it shares.")
+    ] = False,
     all_pairs: Annotated[
         bool, Option("--all-pairs", help="Try every pair, not just the likely ones.")
     ] = False,

@@ -19,6 +19,8 @@ from samelight.consistency.evidence import Samples, well_exposedness
 from samelight.consistency.network import Network
 from samelight.consistency.targets import Targets
 
+_INFERRED_SHARE = 1e-3  # such a link shows no shared surface, but a group may have no other
+
 
 @dataclass(frozen=True, kw_only=True)
 class BestLookOptions:
@@ -73,6 +75,7 @@ def _balance_scores(
 ) -> Floats:
     colors = samples.colors.mean(axis=2)
     weights = samples.is_unclipped * (colors @ LUMA).clip(0, 1) ** options.lightness_power
+    weights *= np.where(network.is_inferred, _INFERRED_SHARE, 1)[:, None]
     sums = np.einsum("ls,lsc->lc", weights, np.dstack([colors, np.ones_like(weights)]))
     totals = sum_at(network.groups[network.pairs[:, 0]], sums, len(network.groups))[network.groups]
     whites = totals[:, :3] / (totals[:, 3:] + 1e-30)

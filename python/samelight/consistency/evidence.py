@@ -14,7 +14,7 @@ from samelight.color.spaces import LUMA
 from samelight.color.stages import GainField, Stage
 from samelight.consistency.frames import Frames
 from samelight.consistency.swatches import Swatches
-from samelight.linking.links import WHOLE_SIDE, Links
+from samelight.linking.links import WHOLE_SIDE, LinkKind, Links
 from samelight.workers import Workers
 
 Fits = dict[str, Floats]  # the fields of one of the core's structs, with a row for each link
@@ -28,6 +28,8 @@ _BEST_TONE = 0.55  # a little lighter than mid-grey, as prints of people are
 _TONE_SPREADS = 0.25, 0.4  # below and above it. A sky or snow is light in a good photo too
 _BURNING = 0.98, 1  # the tones over which detail is lost
 _CLIPPED = 252.5 / 255  # JPEG leaves a clipped area a level or two short of white
+# Tones. The samples of an inferred link do not scatter, so its usual error stands in for that.
+_INFERRED_MISFITS = {LinkKind.BACKDROP: 0.02, LinkKind.PALETTE: 0.06}
 _LEAST_MEAN_SLOPE = 0.2  # that of the flattest curve that a pair can have
 
 
@@ -98,6 +100,10 @@ class LinkTerms:
     slopes: Floats  # (3, links, [a, b], parameters)
     misfit: Floats  # (links,): how far the samples scatter about the pair's own curves
 
+    def __getitem__(self, chosen: Flags) -> "LinkTerms":
+        blocks, slopes = self.blocks[:, chosen], self.slopes[:, chosen]
+        return LinkTerms(self.pairs[chosen], blocks, slopes, self.misfit[chosen])
+
     def mean_slopes(self, curves: Floats) -> Floats:
         sums: Floats = np.einsum("clep,clep->cl", self.slopes, curves.take(self.pairs, axis=1))
         return (sums / 2).clip(_LEAST_MEAN_SLOPE, None)
@@ -158,6 +164,8 @@ class Evidence:
         )
         blocks, slopes = fits["blocks"].swapaxes(0, 1), fits["slopes"].swapaxes(0, 1)
         misfit = np.sqrt(np.mean(fits["misfit"] ** 2, axis=1))
+        for kind, error in _INFERRED_MISFITS.items():
+            misfit[self.links.kinds[chosen] == kind] = error
         return LinkTerms(self.links.pairs[chosen], blocks, slopes, misfit)
 
     def saturation_gaps(
@@ -170,7 +178,8 @@ class Evidence:
             chosen,
             saturations,
         )
-        return fits["log_ratio"], np.where(self._luma_only[chosen], 0, fits["evidence"])
+        is_silent = self._luma_only | self.links.is_inferred
+        return fits["log_ratio"], np.where(is_silent[chosen], 0, fits["evidence"])
 
     def colors(self, chosen: Indices, count: int) -> Floats:
         """`count` of each link's colours, evenly over their brightness."""

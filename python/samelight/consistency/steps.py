@@ -32,7 +32,7 @@ from samelight.consistency.shading import fit_shading
 from samelight.consistency.solution import AlbumStage
 from samelight.consistency.targets import Targets
 from samelight.consistency.toning import toning_saturations
-from samelight.consistency.vetting import credible_links, in_the_same_light
+from samelight.consistency.vetting import credible_links, in_the_same_light, uncontradicted
 
 _SAMPLES_FOR_SHARING = 32  # of each link, to tell which of a photo's colours it shows
 _PIXELS_FOR_CHANGE = 256  # of each photo, to tell whether its correction would show
@@ -42,17 +42,22 @@ def vet(evidence: Evidence, chosen: Indices, options: SolveOptions) -> tuple[Ind
     """The links to use, and those between photos whose difference is to be kept."""
     if not options.vetting:
         return chosen, chosen[:0]
-    is_same = in_the_same_light(evidence, chosen, options.vetting)
-    same, backend = chosen[is_same], BACKENDS[options.backend]
-    is_credible = credible_links(evidence, same, options.vetting, options.prior, backend)
-    return same[is_credible], chosen[~is_same]
+    is_inferred = evidence.links.is_inferred[chosen]
+    seen, inferred = chosen[~is_inferred], chosen[is_inferred]
+    is_same = in_the_same_light(evidence, seen, options.vetting)
+    same, other_light, backend = seen[is_same], seen[~is_same], BACKENDS[options.backend]
+    same = same[credible_links(evidence, same, options.vetting, options.prior, backend)]
+    inferred = inferred[uncontradicted(evidence, inferred, same, other_light)]
+    return np.union1d(same, inferred), other_light
 
 
 def weigh(
     evidence: Evidence, used: Indices, other_light: Indices, options: SolveOptions
 ) -> Network:
     """Weighs the links, and solves for saturation, since the curves are fitted after it."""
-    shading = fit_shading(evidence, used, options.shading) if options.shading else None
+    is_inferred = evidence.links.is_inferred[used]
+    seen = used[~is_inferred]
+    shading = fit_shading(evidence, seen, options.shading) if options.shading else None
     evidence = evidence.through(shading) if shading else evidence
     photos, terms, rules = evidence.photos, evidence.terms(used), options.weights
     pairs, count = terms.pairs, len(photos)
@@ -81,6 +86,7 @@ def weigh(
         weights=importance * (weights.precisions(terms.misfit, rules) if rules else 1),
         exactness=weights.exactness(terms.misfit, rules) if rules else np.zeros(len(used)),
         is_exact=weights.are_exact(terms.misfit, overlaps, rules or weights.WeightOptions()),
+        is_inferred=is_inferred,
         photos=photos,
         groups=_core.connected_parts(count, pairs),
         authority=authority,
@@ -88,7 +94,9 @@ def weigh(
         saturations=saturations,
         has_white=white_presence(photos, options.prior),
         shared_swatches=photos.swatches.shared(
-            pairs, importance, evidence.colors(used, _SAMPLES_FOR_SHARING)
+            pairs[~is_inferred],
+            importance[~is_inferred],
+            evidence.colors(seen, _SAMPLES_FOR_SHARING),
         ),
         shading=shading,
         other_light=other_light,
@@ -103,7 +111,11 @@ def minimise(network: Network, sliders: Sliders, options: SolveOptions) -> tuple
     energy = Energy(terms, network.weights, priors, prior, backend)
     if options.weights:
         errors = terms.squared_errors(energy.minimise())
-        inliers = weights.inlier_weights(errors, options.weights.least_outlier_scale)
+        inliers = np.ones(len(network.used))
+        for kind in (network.is_inferred, ~network.is_inferred):  # each has its own usual error
+            inliers[kind] = weights.inlier_weights(
+                errors[:, kind], options.weights.least_outlier_scale
+            )
         network = replace(network, weights=network.weights * inliers)
         energy = Energy(terms, network.weights, priors, prior, backend)
     return network, Minimum(network.keeping_grays(energy.minimise(errors=errors)), energy, errors)
@@ -168,7 +180,8 @@ def correct(
     shading = network.shading and network.shading.weakened(np.where(pinned, 0.0, 1.0))
     if limits and options.gain_field:
         evidence = evidence.through(shading) if shading else evidence
-        stages.append(fit_fields(evidence, stages, curves, network, limits, options.gain_field))
+        placed = network.without_inferred()
+        stages.append(fit_fields(evidence, stages, curves, placed, limits, options.gain_field))
     return [shading, *stages] if shading else stages, targets.leads
 
 

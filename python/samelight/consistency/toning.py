@@ -46,7 +46,7 @@ def find_toned(links: Links, photos: AlbumPhotos, options: ToningOptions) -> Fla
     pixels = photos.pixels(options.pixels)
     own = _variety(pixels, pixels.max(axis=2) < _NEARLY_CLIPPED, options)
     is_suspect = (own < options.varieties[1]) & ~photos.is_gray
-    chosen = np.flatnonzero(is_suspect[links.pairs].any(axis=1))
+    chosen = np.flatnonzero(is_suspect[links.pairs].any(axis=1) & ~links.is_inferred)
     pairs, step = links.pairs[chosen], links.colors.shape[1] // options.samples
     colors = links.colors[chosen, ::step].swapaxes(1, 2) / 255
     ratios = _ratios(colors, options)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from samelight import _core
+from samelight._graphs import unique_pairs
 from samelight._types import Flags, Indices
 from samelight.consistency.backends import BackendFactory
 from samelight.consistency.energy import Energy
@@ -42,6 +43,22 @@ def in_the_same_light(evidence: Evidence, chosen: Indices, options: VettingOptio
     groups = _core.connected_parts(len(evidence.photos), pairs[is_even])
     is_usable = uneven < options.within_group * options.max_uneven_stops
     return np.asarray(np.equal(*groups[pairs.T]) & is_usable)
+
+
+def uncontradicted(
+    evidence: Evidence, inferred: Indices, same: Indices, other_light: Indices
+) -> Flags:
+    """An inferred link does not join what shared texture, or a bracket, shows to differ."""
+    pairs, count = evidence.links.pairs, len(evidence.photos)
+    groups = _core.connected_parts(count, pairs[same])
+    apart = unique_pairs(groups[pairs[other_light]])
+    is_allowed = np.equal(*evidence.photos.brackets[pairs[inferred].T])
+    # Nor by way of a third photo.
+    joined = _core.connected_parts(count, groups[pairs[inferred[is_allowed]]])
+    conflicts = apart[np.equal(*joined[apart.T])]
+    sizes = np.bincount(groups)
+    odd_ones = np.where(np.less(*sizes[conflicts.T]), *conflicts.T)
+    return np.asarray(is_allowed & ~np.isin(groups[pairs[inferred]], odd_ones).any(axis=1))
 
 
 def credible_links(

@@ -27,6 +27,8 @@ class LinkKind(StrEnum):
 
     TEXTURE = "texture"  # the matcher found the same content in both photos
     GIVEN = "given"  # the caller said where it is, by points or by corners on a canvas
+    BACKDROP = "backdrop"  # both subjects stand before one plain sweep or wall
+    PALETTE = "palette"  # both photos are of one shoot, and show the same mix of colours
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,13 @@ class Overlap:
         origins = np.full(len(colors), _core.Origin.GIVEN, np.uint8)
         rounded = np.rint(WHOLE_SIDE * places).astype(np.uint16)
         return cls(LinkKind.GIVEN, coverage, colors, rounded, origins)
+
+    @classmethod
+    def inferred(cls, kind: LinkKind, coverage: float, colors: Floats, gains: Floats) -> "Overlap":
+        """From no common spot: the second photo would show `colors` of the first times `gains`."""
+        both = np.stack([colors, colors * gains], axis=1)
+        places = np.full((len(both), 2, 2), 0.5)
+        return replace(cls.given((coverage, coverage), both, places), kind=kind)
 
     @property
     def relative_places(self) -> Floats:
@@ -110,6 +119,11 @@ class Links:
     def weights(self) -> Floats:
         """The paper's w': the mean confidence over both photos."""
         return np.asarray(self.coverage.mean(axis=1))
+
+    @property
+    def is_inferred(self) -> Flags:
+        """Such a link knows only how its photos' light differs. Its places mean nothing."""
+        return np.isin(self.kinds, [LinkKind.BACKDROP, LinkKind.PALETTE])
 
     def __len__(self) -> int:
         return len(self.pairs)

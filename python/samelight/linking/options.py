@@ -27,10 +27,17 @@ class LinkOptions:
     pairs: Indices | None = None
     # (2, points, 2) matching (x, y) for some pairs, lower index first. They too replace the search.
     matches: Mapping[Pair, Floats] | None = None
+    # Infer no links from backdrops and palettes.
+    only_shared: bool = False
     # "folder" or "time" keeps groups of photos apart. By default only their content does.
     group_by: str | None = None
     # The pause that starts a new group, if they are grouped by time.
     pause_minutes: float = PAUSE_MINUTES
+
+    @property
+    def infers_links(self) -> bool:
+        """Not between frames, nor where the caller has said which photos belong together."""
+        return not (self.only_shared or self.sequence) and self.pairs is self.matches is None
 
     def __post_init__(self) -> None:
         if self.group_by not in (None, "folder", "time"):
