@@ -37,7 +37,8 @@ class LinkOptions:
     @property
     def infers_links(self) -> bool:
         """Not between frames, nor where the caller has said which photos belong together."""
-        return not (self.only_shared or self.sequence) and self.pairs is self.matches is None
+        is_given = self.pairs is not None or self.matches is not None
+        return not (self.only_shared or self.sequence or is_given)
 
     def __post_init__(self) -> None:
         if self.group_by not in (None, "folder", "time"):
