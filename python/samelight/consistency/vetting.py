@@ -54,7 +54,7 @@ def uncontradicted(
     apart = unique_pairs(groups[pairs[other_light]])
     is_allowed = np.equal(*evidence.photos.brackets[pairs[inferred].T])
     # Nor by way of a third photo.
-    joined = _core.connected_parts(count, groups[pairs[inferred[is_allowed]]])
+    joined = _core.connected_parts(count, unique_pairs(groups[pairs[inferred[is_allowed]]]))
     conflicts = apart[np.equal(*joined[apart.T])]
     sizes = np.bincount(groups)
     odd_ones = np.where(np.less(*sizes[conflicts.T]), *conflicts.T)
