@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "bindings/options.h"
+#include "samelight/match/close_up.h"
 #include "samelight/match/color_samples.h"
 #include "samelight/match/dense_flow.h"
 #include "samelight/match/field/patch_field.h"
@@ -32,6 +33,11 @@ std::shared_ptr<PreparedPhoto> prepare(const Array<float>& thumbnail,
 MatchedPair match(const Photo& a, const Photo& b, const MatchOptions& options,
                   const std::optional<std::string>& kernels) {
   return {a, b, without_gil([&] { return match_photos(*a, *b, options, kernels_named(kernels)); })};
+}
+
+std::array<float, 3> locate(const PreparedPhoto& close_up, const PreparedPhoto& wide) {
+  const auto found = without_gil([&] { return locate_close_up(close_up, wide, best_kernels()); });
+  return {found.score, found.place.x, found.place.y};
 }
 
 std::optional<py::tuple> samples(const MatchedPair& pair, int count) {
@@ -170,6 +176,7 @@ void bind_match(py::module_& module) {
       .def("samples", samples, "count"_a)
       .def("flow", flow, "source_shape"_a, "target_shape"_a, "backward"_a = false);
 
+  module.def("locate_close_up", locate, "close_up"_a, "wide"_a);
   module.def("match", match, "a"_a.none(false), "b"_a.none(false), "options"_a = MatchOptions{},
              py::kw_only(), "kernels"_a = py::none());
 }

@@ -100,6 +100,9 @@ class MatchedPair:
     ) -> tuple[Floats32, Floats32]:
         """Flow and confidence, for photos of these heights and widths."""
 
+def locate_close_up(close_up: PreparedPhoto, wide: PreparedPhoto) -> list[float]:
+    """A score, and x and y in the wide shot from 0 to 1. The close-up is of half the size."""
+
 def match(
     a: PreparedPhoto, b: PreparedPhoto, options: MatchOptions = ..., *, kernels: str | None = None
 ) -> MatchedPair: ...

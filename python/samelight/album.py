@@ -142,6 +142,7 @@ class Album:
         self._link_options = LinkOptions(
             matchability=model,
             strategy=LinkStrategy(thrifty=preset != "paper"),
+            closer_look=preset != "paper",
             all_pairs=all_pairs,
             sequence=sequence,
             only_shared=only_shared or preset != "default",

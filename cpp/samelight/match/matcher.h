@@ -5,7 +5,8 @@
 //   verify/    which parts of the field to believe, and so whether the photos are linked
 //   extend/    matches by colour around those, for linked photos only
 //
-// color_samples.h and dense_flow.h read the result. retrieval/ predicts which pairs to try.
+// color_samples.h and dense_flow.h read the result. retrieval/ predicts which pairs to try, and
+// close_up.h which parts of a wide shot.
 #pragma once
 
 #include <chrono>

@@ -8,6 +8,7 @@ import numpy as np
 
 from samelight._graphs import Pair, is_among
 from samelight.linking.cache import Cache
+from samelight.linking.closer_look import CloserLook
 from samelight.linking.links import Links, LinkSource, Overlap
 from samelight.linking.options import LinkOptions
 from samelight.linking.pair_matcher import PairMatcher
@@ -47,20 +48,22 @@ def link(
         matcher = PairMatcher(features, described.prepared, cache, workers)
         sources: list[LinkSource] = [
             SharedTexture(described, scenes, options, matcher, workers),
+            *([CloserLook(described, scenes, cache, workers)] if options.looks_closer else []),
             GivenPoints(features, scenes, options.matches or {}),
         ]
         found: dict[Pair, Overlap | None] = {}
         for source in sources:
             found |= source.compare(found)
+    tried = len(matcher.tried if options.matches is None else found)  # as whole photos, or given
     return MatchGraph(
-        features, errors, Links.of(found), len(found), matcher.matched, matcher.notes(names)
+        features, errors, Links.of(found), tried, matcher.matched, matcher.notes(names)
     )
 
 
 def labelled_pairs(photos: Sequence[Photo], descriptors: str, workers: Workers) -> Examples:
     """Training data: the features of all pairs, and whether the matcher linked each."""
     described = describe(photos, workers)
-    graph = link(described, LinkOptions(all_pairs=True), workers)
+    graph = link(described, LinkOptions(all_pairs=True, closer_look=False), workers)
     readable = np.setdiff1d(np.arange(len(photos)), list(graph.errors))
     members = [graph.features[index] for index in readable]
     pairs = all_pairs(np.arange(len(members)))

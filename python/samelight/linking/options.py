@@ -29,6 +29,8 @@ class LinkOptions:
     matches: Mapping[Pair, Floats] | None = None
     # Infer no links from backdrops and palettes.
     only_shared: bool = False
+    # After a search, try the photos that it left loose as close-ups of others, and as wide shots.
+    closer_look: bool = True
     # "folder" or "time" keeps groups of photos apart. By default only their content does.
     group_by: str | None = None
     # The pause that starts a new group, if they are grouped by time.
@@ -39,6 +41,11 @@ class LinkOptions:
         """Not between frames, nor where the caller has said which photos belong together."""
         is_given = self.pairs is not None or self.matches is not None
         return not (self.only_shared or self.sequence or is_given)
+
+    @property
+    def looks_closer(self) -> bool:
+        is_search = self.pairs is None and self.matches is None and not self.sequence
+        return self.closer_look and is_search
 
     def __post_init__(self) -> None:
         if self.group_by not in (None, "folder", "time"):

@@ -8,20 +8,15 @@ import numpy as np
 from samelight import _core
 from samelight._graphs import Pair
 from samelight._types import Indices
-from samelight.errors import PhotoError, or_error
-from samelight.linking.cache import Cache, Kind, decode, encode, key_of
+from samelight.errors import PhotoError
+from samelight.linking.batches import Batches
+from samelight.linking.cache import Cache, key_of
 from samelight.linking.links import SAMPLES, LinkKind, Overlap
 from samelight.linking.prepared import PreparedPhotos
 from samelight.photos.info import PhotoInfo
 from samelight.workers import Workers
 
 _BLOCK = 128  # photos; two blocks of them fit in `PreparedPhotos`, with room for tasks in flight
-# Pairs in a task: enough to hide its cost, and few enough for a smooth progress bar.
-_MAX_BATCH = 24
-_MIN_BATCHES = 128  # a small round has smaller tasks, so that no worker is left idle
-
-_Both = tuple[PhotoInfo, PhotoInfo]
-_Outcome = Overlap | None | PhotoError
 
 
 def find_overlap(a: _core.PreparedPhoto, b: _core.PreparedPhoto) -> Overlap | None:
@@ -36,22 +31,27 @@ class PairMatcher:
     def __init__(
         self, photos: Sequence[PhotoInfo], prepared: PreparedPhotos, cache: Cache, workers: Workers
     ) -> None:
-        self._photos, self._prepared, self._cache, self._workers = photos, prepared, cache, workers
+        self._photos, self._prepared = photos, prepared
+        self._batches = Batches("Matching", cache, workers)
         self._failures: dict[Pair, str] = {}
         self.tried: dict[Pair, Overlap | None] = {}
-        self.matched = 0  # of those, the ones that were not in the cache
+
+    @property
+    def matched(self) -> int:
+        """How many of the pairs that were tried were not in the cache."""
+        return self._batches.computed
 
     def match(self, pairs: Indices, order: Indices | None = None) -> None:
         """`order` lists the photos so that those with many pairs between them are close."""
         # A pair is known by its thumbnails' hashes, and is matched in their order. So the photos'
         # names and order change nothing, and copies of a photo are matched once.
         keys: dict[Pair, bytes] = {}
-        wanted: dict[bytes, _Both] = {}
+        wanted: dict[bytes, tuple[PhotoInfo, PhotoInfo]] = {}
         for a, b in _block_by_block(pairs, order).tolist():
             first, second = sorted([self._photos[a], self._photos[b]], key=lambda photo: photo.key)
             keys[a, b] = key_of(first.key, second.key)
             wanted[keys[a, b]] = first, second
-        outcomes = self._outcomes_of(wanted)
+        outcomes = self._batches.run(partial(_match, self._prepared), wanted, Overlap | None)
         for (a, b), key in keys.items():
             outcome, is_swapped = outcomes[key], self._photos[a].key > self._photos[b].key
             if isinstance(outcome, PhotoError):
@@ -70,22 +70,6 @@ class PairMatcher:
         others = f" Pairs that failed in all: {count:,}." if count > 1 else ""
         return [f"{names[a]} and {names[b]} could not be compared: {reason}.{others}"]
 
-    def _outcomes_of(self, wanted: dict[bytes, _Both]) -> dict[bytes, _Outcome]:
-        stored = self._cache.get(list(wanted))
-        outcomes = {key: decode(data, Overlap | None) for key, data in stored.items()}
-        missing = [(key, both) for key, both in wanted.items() if key not in stored]
-        size = min(_MAX_BATCH, 1 + len(missing) // _MIN_BATCHES)
-        batches = [dict(missing[start : start + size]) for start in range(0, len(missing), size)]
-        total = self.matched + len(missing)
-        for fresh in self._workers.stream(None, partial(_match_batch, self._prepared), batches):
-            # An error is not kept, since it may not happen again.
-            sound = (key for key in fresh if not isinstance(fresh[key], PhotoError))
-            self._cache.put(Kind.PAIR, {key: encode(fresh[key]) for key in sound})
-            outcomes |= fresh
-            self.matched += len(fresh)
-            self._workers.report("Matching", self.matched, total)
-        return outcomes
-
 
 def _block_by_block(pairs: Indices, order: Indices | None) -> Indices:
     """Sorts the pairs between the same two blocks of photos together, while those are prepared."""
@@ -94,8 +78,5 @@ def _block_by_block(pairs: Indices, order: Indices | None) -> Indices:
     return pairs[np.lexsort([second, first, second // _BLOCK, first // _BLOCK])]  # last key first
 
 
-def _match_batch(prepared: PreparedPhotos, batch: dict[bytes, _Both]) -> dict[bytes, _Outcome]:
-    def match(a: PhotoInfo, b: PhotoInfo) -> Overlap | None:
-        return find_overlap(prepared.get(a), prepared.get(b))
-
-    return {key: or_error(match, *both) for key, both in batch.items()}
+def _match(prepared: PreparedPhotos, a: PhotoInfo, b: PhotoInfo) -> Overlap | None:
+    return find_overlap(prepared.get(a), prepared.get(b))

@@ -3,9 +3,11 @@
 import threading
 import uuid
 from collections import OrderedDict
+from collections.abc import Callable
 from weakref import WeakValueDictionary
 
 from samelight import _core
+from samelight._types import Bytes
 from samelight.photos.info import PhotoInfo
 from samelight.photos.thumbnail import prepare_pixels
 
@@ -33,9 +35,12 @@ class PreparedPhotos:
     def __reduce__(self) -> tuple[object, tuple[str]]:
         return _copy_in_this_process, (self._name,)
 
-    def get(self, photo: PhotoInfo) -> _core.PreparedPhoto:
+    def get(
+        self, photo: PhotoInfo, prepare: Callable[[Bytes], _core.PreparedPhoto] | None = None
+    ) -> _core.PreparedPhoto:
+        """`prepare` makes another form than the usual one. An instance keeps only one form."""
         known = self._photos.get(photo.key)
-        return self.keep(photo.key, known or prepare_pixels(photo.thumbnail()))
+        return self.keep(photo.key, known or (prepare or prepare_pixels)(photo.thumbnail()))
 
     def keep(self, key: str, photo: _core.PreparedPhoto) -> _core.PreparedPhoto:
         self._was_used.set()

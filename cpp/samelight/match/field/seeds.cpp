@@ -10,6 +10,8 @@ Seed seed_between(const Keypoint& source, const Keypoint& target) {
   return {source.position, {target.position, right, {-right.y, right.x}}};
 }
 
+}  // namespace
+
 void add_mutual_neighbours(const DescriptorSet& a, const DescriptorSet& b, int max_level_gap,
                            const Kernels& kernels, Seeds& seeds) {
   std::vector<RankedIndex> nearest_to_a(a.blocks().size() * DescriptorBlock::kCount);
@@ -25,8 +27,6 @@ void add_mutual_neighbours(const DescriptorSet& a, const DescriptorSet& b, int m
     seeds.a_from_b.push_back(seed_between(in_b, in_a));
   }
 }
-
-}  // namespace
 
 Seeds find_seeds(const Descriptors& a, const Descriptors& b, int max_level_gap,
                  const Kernels& kernels) {

@@ -17,6 +17,11 @@ struct Seeds {
   std::vector<Seed> a_from_b;
 };
 
+// From one kind of descriptor.
+void add_mutual_neighbours(const DescriptorSet& a, const DescriptorSet& b, int max_level_gap,
+                           const Kernels& kernels, Seeds& seeds);
+
+// From both kinds.
 Seeds find_seeds(const Descriptors& a, const Descriptors& b, int max_level_gap,
                  const Kernels& kernels);
 
