@@ -17,6 +17,7 @@ from samelight.color.stages import Curves
 from samelight.constancy.disc import have_reliable_hue, to_disc
 from samelight.constancy.estimation import (
     BASELINES,
+    along_flow,
     baseline,
     eigenflow,
     flow_coefficients,
@@ -42,12 +43,12 @@ CASES = [
 
 def fitted(name, before, after):
     """A function from colours to corrected colours."""
-    usable = have_reliable_hue(before, after)
-    before, after = before[usable], after[usable]
     if name == "eigenflow":
         return eigenflow(FlowModel.default(), before, after).on_colors
     if name in BASELINES:
         return baseline(name, before, after).on_colors
+    usable = have_reliable_hue(before, after)
+    before, after = before[usable], after[usable]
     if name == "curves":
         return Correction((Curves(fit_curve(before, after)),)).on_colors
     design = np.einsum("oi,nc->noic", np.eye(3), to_linear(before)).reshape(-1, 3, 9)
@@ -270,7 +271,9 @@ def under_known_flow(source, target):
     """The source, and the source under the flow that comes closest to the target."""
     before, after = pixels(source), pixels(target)
     usable = have_reliable_hue(before, after)
-    return source, eigenflow(FlowModel.default(), before[usable], after[usable]).apply(source)
+    model = FlowModel.default()
+    flow = model.eigenflows @ flow_coefficients(model, before[usable], after[usable])
+    return source, along_flow(flow).apply(source)
 
 
 def robustness():

@@ -141,3 +141,65 @@ def test_real_scenes_can_be_trained_on(shared, name):
 def test_references_may_come_from_an_iterator():
     result = constancy.correct([under_lamp(SCENE, 0.6)], iter([SCENE]))
     assert hue_error(result.images()[0], SCENE) < hue_error(under_lamp(SCENE, 0.6), SCENE) / 2
+
+
+def frames_beside_an_object():
+    """A reference, and three frames along one scene. Only the first shows the object."""
+    scene, reference = (sample("china") * 0.9).astype(np.uint8), sample("flower").copy()
+    scene[240:420, :180] = reference[30:210, 20:200] = SCENE[30:390:2, 40:400:2]
+    return reference, [scene[:, :330], scene[:, 190:500], scene[:, 350:]]
+
+
+@pytest.mark.parametrize("model", ["eigenflow", "affine"])
+@pytest.mark.parametrize("warmths", [(0.4, 0.4, 0.4), (0.4, -0.3, 0.3)])
+def test_a_frame_with_the_object_leads_a_chain_of_frames_without(model, warmths):
+    reference, truths = frames_beside_an_object()
+    frames = list(map(under_lamp, truths, warmths))
+    *fixed, other = constancy.correct(
+        [*frames, sample("coffee")], [reference], model=model
+    ).images()
+    for truth, before, after in zip(truths, frames, fixed, strict=True):
+        assert hue_error(after, truth) < 0.5 * hue_error(before, truth)
+    np.testing.assert_array_equal(other, sample("coffee"))
+
+
+def test_followers_get_the_strength_once():
+    reference, truths = frames_beside_an_object()
+    frames = [under_lamp(truth, 0.4) for truth in truths]
+    full, half = (constancy.correct(frames, [reference], strength=s).images() for s in (1, 0.5))
+    for frame, wholly, partly in zip(frames, full, half, strict=True):
+        assert hue_error(partly, frame) / hue_error(wholly, frame) == pytest.approx(0.5, abs=0.05)
+
+
+def test_paper_whose_red_has_clipped_gets_the_hue_of_the_references_paper():
+    scene = SCENE.copy()
+    scene[100:250, 330:480] = scene[330:480, 60:330] = 225
+    warm = to_linear(under_lamp(scene, 0.6) / 255)
+    source = to_bytes(from_linear(1.6 * warm))
+    assert source[400, 200, 0] == 255
+    paper = sl.transfer(source, scene, model="eigenflow")[400, 200]
+    assert np.ptp(paper) <= 6
+
+
+@pytest.mark.parametrize("warmth", [-0.6, 0.6])
+def test_highlights_that_the_reference_lacks_stay_white(warmth):
+    source = under_lamp(SCENE, warmth)
+    correction = constancy.correct([source], [SCENE])[0].correction
+    paper = under_lamp(np.full((1, 1, 3), 255), warmth)[0] / 255
+    ever_brighter = (paper * np.linspace(1, 2.5, 30)[:, None]).clip(0, 1)
+    assert np.ptp(correction.on_colors(ever_brighter), axis=1).max() < 0.08
+
+
+@pytest.mark.parametrize("light", [1, 24, 25])
+def test_real_paper_does_not_turn_green(shared, light):
+    source, reference = (
+        read_image(next((shared / "photos/chart_28_lights/photos").glob(f"{each}.*")))
+        for each in (light, 13)
+    )
+    fixed = sl.transfer(source, reference, model="eigenflow")
+    paper, wanted = (  # which is the lightest quarter of each photo
+        np.median(each[original.sum(axis=2) > np.quantile(original.sum(axis=2), 0.75)], axis=0)
+        for each, original in ((fixed, source), (reference, reference))
+    )
+    assert (fixed >= 254).mean() < (source >= 254).mean() + 0.01
+    np.testing.assert_allclose(paper / paper.max(), wanted / wanted.max(), atol=0.035)

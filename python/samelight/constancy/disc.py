@@ -4,7 +4,7 @@ import numpy as np
 
 from samelight._types import Flags, Floats
 
-_DARK, _CLIPPED = 0.1, 0.99  # the brightest channel, with white at 1
+_DARK, CLIPPED = 0.1, 0.99  # the brightest channel, with white at 1
 
 
 def to_disc(colors: Floats) -> Floats:
@@ -31,4 +31,10 @@ def from_disc(points: Floats, value: Floats) -> Floats:
 def have_reliable_hue(a: Floats, b: Floats) -> Flags:
     """Neither dark enough for noise to decide the hue, nor clipped."""
     values = np.stack([a.max(axis=-1), b.max(axis=-1)])
-    return np.asarray(((values > _DARK) & (values < _CLIPPED)).all(axis=0))
+    return np.asarray(((values > _DARK) & (values < CLIPPED)).all(axis=0))
+
+
+def show_wanted_hue(before: Floats, after: Floats) -> Flags:
+    """Also where `before` has begun to clip: it says little of the light, but needs a hue too."""
+    is_lit = (before.max(axis=-1) > _DARK) & (before.min(axis=-1) < CLIPPED)
+    return np.asarray(is_lit & have_reliable_hue(after, after))

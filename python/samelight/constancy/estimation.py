@@ -8,7 +8,9 @@ from samelight._types import Floats
 from samelight.color.correction import Correction
 from samelight.color.stages import Curves, Table, color_grid
 from samelight.consistency.robust import cauchy
-from samelight.constancy.disc import from_disc, to_disc
+from samelight.constancy.disc import from_disc, have_reliable_hue, show_wanted_hue, to_disc
+from samelight.constancy.grid import interpolate, local_means
+from samelight.constancy.highlights import burnt_whites
 from samelight.constancy.model import FlowModel
 
 _ITERATIONS = 20  # by which the weights have settled
@@ -19,6 +21,13 @@ _MEDIAN_LENGTH = 1.177  # of a two-dimensional normal error of unit deviation
 _INDEPENDENT_COLORS = 30
 # Its floors, which hold the flows that no sample shows: for any number of samples, and for one.
 _MIN_PRIOR, _PRIOR_OF_ONE = 3e-6, 1e-3
+# Eigenflows know nothing of a camera's shoulder, where a warm lamp's red stops rising and green
+# overtakes it. What they leave unexplained is added near the colours that show it:
+_LOCAL_WIDTH = 1.5  # bins. Narrower fits a chart better, but bends gradients
+_LOCAL_PRIOR = 0.01  # the share of the samples, and one more, that moves a colour half the way
+_MAX_RESIDUAL = 0.25  # in the colour disc. A larger one is a wrong match
+_LOCAL_ROUNDS = 2  # the second takes up what the first smoothed away
+_LOCAL_SAMPLES = 8192  # at most, which bounds the memory
 _TABLE_SIZE = 33  # the usual size of a 3D table, and twice as fine as the flows
 
 
@@ -58,10 +67,30 @@ def flow_coefficients(
 
 
 def eigenflow(model: FlowModel, before: Floats, after: Floats, strength: float = 1.0) -> Correction:
+    """Some of the pairs of colours must have reliable hues."""
+    reliable, shown = have_reliable_hue(before, after), show_wanted_hue(before, after)
+    flow = model.eigenflows @ flow_coefficients(model, before[reliable], after[reliable])
+    step = 1 + shown.sum() // _LOCAL_SAMPLES
+    return along_flow(strength * _refined(flow, before[shown][::step], after[shown][::step]))
+
+
+def _refined(flow: Floats, before: Floats, after: Floats) -> Floats:
+    wanted, prior = to_disc(after), 1 + _LOCAL_PRIOR * len(before)
+    burnt, wanted_of_burnt = burnt_whites(before, after)
+    colors = np.concatenate([before, burnt])
+    shifts = np.concatenate([wanted, wanted_of_burnt]) - to_disc(colors)
+    for _ in range(_LOCAL_ROUNDS):
+        residuals = shifts - interpolate(flow, colors)
+        weights = (1 - (residuals**2).sum(axis=1) / _MAX_RESIDUAL**2).clip(0) ** 2
+        weights[len(before) :] = 1  # these are no matches, and the flow may be far off for them
+        flow = flow + local_means(colors, residuals, weights, width=_LOCAL_WIDTH, prior=prior)
+    return flow
+
+
+def along_flow(flow: Floats) -> Correction:
     """Moves hue and saturation, and leaves each colour's brightness (HSV's V) as it is."""
     colors = color_grid(np.linspace(0, 1, _TABLE_SIZE)).reshape(-1, 3)
-    shifts = model.at(colors, strength * flow_coefficients(model, before, after))[..., 0]
-    nodes = from_disc(to_disc(colors) + shifts, colors.max(axis=1))
+    nodes = from_disc(to_disc(colors) + interpolate(flow, colors), colors.max(axis=1))
     return Correction((Table.rounded(nodes.reshape(*[_TABLE_SIZE] * 3, 3)),))
 
 
@@ -87,6 +116,7 @@ BASELINES: dict[str, Callable[[Floats, Floats], tuple[Floats, Floats]]] = {
 
 
 def baseline(name: str, before: Floats, after: Floats, strength: float = 1.0) -> Correction:
-    gains, offsets = BASELINES[name](before, after)
+    reliable = have_reliable_hue(before, after)
+    gains, offsets = BASELINES[name](before[reliable], after[reliable])
     slopes = 1 + strength * (gains - 1)
     return Correction((Curves(np.stack([strength * offsets, slopes, slopes], axis=1)),))

@@ -5,18 +5,17 @@ import zipfile
 import zlib
 from dataclasses import dataclass
 from functools import cache
-from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from samelight._types import Floats, PathLike
+from samelight.constancy.grid import BINS, interpolate
 from samelight.constancy.pictures import Picture
 from samelight.errors import SamelightError
 from samelight.photos.safe_writing import write_atomically
 
-BINS = 16  # along each channel. Flows are smooth, and this is part of the format
 FORMAT_VERSION = 1
 DEFAULT_FILE = Path(__file__).with_name("default.npz")
 _MAX_BYTES = 1 << 30  # unpacked: hundreds of references, but no zip bomb
@@ -77,10 +76,4 @@ class FlowModel:
     def at(self, colors: Floats, coefficients: Floats | None = None) -> Floats:
         """The eigenflows at (N, 3) colours, (N, 2, components), or their sum, (N, 2, 1)."""
         flows = self.eigenflows if coefficients is None else self.eigenflows @ coefficients[:, None]
-        places = colors[:, ::-1].clip(0, 1) * (BINS - 1)
-        cells = np.minimum(places.astype(np.intp), BINS - 2)
-        total = np.zeros((len(colors), *flows.shape[3:]))
-        for corner in product((0, 1), repeat=3):
-            nodes = cells + corner
-            total += (1 - abs(places - nodes)).prod(axis=1)[:, None, None] * flows[*nodes.T]
-        return total
+        return interpolate(flows, colors)

@@ -9,7 +9,8 @@ from numpy.linalg import norm
 from samelight import _core
 from samelight._types import Bytes, Floats
 from samelight.constancy.disc import have_reliable_hue, to_disc
-from samelight.constancy.model import BINS, FlowModel
+from samelight.constancy.grid import BINS, local_means
+from samelight.constancy.model import FlowModel
 from samelight.constancy.pictures import read_references
 from samelight.errors import SamelightError, needing_photo
 from samelight.photos.collect import Photos, collect
@@ -27,12 +28,7 @@ _MIN_EDGE_AGREEMENT = 0.35  # a correlation; low, since shadows move with the li
 
 def color_flow(before: Floats, after: Floats) -> Floats:
     """The Gaussian-weighted mean displacement at each node of the grid, from (N, 3) colours."""
-    blue, green, red = np.exp(-0.5 * (before.T[::-1, :, None] * (BINS - 1) - np.arange(BINS)) ** 2)
-    values = np.column_stack([to_disc(after) - to_disc(before), np.ones(len(before))])
-    planes = (blue[:, :, None] * green[:, None]).reshape(len(before), -1)
-    sums = planes.T @ (red[:, :, None] * values[:, None]).reshape(len(before), -1)
-    sums = sums.reshape(BINS, BINS, BINS, 3)  # the displacement, and the weight
-    return np.asarray(sums[..., :2] / sums[..., 2:])
+    return local_means(before, to_disc(after) - to_disc(before), np.ones(len(before)))
 
 
 def principal_flows(flows: Sequence[Floats], components: int) -> Floats:
