@@ -146,6 +146,7 @@ class Album:
             all_pairs=all_pairs,
             sequence=sequence,
             only_shared=only_shared or preset != "default",
+            keeps_colourways=preset == "default",
             pairs=None if given is None else unique_pairs(np.array(given, np.int64).reshape(-1, 2)),
             matches=None if matches is None else self._indexed(matches),
             group_by=group_by,

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from samelight._graphs import sum_at
-from samelight._types import Floats
+from samelight._types import Flags, Floats
 from samelight.color import splines
 from samelight.color.spaces import LUMA
 from samelight.color.splines import CONTROL_POINTS as X
@@ -37,16 +37,18 @@ class BestLookOptions:
     # warmth under lamps, and skin looks pallid without it.
     neutralising: float = 0.4
     exposure_share: float = 0.75  # in how far a photo leads. Going darker is noticed sooner
+    studio_lift: float = 0.3  # deviations above the mean exposure, for the same reason
     pixels: int = 64  # of each photo, as the tones of its group
     samples: int = 32  # of each link, among which to find the lightest
 
 
 def aim_at_best_look(
-    curves: Floats, network: Network, samples: Samples, options: BestLookOptions
+    curves: Floats, network: Network, samples: Samples, in_studio: Flags, options: BestLookOptions
 ) -> Targets:
-    """`samples` have been through the `curves`."""
+    """`samples` have been through the `curves`. Backdrops join the groups that are `in_studio`."""
     responses = splines.monotone_through(splines.invert(curves, X))
-    by_exposure = _leading(_exposure_scores(curves, responses, network, options), network, options)
+    scores = _exposure_scores(curves, responses, network, in_studio, options)
+    by_exposure = _leading(scores, network, options)
     by_balance = _leading(_balance_scores(responses, samples, network, options), network, options)
     shown = np.maximum(splines.evaluate(responses, X) + GAIN_OFFSET, GAIN_OFFSET / 2)
     lumas = np.tensordot(LUMA, shown, 1)
@@ -62,12 +64,16 @@ def aim_at_best_look(
 
 
 def _exposure_scores(
-    curves: Floats, responses: Floats, network: Network, options: BestLookOptions
+    curves: Floats, responses: Floats, network: Network, in_studio: Flags, options: BestLookOptions
 ) -> Floats:
     pixels = splines.evaluate(curves, network.photos.pixels(options.pixels).transpose(2, 0, 1))
     tones = network.group_means(np.sort(np.tensordot(LUMA, pixels, 1), axis=1))
     shown = np.tensordot(LUMA, splines.evaluate(responses, tones), 1)
-    return well_exposedness(shown)
+    # A white sweep is not overexposed, nor a black one dark. There the usual exposure is right.
+    offsets = shown.mean(axis=1) - network.group_means(shown.mean(axis=1))
+    deviations = offsets / np.sqrt(network.group_means(offsets**2) + 1e-12)
+    usual = np.exp(-((deviations - options.studio_lift) ** 2) / 2)
+    return np.where(in_studio, usual, well_exposedness(shown))
 
 
 def _balance_scores(

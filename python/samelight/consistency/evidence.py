@@ -28,8 +28,8 @@ _BEST_TONE = 0.55  # a little lighter than mid-grey, as prints of people are
 _TONE_SPREADS = 0.25, 0.4  # below and above it. A sky or snow is light in a good photo too
 _BURNING = 0.98, 1  # the tones over which detail is lost
 _CLIPPED = 252.5 / 255  # JPEG leaves a clipped area a level or two short of white
-# Tones. The samples of an inferred link do not scatter, so its usual error stands in for that.
-_INFERRED_MISFITS = {LinkKind.BACKDROP: 0.02, LinkKind.PALETTE: 0.06}
+# Tones. The samples of a palette link do not scatter, so its usual error stands in for that.
+_INFERRED_MISFITS = {LinkKind.PALETTE: 0.06}
 _LEAST_MEAN_SLOPE = 0.2  # that of the flattest curve that a pair can have
 
 

@@ -33,6 +33,7 @@ from samelight.consistency.solution import AlbumStage
 from samelight.consistency.targets import Targets
 from samelight.consistency.toning import toning_saturations
 from samelight.consistency.vetting import credible_links, in_the_same_light, uncontradicted
+from samelight.linking.links import LinkKind
 
 _SAMPLES_FOR_SHARING = 32  # of each link, to tell which of a photo's colours it shows
 _PIXELS_FOR_CHANGE = 256  # of each photo, to tell whether its correction would show
@@ -56,7 +57,7 @@ def weigh(
 ) -> Network:
     """Weighs the links, and solves for saturation, since the curves are fitted after it."""
     is_inferred = evidence.links.is_inferred[used]
-    seen = used[~is_inferred]
+    seen, is_shown = used[~is_inferred], evidence.links.kinds[used] != LinkKind.PALETTE
     shading = fit_shading(evidence, seen, options.shading) if options.shading else None
     evidence = evidence.through(shading) if shading else evidence
     photos, terms, rules = evidence.photos, evidence.terms(used), options.weights
@@ -94,9 +95,9 @@ def weigh(
         saturations=saturations,
         has_white=white_presence(photos, options.prior),
         shared_swatches=photos.swatches.shared(
-            pairs[~is_inferred],
-            importance[~is_inferred],
-            evidence.colors(seen, _SAMPLES_FOR_SHARING),
+            pairs[is_shown],
+            importance[is_shown],
+            evidence.colors(used[is_shown], _SAMPLES_FOR_SHARING),
         ),
         shading=shading,
         other_light=other_light,
@@ -137,7 +138,9 @@ def choose_look(
     if isinstance(look, BestLookOptions):
         stages = [Saturation(network.saturations), Curves(curves.swapaxes(0, 1))]
         samples = evidence.samples(network.used, look.samples, stages)
-        return aim_at_best_look(curves, network, samples, look)
+        staged = network.pairs[evidence.links.kinds[network.used] == LinkKind.BACKDROP]
+        in_studio = np.isin(network.groups, network.groups[staged])
+        return aim_at_best_look(curves, network, samples, in_studio, look)
     return aim_at_mean_look(curves, network, look) if look else Targets.of(curves)
 
 

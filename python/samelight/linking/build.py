@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from samelight._graphs import Pair, is_among
+from samelight.linking.backdrops import SharedBackdrop
 from samelight.linking.cache import Cache
 from samelight.linking.closer_look import CloserLook
 from samelight.linking.links import Links, LinkSource, Overlap
@@ -51,6 +52,8 @@ def link(
             *([CloserLook(described, scenes, cache, workers)] if options.looks_closer else []),
             GivenPoints(features, scenes, options.matches or {}),
         ]
+        if options.uses_backdrops:
+            sources.append(SharedBackdrop(features, scenes, options.infers_links))
         found: dict[Pair, Overlap | None] = {}
         for source in sources:
             found |= source.compare(found)
@@ -63,7 +66,9 @@ def link(
 def labelled_pairs(photos: Sequence[Photo], descriptors: str, workers: Workers) -> Examples:
     """Training data: the features of all pairs, and whether the matcher linked each."""
     described = describe(photos, workers)
-    graph = link(described, LinkOptions(all_pairs=True, closer_look=False), workers)
+    graph = link(
+        described, LinkOptions(all_pairs=True, closer_look=False, keeps_colourways=False), workers
+    )
     readable = np.setdiff1d(np.arange(len(photos)), list(graph.errors))
     members = [graph.features[index] for index in readable]
     pairs = all_pairs(np.arange(len(members)))

@@ -31,6 +31,8 @@ class LinkOptions:
     only_shared: bool = False
     # After a search, try the photos that it left loose as close-ups of others, and as wide shots.
     closer_look: bool = True
+    # A subject that differs before a backdrop that agrees keeps its colours.
+    keeps_colourways: bool = True
     # "folder" or "time" keeps groups of photos apart. By default only their content does.
     group_by: str | None = None
     # The pause that starts a new group, if they are grouped by time.
@@ -39,13 +41,19 @@ class LinkOptions:
     @property
     def infers_links(self) -> bool:
         """Not between frames, nor where the caller has said which photos belong together."""
-        is_given = self.pairs is not None or self.matches is not None
-        return not (self.only_shared or self.sequence or is_given)
+        return self._is_album and not self.only_shared
+
+    @property
+    def uses_backdrops(self) -> bool:
+        return self._is_album and self.keeps_colourways
+
+    @property
+    def _is_album(self) -> bool:
+        return not self.sequence and self.pairs is None and self.matches is None
 
     @property
     def looks_closer(self) -> bool:
-        is_search = self.pairs is None and self.matches is None and not self.sequence
-        return self.closer_look and is_search
+        return self.closer_look and self._is_album
 
     def __post_init__(self) -> None:
         if self.group_by not in (None, "folder", "time"):

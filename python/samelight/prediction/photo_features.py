@@ -11,6 +11,7 @@ from samelight import _core
 from samelight._types import Bytes, Floats, Indices, Signatures
 from samelight.photos.info import PhotoInfo
 from samelight.photos.thumbnail import Thumbnail
+from samelight.prediction.backdrop import Backdrop, find_backdrop
 from samelight.workers import Workers
 
 CODEBOOK_FILE = Path(__file__).with_name("models") / "codebook.npy"
@@ -25,12 +26,18 @@ class PhotoFeatures(PhotoInfo):
     tiny: Bytes = field(default_factory=lambda: np.empty(0, np.uint8))  # the paper's tiny image
     # 128 bits for each visual word, which are zero if the photo lacks the word.
     signature: Signatures = field(default_factory=lambda: np.empty(0, np.uint64))
+    backdrop: Backdrop | None = None
 
 
 def features_of(thumbnail: Thumbnail, prepared: _core.PreparedPhoto) -> PhotoFeatures:
     tiny = 255 * _core.thumbnail(thumbnail.pixels[..., :3], _TINY_SIDE, _TINY_SIDE)[..., :3]
     info, signature = PhotoInfo.of(thumbnail), _codebook().signature_of(prepared)
-    return PhotoFeatures(**vars(info), tiny=tiny.astype(np.uint8), signature=signature)
+    return PhotoFeatures(
+        **vars(info),
+        tiny=tiny.astype(np.uint8),
+        signature=signature,
+        backdrop=find_backdrop(thumbnail.pixels),
+    )
 
 
 def in_batches(kernel: Callable[..., Floats], pairs: Indices, workers: Workers) -> Floats:
