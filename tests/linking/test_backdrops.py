@@ -8,8 +8,11 @@ from benchmarks.data import files_of, load
 from benchmarks.scenes import relight, sample
 from benchmarks.sequences import as_jpeg
 from benchmarks.studio import PAPERS, SIDE, colourways, errors, miscast, packshots, staged, subject
+from samelight.linking.backdrop_light import LightChange
+from samelight.linking.colourways import judge_subjects
+from samelight.linking.links import Links, Overlap
 from samelight.photos.thumbnail import shrink, to_bytes
-from samelight.prediction.backdrop import find_backdrop
+from samelight.prediction.backdrop import CELLS, find_backdrop
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*is unchanged")
 
@@ -181,3 +184,11 @@ def test_the_cases_of_real_products(shared):
     fixed = sl.harmonize(read("packshots/input"), reference=0)
     assert errors(fixed, read("packshots/truth")).mean() < 1.5
     np.testing.assert_array_equal(sl.harmonize(read("colourways")), read("colourways"))
+
+
+@pytest.mark.parametrize("level", [0, 255])
+def test_a_subject_that_is_clipped_says_nothing_of_the_paper(level):
+    light = LightChange(np.array([[-0.3, 0, 0.3]]), np.full((1, 3), -0.5), *np.ones((2, 1), bool))
+    colors, places = np.full((64, 2, 3), level / 255), np.full((64, 2, 2), 0.5)
+    links = Links.of({(0, 1): Overlap.given((0.3, 0.3), colors, places)})
+    assert not np.any(judge_subjects(links, np.ones((2, CELLS, CELLS), bool), light))

@@ -66,7 +66,9 @@ def _on_the_subject(links: Links, subjects: Flags, light: LightChange) -> tuple[
     ratios, levels = second - first, (first + second) / 2
     is_shadow = abs(levels - light.levels[:, None]).max(axis=2) < _SHADOW
     is_subject &= ~(is_shadow & (_excess(ratios - light.gains[:, None], _SAME) < 1))
-    is_usable = is_subject[..., None] & (are_usable(colors) & (colors > _DARKEST)).all(axis=2)
+    is_clear = are_usable(colors) & (colors > _DARKEST)
+    is_subject &= is_clear.any(axis=(2, 3))  # black and white agree in any light
+    is_usable = is_subject[..., None] & is_clear.all(axis=2)
     # A deep dye leaves no usable sample in some channel, and then a bound has to do.
     has_enough = is_usable.all(axis=2).sum(axis=1) >= _LEAST_SAMPLES
     tells = np.where(has_enough[:, None, None], is_usable, is_subject[..., None])
