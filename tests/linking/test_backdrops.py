@@ -192,3 +192,11 @@ def test_a_subject_that_is_clipped_says_nothing_of_the_paper(level):
     colors, places = np.full((64, 2, 3), level / 255), np.full((64, 2, 2), 0.5)
     links = Links.of({(0, 1): Overlap.given((0.3, 0.3), colors, places)})
     assert not np.any(judge_subjects(links, np.ones((2, CELLS, CELLS), bool), light))
+
+
+def test_a_slight_likeness_between_products_yields_to_their_backdrop():
+    # The second is the first one's mirror image, and a little of its wood grain matches.
+    truths = packshots(GREY, [1, 25])
+    photos = [truths[0], relight(truths[1], -0.3)]
+    assert [link.kind for link in sl.Album(photos, only_shared=True).solve().links] == ["texture"]
+    assert backdrop_pairs(photos) == {("0", "1")}

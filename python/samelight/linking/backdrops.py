@@ -18,6 +18,9 @@ from samelight.prediction.photo_features import PhotoFeatures
 
 _PARTNERS = 3  # so that no one photo, nor the cut of one link, decides
 _COVERAGE = 0.3  # a backdrop weighs as a typical overlap, however much of the frame it fills
+# A smaller overlap is often a chance likeness of two products, whose gain field would leave
+# blotches on the backdrop.
+_SLIGHT = 0.08
 _GREYS = SAMPLES // 2  # they carry the gain to tones that the backdrop lacks
 _DARKEST = 1 / 255
 _DOUBT = 2  # the light on a subject is less certain than that on the backdrop, by this factor
@@ -52,9 +55,9 @@ class SharedBackdrop:
 
         setups = self._setups(photos)
         sets, _ = _sets_within(backdrops, setups, links.pairs[:0])
-        is_colourway, is_unlike = _judge(links, backdrops, sets)
-        colourways = map(tuple, photos[links.pairs[is_colourway]].tolist())
-        outcome: dict[Pair, Overlap | None] = dict.fromkeys(colourways)
+        is_colourway, is_unlike, is_slight = _judge(links, backdrops, sets)
+        dropped = photos[links.pairs[is_colourway | (is_slight & self.adds_links)]]
+        outcome: dict[Pair, Overlap | None] = dict.fromkeys(map(tuple, dropped.tolist()))
         if self.adds_links:
             kept = [pair for pair, each in earlier.items() if each and pair not in outcome]
             groups = _core.connected_parts(
@@ -87,13 +90,15 @@ def _batches(count: int) -> list[Indices]:
 
 
 def _judge(links: Links, backdrops: Backdrops, sets: Indices) -> Flags:
-    """(2, links): which join colourways, and which show two backdrops to be different."""
-    verdicts = np.zeros((2, len(links)), bool)
+    """(3, links): which join colourways, show two backdrops to differ, or say less than these."""
+    verdicts = np.zeros((3, len(links)), bool)
     for batch in _batches(len(links)):
         first, second = links.pairs[batch].T
         light = backdrops.change(first, second)
-        is_one = (sets[first] == sets[second]) | backdrops.could_be_one(first, second, light)
-        verdicts[:, batch] = is_one & judge_subjects(links[batch], backdrops.subjects, light)
+        in_one_set = sets[first] == sets[second]
+        is_one = in_one_set | backdrops.could_be_one(first, second, light)
+        verdicts[:2, batch] = is_one & judge_subjects(links[batch], backdrops.subjects, light)
+        verdicts[2, batch] = in_one_set & light.is_measured & (links[batch].weights < _SLIGHT)
     return verdicts
 
 
