@@ -151,6 +151,17 @@ def test_white_and_sky_keep_their_hue_whatever_the_target(color, tint):
     assert abs(change @ [-0.5, 1, -0.5]) < 5
 
 
+@pytest.mark.parametrize("skin", SKINS, ids=lambda skin: str(skin[0]))
+def test_no_shade_of_skin_turns_orange(skin):
+    links, photos, _ = album(noise=ROUGH)
+    photos.palettes[:, :20], photos.palettes[:, 20:] = skin, (60, 70, 40)
+    network = replace(network_of(links, photos), saturations=np.ones(30))
+    targets = gains(np.tile([[1.15], [1], [0.45]], 30))
+    curves = Curves(protected(targets, network, limits_of(network)).swapaxes(0, 1))
+    before, (after,) = skin / 255, curves[0].on_colors(skin[None] / 255)
+    assert 1 - after[2] / after[0] < 0.62 < 1 - 0.45 * before[2] / before[0] / 1.15
+
+
 @pytest.mark.parametrize("wall_ratio", [0.5, 1.9])
 @pytest.mark.parametrize("skin", SKINS, ids=lambda skin: str(skin[0]))
 def test_every_shade_of_skin_is_protected(skin, wall_ratio):

@@ -6,17 +6,16 @@ constrain its curves. No change at all meets every constraint, so there is alway
 
 import numpy as np
 
-from samelight._types import Flags, Floats
+from samelight._types import Floats
 from samelight.color import splines
 from samelight.color.spaces import LUMA
 from samelight.color.stages import GAIN_OFFSET, Saturation
 from samelight.consistency.limits import SKIN_TONES, Limits
 from samelight.consistency.network import Network
-from samelight.consistency.swatches import CHROMA, whiteness
+from samelight.consistency.swatches import CHROMA, ORANGENESS, skyness, whiteness
 
 LEAST_SLOPE = 0.2  # so that a curve can still be inverted
 _CASTS = np.array([[1, 0, -1], [-0.5, 1, -0.5]])  # warmth, and tint from magenta to green
-_LEAST_SKY_TONE = 0.4  # a darker blue is more often shade or clothing
 _BLUE_PER_WARMTH = 3  # a sky may lose this many times the warmth of a reference's highlights
 _BEYOND_WHITE = 1.02  # tones: further above white than noise would put a target
 _WHITES = np.array([0.8, 0.95])  # greys that stand for small white things
@@ -47,6 +46,7 @@ def constraints_on(targets: Floats, network: Network, limits: Limits) -> Constra
         _keeps_whites_light(limits),
         *_keeps_contrast(colors, basis, swatches.shares, slack, limits),
         _keeps_skin_color(colors, basis, targets, slack, limits),
+        _keeps_skin_from_turning_orange(network, limits),
         _keeps_unshared_color(colors, basis, network.shared_swatches, casts, slack, limits),
         *_takes_no_tint(colors, basis, aimed, network.shared_swatches, slack, limits),
         *_takes_no_cast(basis, lightest, casts, limits),
@@ -120,6 +120,18 @@ def _keeps_skin_color(
     return rows, np.where(limits.may_be_skin(colors), least, -np.inf)
 
 
+def _keeps_skin_from_turning_orange(network: Network, limits: Limits) -> Constraints:
+    """A face does not turn orange or red so that a wall can be warmer."""
+    skin = network.photos.skin
+    colors = Saturation(network.saturations).on_colors(skin.colors)
+    basis = splines.basis(colors.ravel()).reshape(*colors.shape, -1)
+    own = colors @ ORANGENESS.T / ((colors @ LUMA)[..., None] + 1e-9)
+    most = np.maximum(limits.value("skin_warming")[..., None] * own, limits.options.natural_skin)
+    rows = (most[..., None] * LUMA - ORANGENESS)[..., None] * basis[:, :, None]
+    slack = np.where(skin.shares < limits.options.min_share, np.inf, limits.led[:, None])
+    return rows.reshape(len(rows), 4, 3, -1), -slack.repeat(2, axis=1)
+
+
 def _keeps_unshared_color(
     colors: Floats, basis: Floats, shared: Floats, casts: Floats, slack: Floats, limits: Limits
 ) -> Constraints:
@@ -130,8 +142,9 @@ def _keeps_unshared_color(
     chroma = colors @ CHROMA
     size = np.linalg.norm(chroma, axis=2)
     rows = (chroma / (size[..., None] + 1e-9))[..., None] * basis
-    least = (limits.value("unshared_color") - shared) * size - limits.options.noise - slack
-    return rows, np.where(_is_sky(colors), least, -np.inf)
+    sky = skyness(colors)
+    least = (sky * limits.value("unshared_color") - shared) * size - limits.options.noise - slack
+    return rows, np.where(sky > 0, least, -np.inf)
 
 
 def _takes_no_tint(
@@ -142,19 +155,16 @@ def _takes_no_tint(
     Everyone knows the hue of white and of the sky. Only a reference may lead those astray.
     """
     tones, rows, own = colors @ LUMA, _CASTS[1][:, None] * basis, colors @ _CASTS[1]
-    familiar = np.maximum(whiteness(colors), _is_sky(colors) * (1 - shared))
+    sky = skyness(colors)
+    familiar = np.maximum(whiteness(colors), sky * (1 - shared))
     familiar *= (1 - limits.led[:, None]) * ~limits.follows[:, None]
     wanted = aimed @ _CASTS[1]
     harmless = wanted.clip(np.minimum(own, 0), np.maximum(own, 0))
-    wanted += familiar * (np.where(_is_sky(colors), own, harmless) - wanted)
+    wanted += familiar * (harmless + sky * (own - harmless) - wanted)
     darker = np.minimum(1, (tones + GAIN_OFFSET) / (abs(aimed @ LUMA) + GAIN_OFFSET))
     allowed = np.stack([own, wanted * darker, wanted])
     margin = limits.value("new_tint") + slack
     return [(rows, allowed.min(axis=0) - margin), (-rows, -allowed.max(axis=0) - margin)]
-
-
-def _is_sky(colors: Floats) -> Flags:
-    return np.asarray((colors @ LUMA > _LEAST_SKY_TONE) & (colors[..., 2] > colors[..., 0]))
 
 
 def _takes_no_cast(

@@ -33,7 +33,6 @@ class DriftOptions:
 
 def remove_drift(curves: Floats, network: Network, options: DriftOptions) -> Floats:
     """Each group keeps its mean exposure, so `curves` may also be changes to curves."""
-    whole, network = network, network.without_inferred()
     count, pairs, weights = curves.shape[1], network.pairs, network.weights
     closeness = options.unbiased_misfit / (network.terms.misfit + options.least_misfit)
     stiffness = weights * np.maximum(1, closeness**3)
@@ -48,8 +47,6 @@ def remove_drift(curves: Floats, network: Network, options: DriftOptions) -> Flo
     luma = np.tensordot(LUMA, curves, 1)
     casts = slow((curves - luma).swapaxes(0, 1).reshape(count, -1), options.cutoff)
     casts *= np.interp(lengths, options.cast_lengths, [0, 1])[:, None]
-    # Inferred links set the cast of each part that texture joins, and they have no drift.
-    casts += whole.group_means(casts, whole.authority) - network.group_means(casts, whole.authority)
     curves = curves - casts.reshape(count, 3, -1).swapaxes(0, 1)
     shares = np.interp(lengths, options.luma_lengths, [0, 1])
     shares *= 1 - network.group_means(exact_shares(pairs, weights, network.exactness, count))

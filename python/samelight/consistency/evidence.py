@@ -54,6 +54,10 @@ class AlbumPhotos:
         return Swatches.of(self.pixels(_SWATCH_PIXELS))
 
     @lazy
+    def skin(self) -> Swatches:
+        return Swatches.of_skin(self.pixels(2 * _SWATCH_PIXELS))
+
+    @lazy
     def shadows_and_means(self) -> Floats:
         """(photos, 2): the lower quartile of luma, and its mean."""
         tones = self.pixels(_SWATCH_PIXELS // 4) @ LUMA

@@ -41,6 +41,8 @@ class FieldOptions:
     value: tuple[float, float] = (2e-3, 1e-3)
     gradient: tuple[float, float] = (5e-4, 5e-4)
     level_gradient: tuple[float, float] = (2.3e-3, 3e-4)
+    # Added to that weight, so that one or two poor links do not buy a photo a whole field.
+    least_stiffness: float = 0.5
     outlier_scale: tuple[float, float] = (0.13, 0.08)  # of a moved shadow, or a mismatch
     max_gain: tuple[float, float] = (0.4, 0.12)  # over a stop, and a strong cast
     # What the field may add to a photo's gamma. More turns the grain of a wall into blotches.
@@ -48,9 +50,9 @@ class FieldOptions:
     # Tones. A photo whose greys differ from its partners' by less, on average, gets no field,
     # which could follow only noise and mismatches.
     agreement: float = 1.3 / 255
-    # Of each link; and of a large group, so that it answers a cut at once. A quarter as many in
+    # Of each link; and of a large group, so that it answers a cut at once. An eighth as many in
     # each link cost about 0.1 ΔE.
-    samples: int = 256
+    samples: int = 512
     max_samples: float = 150_000
     rounds: int = 3  # of reweighting
     iterations: int = 6  # in each. Twice as many gain about 0.01 ΔE
@@ -74,7 +76,7 @@ def fit_fields(
     chroma = _chroma_bounds(originals, curves, network, limits, options)
     bounds = np.concatenate([luma[..., None], chroma], axis=3) * is_free[:, None, None]
     bounds[:, :, -1] *= 1 - network.has_white[:, None]
-    stiffness = degrees(pairs, network.weights, count)
+    stiffness = degrees(pairs, network.weights, count) + options.least_stiffness
     slopes = _least_slopes(originals, network, limits)
     stand_ins = np.where(is_free, np.arange(count), is_free.argmin())
     gains = np.ones((count, options.side, options.side, options.levels, 3))
@@ -82,7 +84,7 @@ def fit_fields(
     def fit_group(links: Indices) -> None:
         # All the photos that get no field can share one grid of zeros.
         photos, ends = np.unique(stand_ins[pairs[links]], return_inverse=True)
-        size = int(np.clip(options.max_samples / len(links), options.samples / 4, options.samples))
+        size = int(np.clip(options.max_samples / len(links), options.samples / 8, options.samples))
         samples = _in_one_color(evidence.samples(network.used[links], size, stages), is_gray[links])
         weights = network.weights[links, None] * _are_plausible(
             evidence.colors(network.used[links], size)

@@ -29,19 +29,22 @@ class HarmLimits:
     floor: tuple[float, float] = (0.78, 0.91)  # the share of itself that a tone keeps
     max_drop: float = 0.048  # tones: the most by which it may end darker, unless it stays light
     # A tone may rise to this one, or by this share of its distance from white. Higher, skin burns.
-    ceiling: float = 0.76
-    shoulder: float = 0.31
+    ceiling: float = 0.75
+    shoulder: float = 0.3
     max_gain: float = 4  # about four stops, beyond which shadows show only their noise
     max_black: float = 0.01  # tones. Higher looks like fog
     # The slope where a photo has content. Writing on a slide fades under about a half.
     slope: float = 0.7
     # As skin is lifted: the slope of log(new) on log(old), and the share of its saturation left.
-    skin_gamma: float = 0.78
+    skin_gamma: float = 0.79
     skin_color: float = 0.9
+    skin_warming: float = (
+        1.05  # the factor by which it may get redder or warmer, beyond `natural_skin`
+    )
     # In a channel that is dim in the shadows, whose noise would turn into blotches, and in others.
     max_slope: tuple[float, float] = (2.3, 4.0)
     contrast: float = 0.96  # the share of the spread of its tones that a photo keeps
-    colourfulness: float = 1.0  # and of its colours, that a group keeps
+    colourfulness: float = 0.975  # and of its colours, that a group keeps
     unshared_color: float = 0.75  # the share of its colour that a sky keeps if no link shows it
     # Tones: the cast that its lightest colours may take on. The eye forgives warmth sooner.
     new_warmth: float = 0.045
@@ -49,7 +52,7 @@ class HarmLimits:
     new_tint: float = 0.012
     # In any one place, after the gain field: the slope, and the logarithm of a new cast.
     local_slope: tuple[float, float] = (0.4, 0.62)
-    skin_slope: float = 0.56  # in place of `local_slope`. A flatter face loses its modelling
+    skin_slope: float = 0.5  # in place of `local_slope`. A flatter face loses its modelling
     local_cast: tuple[float, float] = (0.12, 0.04)
     local_cast_on_white: float = 0.02  # in place of `local_cast`, away from neutral
 
@@ -66,6 +69,7 @@ LOOSE = HarmLimits(
     contrast=0,
     skin_gamma=0,
     skin_color=0,
+    skin_warming=10,
     max_slope=(5, 5),
     colourfulness=0,
     unshared_color=-10,
@@ -85,9 +89,10 @@ class ProtectionOptions:
     keeps_exposure: bool = False  # then luma stays within a level
     light_tone: float = 0.58  # a face that ends above it is still well exposed
     ample_contrast: float = 0.235  # the spread of tones from which a backlit photo can spare some
+    natural_skin: tuple[float, float] = (0.5, 0.75)  # redness and warmth over luma
     skin_warmth: float = 0.15  # (red - blue) / red, from which a mid-tone may be skin of any shade
     # The share of its leeway that the best photo gives up: to get darker, and to take on a cast.
-    leaders_firmness: tuple[float, float] = (0.76, 0.6)
+    leaders_firmness: tuple[float, float] = (0.8, 0.5)
     natural_black: float = 0.04  # tones. A reference that is faded by less just has no shadows
     noise: float = 0.01  # tones: a change that is always allowed
     min_share: float = 0.004  # of a photo's pixels, for a swatch to matter: a small face
@@ -99,7 +104,7 @@ class ProtectionOptions:
     # weight, and how much more firmly if it sets the look.
     independence: float = 0.22
     leaders_independence: float = 0.55
-    hue_stiffness: float = 7  # a constraint on luma would else be met by green alone
+    hue_stiffness: float = 5  # a constraint on luma would else be met by green alone
 
     min_sampled: float = 0.004  # the share of samples near a tone that counts as knowing it
     coloured_below: float = 0.96  # a tone in one channel, under which content is not white

@@ -12,13 +12,24 @@ from samelight._types import Floats, Indices
 from samelight.color.spaces import LUMA
 
 CHROMA = np.eye(3) - 1 / 3  # takes the grey out of a colour
+ORANGENESS = np.array([[1, -1, 0], [1, 0, -1]])  # redness and warmth
 
+# Skin of any shade: its redness over its warmth, its warmth over its luma, and its tones.
+_SKIN_HUES, _SKIN_WARMTHS, _SKIN_BANDS = (0.5, 1.05), (0.3, 1.0), (0.15, 0.42, 0.85)
 _BANDS = 10  # two to each segment of a curve
 _WHITE = 0.97  # in all channels. Such pixels have nothing left to lose
 # To coordinates in which alike colours are within 1: 0.1 apart in tone, or 0.04 in chroma.
 _LIKENESS = np.float32(np.full((3, 3), 1 / 3) / 0.17 + CHROMA / 0.04)
 # Over these tones a colour comes to pass for white, and over these sizes of chroma it ceases to.
 _WHITE_TONES, _WHITE_CHROMAS = (0.45, 0.6), (0.06, 0.12)
+_LEAST_SKY_TONE = 0.4  # a darker blue is more often shade or clothing
+_SKY_BLUES = 0.05, 0.18  # tones of blue over red. Less may be a cast on something white
+
+
+def skyness(colors: Floats) -> Floats:
+    """From 0 to 1: whether each may be a blue sky."""
+    blueness = np.interp(colors[..., 2] - colors[..., 0], _SKY_BLUES, [0, 1])
+    return np.asarray(blueness * (colors @ LUMA > _LEAST_SKY_TONE))
 
 
 def whiteness(colors: Floats) -> Floats:
@@ -49,6 +60,17 @@ class Swatches:
         )
         sums = sum_at(2 * bands + is_warm, values, 2 * count * _BANDS).reshape(count, -1, 4)
         return cls(sums[..., :3] / (sums[..., 3:] + 1e-9), sums[..., 3] / pixels.shape[1])
+
+    @classmethod
+    def of_skin(cls, pixels: Floats) -> "Swatches":
+        """A darker and a lighter one, of what has the hue of skin. A yellow wall has not."""
+        tones = pixels @ LUMA
+        redness, warmth = np.moveaxis(pixels @ ORANGENESS.T / (tones[..., None] + 0.02), 2, 0)
+        is_skin = (redness > _SKIN_HUES[0] * warmth) & (redness < _SKIN_HUES[1] * warmth)
+        is_skin &= (warmth > _SKIN_WARMTHS[0]) & (warmth < _SKIN_WARMTHS[1])
+        members = is_skin[:, None] & (np.digitize(tones, _SKIN_BANDS)[:, None] == [[1], [2]])
+        counts = members.sum(axis=2)
+        return cls(members @ pixels / (counts[..., None] + 1e-9), counts / pixels.shape[1])
 
     def shared(self, pairs: Indices, weights: Floats, colors: Floats) -> Floats:
         """(photos, swatches), from 0 to 1: whether the links' `colors` show each."""
