@@ -13,6 +13,7 @@ from samelight.linking.closer_look import CloserLook
 from samelight.linking.links import Links, LinkSource, Overlap
 from samelight.linking.options import LinkOptions
 from samelight.linking.pair_matcher import PairMatcher
+from samelight.linking.palettes import SimilarPalettes
 from samelight.linking.point_matches import GivenPoints
 from samelight.linking.reading import DescribedPhotos, describe
 from samelight.linking.scenes import partition
@@ -54,6 +55,8 @@ def link(
         ]
         if options.uses_backdrops:
             sources.append(SharedBackdrop(features, scenes, options.infers_links))
+        if options.infers_links:
+            sources.append(SimilarPalettes(features, names, scenes, workers))
         found: dict[Pair, Overlap | None] = {}
         for source in sources:
             found |= source.compare(found)
@@ -67,7 +70,9 @@ def labelled_pairs(photos: Sequence[Photo], descriptors: str, workers: Workers) 
     """Training data: the features of all pairs, and whether the matcher linked each."""
     described = describe(photos, workers)
     graph = link(
-        described, LinkOptions(all_pairs=True, closer_look=False, keeps_colourways=False), workers
+        described,
+        LinkOptions(all_pairs=True, closer_look=False, only_shared=True, keeps_colourways=False),
+        workers,
     )
     readable = np.setdiff1d(np.arange(len(photos)), list(graph.errors))
     members = [graph.features[index] for index in readable]

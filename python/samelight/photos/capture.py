@@ -18,11 +18,17 @@ class Capture:
     camera: str = ""
     shutter: float = 0.0  # seconds
     bias: float = 0.0  # stops of exposure compensation
-    chosen_exposure: float | None = None  # in stops, if the camera's meter did not choose it
+    exposure: float | None = None  # in stops, from the shutter, the aperture and the ISO
+    is_manual: bool = False
     is_bracketed: bool = False
     position: tuple[float, float] | None = None  # latitude and longitude
     iso: float = 0.0
     focal_length: float = 0.0  # millimetres
+
+    @property
+    def chosen_exposure(self) -> float | None:
+        """None if the camera's meter chose it."""
+        return self.exposure if self.is_manual or self.is_bracketed else None
 
 
 def read_capture(tags: Directory) -> Capture:
@@ -33,15 +39,15 @@ def read_capture(tags: Directory) -> Capture:
 
     mode, shutter = finite(_EXPOSURE_MODE), finite(_EXPOSURE_TIME)
     exposure = None
-    if mode in (_MANUAL, _AUTO_BRACKET):
-        with suppress(ValueError, ArithmeticError):
-            exposure = math.log2(shutter * (finite(_ISO) or 100) / (finite(_F_NUMBER) or 1) ** 2)
+    with suppress(ValueError, ArithmeticError):
+        exposure = math.log2(shutter * (finite(_ISO) or 100) / (finite(_F_NUMBER) or 1) ** 2)
     return Capture(
         time=_time_of(exif.text(_TIME_TAKEN) or tags.text(Tag.DATE_TIME)),
         camera=f"{tags.text(Tag.MAKE)} {tags.text(Tag.MODEL)}".strip(),
         shutter=shutter,
         bias=finite(_EXPOSURE_BIAS),
-        chosen_exposure=exposure,
+        exposure=exposure,
+        is_manual=mode == _MANUAL,
         is_bracketed=mode == _AUTO_BRACKET,
         position=_position_of(tags.child(Tag.GPS)),
         iso=finite(_ISO),

@@ -1,0 +1,104 @@
+"""How the light differs between two photos, judged by their mix of colours alone.
+
+A palette is a histogram over (luma, log R/G, log B/G), all as logarithms. A change of exposure or
+white balance only shifts it, so the peak of two palettes' cross-correlation gives that change.
+"""
+
+import numpy as np
+
+from samelight._graphs import sum_at
+from samelight._types import Bytes, Flags, Floats, Floats32, Indices
+from samelight.color.spaces import LUMA
+
+# Colours to coordinates, by way of their logarithms. A bin of luma is nearly a stop, since one wall
+# is lit unevenly; one of chroma is about a visible cast.
+_AXES = np.array([LUMA, [1, -1, 0], [0, -1, 1]])
+_STEPS = np.array([0.25, 0.045, 0.045])
+_SHAPE = 12, 32, 32  # it wraps round, which only the most vivid colours reach
+_BLUR = 0.9  # bins
+_OFFSET = 0.02  # tones, added before the logarithm: a channel at zero says little
+_DARK, _CLIPPED = 0.1, 0.98  # tones, beyond which a pixel's colour is not the scene's
+_MIN_USABLE = 0.15  # the share of a photo's pixels
+_MAX_SHIFTS = 3, 8, 8  # bins either way: over two stops, and from daylight to a warm lamp
+_SHIFT_SPREADS = np.array([1.5, 0.9, 0.9])  # of a weak prior, which settles ties
+_PEAK = 0.9  # the shift is the centroid of all that is above this share of the peak
+_SKIN = np.array([-0.9, 0.42, -0.33])  # the coordinates of skin of medium shade, and of most wood
+_SKIN_SPREAD = 0.09
+_LEAST_SKIN_TONE = 0.12
+_MIN_SKIN = 0.03  # the share of a photo's pixels at which its skin counts by half
+
+_SHIFTS = np.stack(np.meshgrid(*(np.arange(-m, m + 1) for m in _MAX_SHIFTS), indexing="ij"), -1)
+_SHIFTS = _SHIFTS.reshape(-1, 3)
+_PRIOR = np.exp(-((_SHIFTS * _STEPS / _SHIFT_SPREADS) ** 2).sum(axis=1) / 2).astype(np.float32)
+_SHIFT_BINS = np.ravel_multi_index(tuple(_SHIFTS.T), _SHAPE, mode="wrap")
+
+
+def coordinates(colors: Floats) -> Floats:
+    return np.asarray(np.log(colors + _OFFSET) @ _AXES.T)
+
+
+def gains_of(shifts: Floats) -> Floats:
+    """The factors on red, green and blue that move colours by these coordinates."""
+    return np.asarray(np.exp(shifts @ np.linalg.inv(_AXES).T))
+
+
+def are_usable(colors: Floats) -> Flags:
+    return np.asarray((colors @ LUMA > _DARK) & (colors.max(axis=-1) < _CLIPPED))
+
+
+def spectra(palettes: Bytes) -> Floats32:
+    """The Fourier transforms of (photos, samples, 3). Zero for one that has too few colours.
+
+    Square roots of the counts let many small things outvote one large wall.
+    """
+    colors, size = palettes / 255, int(np.prod(_SHAPE))
+    usable = are_usable(colors)
+    usable &= usable.mean(axis=1, keepdims=True) > _MIN_USABLE
+    bins = np.rint(coordinates(colors) / _STEPS).astype(np.int64)
+    places = np.ravel_multi_index(tuple(np.moveaxis(bins, 2, 0)), _SHAPE, mode="wrap")
+    places += size * np.arange(len(colors))[:, None]
+    counts = sum_at(places, usable.astype(np.float64), size * len(colors)).astype(np.float32)
+    lumas, reds, blues = map(_blurring, _SHAPE)
+    blurred = lumas @ (reds @ counts.reshape(-1, *_SHAPE) @ blues).reshape(
+        len(colors), len(lumas), -1
+    )
+    roots = np.sqrt(blurred / (blurred.sum(axis=(1, 2), keepdims=True) + 1e-9))
+    return np.fft.rfftn(roots.reshape(-1, *_SHAPE), axes=(1, 2, 3)).view(np.float32)
+
+
+def best_shifts(first: Floats32, second: Floats32) -> Floats:
+    """(pairs, 4): from each first spectrum to its second, and their likeness then, from 0 to 1."""
+    products = first.view(np.complex64).conj() * second.view(np.complex64)
+    likeness = np.fft.irfftn(products, _SHAPE, axes=(1, 2, 3)).reshape(len(first), -1)
+    likeness = likeness[:, _SHIFT_BINS]
+    scores = likeness * _PRIOR
+    peaks = scores.max(axis=1, keepdims=True)
+    weights = np.maximum(scores - _PEAK * peaks, 0)
+    shifts = weights @ (_SHIFTS * _STEPS) / (weights.sum(axis=1, keepdims=True) + 1e-12)
+    return np.hstack([shifts, likeness.max(axis=1, keepdims=True)])
+
+
+def skin_offsets(palettes: Bytes, shifts: Floats, shoots: Indices) -> Floats:
+    """(photos, 3): how far each photo's skin still lies from that of its shoot.
+
+    `shifts` are the photos' own, which are undone first. No face is detected: it is whatever has
+    about the colour of skin.
+    """
+    colors = palettes / 255
+    places = coordinates(colors) - shifts[:, None]
+    is_lit = are_usable(colors) & (colors @ LUMA > _LEAST_SKIN_TONE)
+    centres = np.tile(_SKIN, (len(colors), 1))
+    for _ in range(3):  # of mean shift, which finds the skin of each shoot, in its light
+        apart = places - centres[:, None]
+        weights = is_lit * np.exp(-((apart[..., 1:] / _SKIN_SPREAD) ** 2).sum(axis=2) / 2)
+        offsets = (weights[:, None] @ apart)[:, 0] / len(weights.T)
+        offsets /= weights.mean(axis=1, keepdims=True) + _MIN_SKIN
+        common = (sum_at(shoots, offsets, shoots.max() + 1) / np.bincount(shoots)[:, None])[shoots]
+        centres += common
+    return np.asarray(offsets - common)
+
+
+def _blurring(size: int) -> Floats32:
+    distances = abs(np.subtract.outer(np.arange(size), np.arange(size)))
+    distances = np.minimum(distances, size - distances)
+    return np.asarray(np.exp(-((distances / _BLUR) ** 2) / 2) * (distances < 4 * _BLUR), np.float32)
