@@ -18,7 +18,9 @@ DRAWS = 100
 
 
 def exiftool(folder, *arguments):
-    subprocess.run(["exiftool", "-q", "-m", "-overwrite_original", *arguments, folder], check=True)
+    subprocess.run(
+        ["exiftool", "-q", "-q", "-m", "-overwrite_original", *arguments, folder], check=True
+    )
 
 
 def one_look():

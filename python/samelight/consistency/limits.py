@@ -44,7 +44,7 @@ class HarmLimits:
     # In a channel that is dim in the shadows, whose noise would turn into blotches, and in others.
     max_slope: tuple[float, float] = (2.3, 4.0)
     contrast: float = 0.96  # the share of the spread of its tones that a photo keeps
-    colourfulness: float = 0.975  # and of its colours, that a group keeps
+    colourfulness: float = 0.98  # and of its colours, that a group keeps
     unshared_color: float = 0.75  # the share of its colour that a sky keeps if no link shows it
     # Tones: the cast that its lightest colours may take on. The eye forgives warmth sooner.
     new_warmth: float = 0.045

@@ -93,7 +93,7 @@ _FREE_FIELD = FieldOptions(
     max_gain=(0.4, 0.12),
     max_steepening=0.4,
     agreement=1.2 / 255,
-    samples=512,
+    least_stiffness=0,
     iterations=12,
     max_samples=float("inf"),
 )

@@ -24,13 +24,16 @@ class PaletteOptions:
     """Shifts are natural logarithms of tones, in which a stop is about 0.3."""
 
     # The least likeness of a pair that is in one run, at one time, and both. Unrelated photos reach
-    # the first once in 200 pairs and the second once in 1,000. The last keeps out another place.
-    least_likeness: tuple[float, float, float] = (0.86, 0.89, 0.74)
+    # the first once in 200 pairs and the second hardly ever. The last keeps out another place.
+    least_likeness: tuple[float, float, float] = (0.86, 0.91, 0.74)
     likeness_power: float = 10  # as the weight of a pair, so that unlike ones hardly count
     partners: int = 7  # of each photo outside its group, and as many within
     coverage: float = 0.6  # what a link is worth, as a share of two photos that matched
     # A photo whose shared content adds up to this many whole photos has no need of its palette.
     enough_coverage: float = 4
+    # Nor has a group that is nearly its whole shoot. Palettes count in full within it only if this
+    # share of the shoot lies outside.
+    divided_share: float = 0.3
     exposure_share: float = 0.2  # a palette is darker or lighter with its subject too
     # The factors on an offset of skin in luma, red and blue, and their limits, since people differ.
     # With more chroma, walls turn green behind faces that are in shade.
@@ -65,7 +68,7 @@ class SimilarPalettes:
         pairs, gaps = pairs[kept], measured[kept, :3]
         trust = measured[kept, 3] ** self.options.likeness_power
         shifts = self._shifts(pairs, trust, gaps, shoots) * self._unsteadiness(known, shoots)
-        pairs, weights = self._choose(pairs, trust, known, groups)
+        pairs, weights = self._choose(pairs, trust, known, groups, shoots)
         gains = _gains_on_grays(shifts[pairs[:, 1]] - shifts[pairs[:, 0]])
         return {
             (a, b): Overlap.inferred(LinkKind.PALETTE, weight, _GRAYS, gain)
@@ -104,11 +107,14 @@ class SimilarPalettes:
         return np.asarray(shifts * [options.exposure_share, 1, 1] + skin)
 
     def _choose(
-        self, pairs: Indices, trust: Floats, known: Links, groups: Indices
+        self, pairs: Indices, trust: Floats, known: Links, groups: Indices, shoots: Indices
     ) -> tuple[Indices, Floats]:
         """The pairs that become links, and their coverage."""
         options, is_within = self.options, np.equal(*groups[pairs.T])
         need = 1 - degrees(known.pairs, known.weights, len(groups)) / options.enough_coverage
+        largest = np.zeros(len(groups))
+        np.maximum.at(largest, shoots, np.bincount(groups)[groups] / np.bincount(shoots)[shoots])
+        need *= np.minimum(1, (1 - largest[shoots]) / options.divided_share)
         coverage = options.coverage * np.where(is_within, need[pairs].min(axis=1), 1)
         is_useful = (coverage > 0) & ~is_among(pairs, known.pairs)
         owners = 2 * pairs + is_within[:, None]
