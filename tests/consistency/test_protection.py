@@ -162,6 +162,16 @@ def test_no_shade_of_skin_turns_orange(skin):
     assert 1 - after[2] / after[0] < 0.62 < 1 - 0.45 * before[2] / before[0] / 1.15
 
 
+@pytest.mark.parametrize(("overlap", "is_held"), [(0.05, True), (0.5, False)])
+def test_small_links_do_not_wash_out_a_well_exposed_photo(overlap, is_held):
+    links, photos, _ = album(noise=ROUGH)
+    links.coverage[:] = overlap
+    photos.palettes[:] = np.linspace(110, 175, photos.palettes.shape[1])[:, None]
+    network = network_of(links, photos)
+    curves = protected(gains(np.full((3, 30), 1.15)), network, limits_of(network))
+    assert (LUMA @ splines.evaluate(curves[:, 9], [0.62])[:, 0] < 0.67) == is_held
+
+
 @pytest.mark.parametrize("wall_ratio", [0.5, 1.9])
 @pytest.mark.parametrize("skin", SKINS, ids=lambda skin: str(skin[0]))
 def test_every_shade_of_skin_is_protected(skin, wall_ratio):

@@ -20,6 +20,7 @@ _BLUE_PER_WARMTH = 3  # a sky may lose this many times the warmth of a reference
 _BEYOND_WHITE = 1.02  # tones: further above white than noise would put a target
 _WHITES = np.array([0.8, 0.95])  # greys that stand for small white things
 _NEARLY_WHITE = 0.95  # the lightest tone that still shows detail
+_LEAST_CLEAN_TONE = 0.4  # darker colours get more orange just by being lifted
 _UNCLIPPED = 0.9  # a channel may always rise to this
 
 # Rows (photos, constraints, 3, parameters), and the least that each may give on a photo's curves.
@@ -47,6 +48,7 @@ def constraints_on(targets: Floats, network: Network, limits: Limits) -> Constra
         *_keeps_contrast(colors, basis, swatches.shares, slack, limits),
         _keeps_skin_color(colors, basis, targets, slack, limits),
         _keeps_skin_from_turning_orange(network, limits),
+        _stays_clean(colors, basis, slack, limits),
         _keeps_unshared_color(colors, basis, network.shared_swatches, casts, slack, limits),
         *_takes_no_tint(colors, basis, aimed, network.shared_swatches, slack, limits),
         *_takes_no_cast(basis, lightest, casts, limits),
@@ -130,6 +132,14 @@ def _keeps_skin_from_turning_orange(network: Network, limits: Limits) -> Constra
     rows = (most[..., None] * LUMA - ORANGENESS)[..., None] * basis[:, :, None]
     slack = np.where(skin.shares < limits.options.min_share, np.inf, limits.led[:, None])
     return rows.reshape(len(rows), 4, 3, -1), -slack.repeat(2, axis=1)
+
+
+def _stays_clean(colors: Floats, basis: Floats, slack: Floats, limits: Limits) -> Constraints:
+    """A good photo does not take on the lamplight of the others, in any of its lighter colours."""
+    rows = ORANGENESS[..., None] * basis[:, :, None]
+    most = (colors @ ORANGENESS.T).clip(0, None) + (limits.new_orange + slack)[..., None]
+    most = np.where((colors @ LUMA > _LEAST_CLEAN_TONE)[..., None], most, np.inf)
+    return -rows.reshape(len(rows), -1, *rows.shape[3:]), -most.reshape(len(rows), -1)
 
 
 def _keeps_unshared_color(

@@ -30,13 +30,15 @@ class HarmLimits:
     max_drop: float = 0.048  # tones: the most by which it may end darker, unless it stays light
     # A tone may rise to this one, or by this share of its distance from white. Higher, skin burns.
     ceiling: float = 0.75
-    shoulder: float = 0.3
+    shoulder: float = 0.29
+    # Tones: the most that it rises if the photo is well exposed, and its links are few.
+    doubted_lift: float = 0.04
     max_gain: float = 4  # about four stops, beyond which shadows show only their noise
     max_black: float = 0.01  # tones. Higher looks like fog
     # The slope where a photo has content. Writing on a slide fades under about a half.
     slope: float = 0.7
     # As skin is lifted: the slope of log(new) on log(old), and the share of its saturation left.
-    skin_gamma: float = 0.79
+    skin_gamma: float = 0.795
     skin_color: float = 0.9
     skin_warming: float = (
         1.05  # the factor by which it may get redder or warmer, beyond `natural_skin`
@@ -44,16 +46,16 @@ class HarmLimits:
     # In a channel that is dim in the shadows, whose noise would turn into blotches, and in others.
     max_slope: tuple[float, float] = (2.3, 4.0)
     contrast: float = 0.96  # the share of the spread of its tones that a photo keeps
-    colourfulness: float = 0.98  # and of its colours, that a group keeps
+    colourfulness: float = 0.975  # and of its colours, that a group keeps
     unshared_color: float = 0.75  # the share of its colour that a sky keeps if no link shows it
     # Tones: the cast that its lightest colours may take on. The eye forgives warmth sooner.
     new_warmth: float = 0.045
     new_coolness: float = 0.012
     new_tint: float = 0.012
     # In any one place, after the gain field: the slope, and the logarithm of a new cast.
-    local_slope: tuple[float, float] = (0.4, 0.62)
-    skin_slope: float = 0.5  # in place of `local_slope`. A flatter face loses its modelling
-    local_cast: tuple[float, float] = (0.12, 0.04)
+    local_slope: tuple[float, float] = (0.38, 0.61)
+    skin_slope: float = 0.45  # in place of `local_slope`. A flatter face loses its modelling
+    local_cast: tuple[float, float] = (0.135, 0.04)
     local_cast_on_white: float = 0.02  # in place of `local_cast`, away from neutral
 
 
@@ -63,6 +65,7 @@ LOOSE = HarmLimits(
     max_drop=1,
     ceiling=0.9,
     shoulder=0.6,
+    doubted_lift=1,
     max_gain=5,
     max_black=1,
     slope=0.25,
@@ -89,10 +92,17 @@ class ProtectionOptions:
     keeps_exposure: bool = False  # then luma stays within a level
     light_tone: float = 0.58  # a face that ends above it is still well exposed
     ample_contrast: float = 0.235  # the spread of tones from which a backlit photo can spare some
-    natural_skin: tuple[float, float] = (0.5, 0.75)  # redness and warmth over luma
+    natural_skin: tuple[float, float] = (0.47, 0.72)  # redness and warmth over luma
     skin_warmth: float = 0.15  # (red - blue) / red, from which a mid-tone may be skin of any shade
     # The share of its leeway that the best photo gives up: to get darker, and to take on a cast.
     leaders_firmness: tuple[float, float] = (0.8, 0.5)
+    # Scores of exposure over which a photo comes to be good as it is, and sums of overlaps over
+    # which its links come to overrule that.
+    well_exposed: tuple[float, float] = (0.68, 0.78)
+    convincing_overlap: tuple[float, float] = (0.5, 0.66)
+    # Tones: how much redder or warmer such a photo's lighter colours may get, if it has this lead.
+    leaders_orange: float = 0.02
+    ample_lead: float = 0.33
     natural_black: float = 0.04  # tones. A reference that is faded by less just has no shadows
     noise: float = 0.01  # tones: a change that is always allowed
     min_share: float = 0.004  # of a photo's pixels, for a swatch to matter: a small face
@@ -102,7 +112,7 @@ class ProtectionOptions:
 
     # How firmly a photo keeps to its target when a neighbour is held back, as a share of its links'
     # weight, and how much more firmly if it sets the look.
-    independence: float = 0.22
+    independence: float = 0.2
     leaders_independence: float = 0.55
     hue_stiffness: float = 5  # a constraint on luma would else be met by green alone
 
@@ -136,8 +146,13 @@ class Limits:
         order = np.lexsort([-ranks, parts])
         best = ranks[order[np.searchsorted(parts[order], parts)]]
         self.follows, self.is_tied_to_reference = ranks < best, np.isinf(best)
-        firmness = np.multiply.outer(options.leaders_firmness, leads * ~self.follows)[..., None]
-        self._tone_leeway, self.cast_leeway = 1 - firmness
+        self._doubt = self._doubt_of_exposure()
+        tone_firmness, cast_firmness = options.leaders_firmness
+        leading = (leads * ~self.follows)[:, None]
+        self._tone_leeway = 1 - tone_firmness * np.maximum(leading, self._doubt[:, None])
+        self.cast_leeway = 1 - cast_firmness * leading
+        cleanness = (self._doubt * leads / options.ample_lead).clip(1e-3, 1)
+        self.new_orange = options.leaders_orange / cleanness[:, None]
         # Each link's share of the weight of each of its two photos, if it is exact.
         total = degrees(network.pairs, network.weights, len(pinned))[network.pairs]
         self._link_shares = network.weights[:, None] / total
@@ -145,6 +160,14 @@ class Limits:
         # How much lighter its references' black is than its own, as in a faded look.
         blacks = network.photos.blacks[:, None]
         self.fade = np.maximum(0, self.of_references(blacks) - blacks - options.natural_black)
+
+    def _doubt_of_exposure(self) -> Floats:
+        """From 0 to 1. A few small links do not show a well exposed photo to be wrong."""
+        network, options = self._network, self.options
+        shared = degrees(network.pairs, network.overlaps * ~network.is_inferred, len(self.pinned))
+        merit = np.interp(network.photos.exposure_scores, options.well_exposed, [0, 1])
+        doubt = merit * np.interp(shared, options.convincing_overlap, [1, 0])
+        return np.asarray(doubt * (1 - self.led) * ~self.follows)
 
     def value(self, name: str, tones: Floats | None = None) -> Floats:
         """One field of `HarmLimits` as a column or, for a pair, at the given tones."""
@@ -179,7 +202,10 @@ class Limits:
         if self.options.keeps_exposure:
             return tones + _LEVEL
         light = np.maximum(self.value("ceiling"), tones + self.value("shoulder") * (1 - tones))
-        return np.minimum(light, self.value("max_gain") * (tones + self.options.noise) + self.fade)
+        most = np.minimum(light, self.value("max_gain") * (tones + self.options.noise) + self.fade)
+        return most - self._doubt[:, None] * np.maximum(
+            0, most - tones - self.value("doubted_lift")
+        )
 
     def may_be_skin(self, colors: Floats) -> Flags:
         tones, warmth = colors @ LUMA, colors[..., 0] - colors[..., 2]

@@ -103,7 +103,7 @@ SURVEY = SolveOptions(
     shading=ShadingOptions(vignetting=VignettingOptions()),
     drift=DriftOptions(cast_lengths=(3, 6)),
     look=MeanLookOptions(),
-    protection=ProtectionOptions(limits=LOOSE),
+    protection=ProtectionOptions(limits=LOOSE, convincing_overlap=(-1, 0)),
     gain_field=_FREE_FIELD,
 )
 

@@ -21,9 +21,9 @@ _WHITE = 0.97  # in all channels. Such pixels have nothing left to lose
 # To coordinates in which alike colours are within 1: 0.1 apart in tone, or 0.04 in chroma.
 _LIKENESS = np.float32(np.full((3, 3), 1 / 3) / 0.17 + CHROMA / 0.04)
 # Over these tones a colour comes to pass for white, and over these sizes of chroma it ceases to.
-_WHITE_TONES, _WHITE_CHROMAS = (0.45, 0.6), (0.06, 0.12)
+_WHITE_TONES, _WHITE_CHROMAS = (0.35, 0.48), (0.06, 0.12)
 _LEAST_SKY_TONE = 0.4  # a darker blue is more often shade or clothing
-_SKY_BLUES = 0.05, 0.18  # tones of blue over red. Less may be a cast on something white
+_SKY_BLUES = 0.06, 0.17  # tones of blue over red. Less may be a cast on something white
 
 
 def skyness(colors: Floats) -> Floats:

@@ -25,7 +25,7 @@ _PEAK = 0.9  # the shift is the centroid of all that is above this share of the 
 _SKIN = np.array([-0.9, 0.42, -0.33])  # the coordinates of skin of medium shade, and of most wood
 _SKIN_SPREAD = 0.09
 _LEAST_SKIN_TONE = 0.12
-_MIN_SKIN = 0.03  # the share of a photo's pixels at which its skin counts by half
+_MIN_SKIN = 0.07  # the share of a photo's pixels at which its skin counts by half
 
 _SHIFTS = np.stack(np.meshgrid(*(np.arange(-m, m + 1) for m in _MAX_SHIFTS), indexing="ij"), -1)
 _SHIFTS = _SHIFTS.reshape(-1, 3)
