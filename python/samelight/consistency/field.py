@@ -18,9 +18,8 @@ from samelight.color.stages import GAIN_OFFSET, GainField, Stage
 from samelight.consistency.evidence import Evidence, Samples
 from samelight.consistency.limits import Limits
 from samelight.consistency.network import Network
-from samelight.consistency.swatches import whiteness
+from samelight.consistency.swatches import skyness, whiteness
 
-_BLUE = 0.03  # tones of blue over red, from which a swatch may be sky
 _LEVEL_REACH, _SKIN_REACH = 0.25, 0.1  # tones, over which a swatch counts at a level, and skin
 # From luma, red - luma and blue - luma.
 _TO_RGB = np.linalg.inv(np.vstack([LUMA, np.eye(3)[[0, 2]] - LUMA]))
@@ -44,7 +43,7 @@ class FieldOptions:
     # Added to that weight, so that one or two poor links do not buy a photo a whole field.
     least_stiffness: float = 0.65
     outlier_scale: tuple[float, float] = (0.13, 0.08)  # of a moved shadow, or a mismatch
-    max_gain: tuple[float, float] = (0.4, 0.135)  # over a stop, and a strong cast
+    max_gain: tuple[float, float] = (0.4, 0.175)  # over a stop, and a strong cast
     # What the field may add to a photo's gamma. More turns the grain of a wall into blotches.
     max_steepening: float = 0.2
     # Tones. A photo whose greys differ from its partners' by less, on average, gets no field,
@@ -185,7 +184,7 @@ def _chroma_bounds(
     distances = abs((colors @ LUMA)[:, None] - originals[..., None]) / _LEVEL_REACH
     weights = np.maximum(0, 1 - distances) * shares[:, None]
     weights /= weights.sum(axis=2, keepdims=True) + 1e-9
-    is_sky = (colors[..., 2] - colors[..., 0] > _BLUE) * (1 - network.shared_swatches)
+    is_sky = skyness(colors) * (1 - network.shared_swatches)
     most = limits.value("local_cast", np.linspace(0, 1, options.levels)) * limits.cast_leeway
     most = np.minimum(most, options.max_gain[1]) * ~network.photos.is_gray[:, None]
     most = most[..., None] * (1 - weights @ is_sky[..., None]) ** 2

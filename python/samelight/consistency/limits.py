@@ -39,24 +39,22 @@ class HarmLimits:
     slope: float = 0.7
     # As skin is lifted: the slope of log(new) on log(old), and the share of its saturation left.
     skin_gamma: float = 0.795
-    skin_color: float = 0.9
-    skin_warming: float = (
-        1.05  # the factor by which it may get redder or warmer, beyond `natural_skin`
-    )
+    skin_color: float = 0.945
+    skin_warming: float = 1.0  # the factor on its redness and warmth, beyond `natural_skin`
     # In a channel that is dim in the shadows, whose noise would turn into blotches, and in others.
     max_slope: tuple[float, float] = (2.3, 4.0)
     contrast: float = 0.96  # the share of the spread of its tones that a photo keeps
-    colourfulness: float = 0.975  # and of its colours, that a group keeps
-    unshared_color: float = 0.75  # the share of its colour that a sky keeps if no link shows it
+    colourfulness: float = 0.98  # and of its colours, that a group keeps
+    unshared_color: float = 0.6  # the share of its colour that a sky keeps if no link shows it
     # Tones: the cast that its lightest colours may take on. The eye forgives warmth sooner.
     new_warmth: float = 0.045
     new_coolness: float = 0.012
-    new_tint: float = 0.012
+    new_tint: float = 0.014
     # In any one place, after the gain field: the slope, and the logarithm of a new cast.
     local_slope: tuple[float, float] = (0.38, 0.61)
     skin_slope: float = 0.45  # in place of `local_slope`. A flatter face loses its modelling
-    local_cast: tuple[float, float] = (0.135, 0.04)
-    local_cast_on_white: float = 0.02  # in place of `local_cast`, away from neutral
+    local_cast: tuple[float, float] = (0.175, 0.04)
+    local_cast_on_white: float = 0.03  # in place of `local_cast`, away from neutral
 
 
 # Only keeps content from sinking to black or burning to white.

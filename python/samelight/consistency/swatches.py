@@ -17,13 +17,16 @@ ORANGENESS = np.array([[1, -1, 0], [1, 0, -1]])  # redness and warmth
 # Skin of any shade: its redness over its warmth, its warmth over its luma, and its tones.
 _SKIN_HUES, _SKIN_WARMTHS, _SKIN_BANDS = (0.5, 1.05), (0.3, 1.0), (0.15, 0.42, 0.85)
 _BANDS = 10  # two to each segment of a curve
+# Of the samples that its area should give a swatch, the share from which links come to show it.
+# The sky beside a roof alone gives about a half.
+_SHARED = 0.5, 1
 _WHITE = 0.97  # in all channels. Such pixels have nothing left to lose
 # To coordinates in which alike colours are within 1: 0.1 apart in tone, or 0.04 in chroma.
 _LIKENESS = np.float32(np.full((3, 3), 1 / 3) / 0.17 + CHROMA / 0.04)
 # Over these tones a colour comes to pass for white, and over these sizes of chroma it ceases to.
 _WHITE_TONES, _WHITE_CHROMAS = (0.35, 0.48), (0.06, 0.12)
 _LEAST_SKY_TONE = 0.4  # a darker blue is more often shade or clothing
-_SKY_BLUES = 0.06, 0.17  # tones of blue over red. Less may be a cast on something white
+_SKY_BLUES = 0.1, 0.19  # tones of blue over red. Less may be a cast on something white
 
 
 def skyness(colors: Floats) -> Floats:
@@ -81,7 +84,7 @@ class Swatches:
         is_alike = distances < 1 - (samples**2).sum(axis=3, keepdims=True)
         found = sum_at(pairs, weights[:, None, None] * is_alike.mean(axis=2), count)
         expected = degrees(pairs, weights, count)[:, None] * self.shares
-        return np.minimum(1, found / (expected + 1e-12))
+        return np.interp(found / (expected + 1e-12), _SHARED, [0, 1])
 
     def lightest(self, share: float) -> Floats:
         """(photos, bands, 2): the part of each share that is among that many lightest pixels."""

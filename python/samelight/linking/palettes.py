@@ -28,7 +28,7 @@ class PaletteOptions:
     least_likeness: tuple[float, float, float] = (0.86, 0.91, 0.74)
     likeness_power: float = 10  # as the weight of a pair, so that unlike ones hardly count
     partners: int = 7  # of each photo outside its group, and as many within
-    coverage: float = 0.8  # what a link is worth, as a share of two photos that matched
+    coverage: float = 0.65  # what a link is worth, as a share of two photos that matched
     # A photo whose shared content adds up to this many whole photos has no need of its palette.
     enough_coverage: float = 4
     # Nor has a group that is nearly its whole shoot. Palettes count in full within it only if this
@@ -38,7 +38,7 @@ class PaletteOptions:
     # The factors on an offset of skin in luma, red and blue, and their limits, since people differ.
     # With more chroma, walls turn green behind faces that are in shade.
     skin_shares: tuple[float, float, float] = (1.8, 0.9, 0.9)
-    max_skin_shifts: tuple[float, float, float] = (0.15, 0.03, 0.03)
+    max_skin_shifts: tuple[float, float, float] = (0.15, 0.025, 0.025)
     # Palettes also differ by chance. So they are followed only as far as shared content shows the
     # camera to be unsteady: not at all where that differs by the first, and fully from the second.
     unsteadiness: tuple[float, float] = (0.008, 0.025)
