@@ -46,8 +46,21 @@ def gain_field(gains, image):
     return (image + 0.04) * np.dstack(found) - 0.04
 
 
+def hue_table(shifts, image):
+    red, green, blue = np.moveaxis(image, -1, 0)
+    chroma = np.ptp(image, axis=-1)
+    differences = np.array([green - blue, blue - red, red - green]) / np.maximum(chroma, 1e-12)
+    sector = image.argmax(axis=-1)
+    hue = (2 * sector + np.choose(sector, differences)) / 6 % 1
+    closed = np.concatenate([shifts, shifts[:1]])
+    spans = np.reshape(closed.shape[:3], (3, 1, 1)) - 1
+    positions = spans * np.clip([hue, np.sqrt(chroma), image @ LUMA], 0, 1)
+    found = [map_coordinates(closed[..., c], positions, order=1, mode="nearest") for c in range(3)]
+    return image + chroma[..., None] * np.dstack(found)
+
+
 TWINS = {"curves": apply_curves} | {
-    twin.__name__: twin for twin in (saturation, matrix, table, gain_field)
+    twin.__name__: twin for twin in (saturation, matrix, table, gain_field, hue_table)
 }
 
 

@@ -73,6 +73,14 @@ Stage stage_of(const std::string& kind, const Array<double>& values) {
     };
     return MatrixStage{{row(0), row(1), row(2)}};
   }
+  if (kind == "hue_table") {
+    require_finite(values, "a hue table", {kAny, kAny, kAny, 3});
+    require(std::min({values.shape(0), values.shape(1), values.shape(2)}) >= 2 &&
+                values.size() < 1 << 24,
+            "a hue table must have two nodes or more on each axis, and under five million");
+    return HueTableStage{int(values.shape(0)), int(values.shape(1)), int(values.shape(2)),
+                         nodes_of(values)};
+  }
   require(kind == "gain_field", "there is no stage of the kind " + kind);
   require_finite(values, "a gain field", {kAny, kAny, kAny, 3});
   require(values.size() > 0 && values.size() < 1 << 24 && values.shape(2) <= GainCell::kMaxLevels,

@@ -34,6 +34,7 @@ EXAMPLES = {
         / 65535
     ),
     "gain_field": lambda rng: rng.uniform(0.7, 1.3, (3, 4, 5, 3)),
+    "hue_table": lambda rng: rng.uniform(-0.1, 0.1, (7, 3, 2, 3)),
 }
 ORIENTATION = 274
 
@@ -262,7 +263,7 @@ def test_colours_without_places_take_the_mean_over_the_photo():
 def test_a_stage_is_known_by_its_tag_and_not_by_its_shape():
     color = np.array([[[0.2, 0.5, 0.8]]])
     np.testing.assert_allclose(_core.apply_correction([("matrix", np.eye(3))], color), color, 1e-5)
-    for kind in ("saturation", "table", "gain_field", "unheard of"):
+    for kind in ("saturation", "table", "gain_field", "hue_table", "unheard of"):
         with pytest.raises(ValueError, match=r"must have|no stage"):
             _core.apply_correction([(kind, np.eye(3))], color)
 

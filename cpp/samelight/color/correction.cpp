@@ -35,6 +35,9 @@ struct MakeStep {
   Step operator()(const GainFieldStage& stage) const {
     return GainFieldRenderer(stage, placement, width, kernels);
   }
+  Step operator()(const HueTableStage& stage) const {
+    return [&](PixelRun& run, auto...) { apply_hue_table(stage, run); };
+  }
 };
 
 template <int kChannels, class Sample>

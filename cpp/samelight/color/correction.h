@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "samelight/color/gain_field.h"
+#include "samelight/color/hue_table.h"
 #include "samelight/color/spline.h"
 #include "samelight/image/plane.h"
 
@@ -30,7 +31,8 @@ struct MatrixStage {
   LinearMatrix matrix;
 };
 
-using Stage = std::variant<CurvesStage, SaturationStage, TableStage, MatrixStage, GainFieldStage>;
+using Stage = std::variant<CurvesStage, SaturationStage, TableStage, MatrixStage, GainFieldStage,
+                           HueTableStage>;
 
 template <class Sample>
 Sample to_sample(float value) {

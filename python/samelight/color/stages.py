@@ -231,9 +231,7 @@ class GainField(Stage):
         return type(self)(as_stored(self.values, orientation))
 
     def to_json(self) -> StageRecord:
-        """Not deflated, which would save little, and let a small file ask for much memory."""
-        packed = _to_text(_to_bytes(self.values * self._STEPS))
-        return {"kind": self.kind, "shape": list(self.values.shape[:3]), "values": packed}
+        return _grid_record(self.kind, self.values * self._STEPS)
 
     @classmethod
     def from_json(cls, record: StageRecord) -> Self:
@@ -242,18 +240,68 @@ class GainField(Stage):
             raise ValueError(
                 f"a gain field has from 1 to {cls._MAX_SHAPE} rows, columns and levels"
             )
-        steps = np.frombuffer(_from_text(record), "<u2")
-        return cls(steps.reshape(*shape, 3) / cls._STEPS)
+        return cls(_grid_steps(record) / cls._STEPS)
+
+
+class HueTable(Stage):
+    """Changes of single hues: shifts of red, green and blue, as (hues, chromas, levels, 3).
+
+    With chroma C = max - min of its channels, a colour becomes itself plus C times the shift, so
+    greys stay as they are. The shift is interpolated trilinearly at the colour's `coordinates`.
+    The hues go evenly round the circle from red, and the other axes span 0 to 1.
+
+    Shifts are rounded as they are stored, to 16 bits within ±8.
+    """
+
+    kind, axes, format_version = "hue_table", 4, 2
+    _STEPS, _LIMIT = 4096, 8
+    _MAX_SHAPE = 360, 32, 32  # in a file
+
+    def __init__(self, values: Floats) -> None:
+        most = self._LIMIT * self._STEPS
+        super().__init__(np.rint(values * self._STEPS).clip(-most, most - 1) / self._STEPS)
+
+    @staticmethod
+    def coordinates(colors: Floats) -> Floats:
+        """(..., 3), each from 0 to 1: the hue of HSV, the square root of chroma, and luma."""
+        red, green, blue = np.moveaxis(colors, -1, 0)
+        chroma = np.ptp(colors, axis=-1)
+        # The way round the hexagon from red, which is the same through yellow as through magenta.
+        sixths = 1 + (green + blue - red - colors.min(axis=-1)) / np.maximum(chroma, 1e-12)
+        hue = np.where(blue >= green, 1 - sixths / 6, sixths / 6)
+        return np.stack([hue, np.sqrt(chroma), colors @ LUMA], axis=-1).clip(0, 1)
+
+    def identity(self) -> Floats:
+        return np.zeros(())
+
+    def to_json(self) -> StageRecord:
+        return _grid_record(self.kind, (self.values + self._LIMIT) * self._STEPS)
+
+    @classmethod
+    def from_json(cls, record: StageRecord) -> Self:
+        shape = record.get("shape", [])
+        if len(shape) != 3 or min(shape) < 2 or any(map(operator.gt, shape, cls._MAX_SHAPE)):
+            raise ValueError(f"a hue table has from 2 to {cls._MAX_SHAPE} hues, chromas and levels")
+        return cls(_grid_steps(record) / cls._STEPS - cls._LIMIT)
 
 
 KINDS: dict[str, type[Stage]] = {
-    stage.kind: stage for stage in (Curves, Saturation, Matrix, Table, GainField)
+    stage.kind: stage for stage in (Curves, Saturation, Matrix, Table, GainField, HueTable)
 }
 
 
 def color_grid(levels: Floats) -> Floats:
     """Every colour whose channels are among `levels`, in the layout of a `Table`."""
     return np.stack(np.meshgrid(levels, levels, levels, indexing="ij")[::-1], axis=-1)
+
+
+def _grid_record(kind: str, steps: Floats) -> StageRecord:
+    """Not deflated, which would save little, and let a small file ask for much memory."""
+    return {"kind": kind, "shape": list(steps.shape[:3]), "values": _to_text(_to_bytes(steps))}
+
+
+def _grid_steps(record: StageRecord) -> Image:
+    return np.frombuffer(_from_text(record), "<u2").reshape(*record["shape"], 3)
 
 
 def _to_bytes(steps: Floats) -> bytes:

@@ -66,6 +66,22 @@ export const STAGES = {
         + least * node(at, shape, origin + 1);`,
   },
 
+  hue_table: {
+    glsl: `
+      float least = min(c.r, min(c.g, c.b)), chroma = max(c.r, max(c.g, c.b)) - least;
+      float turn = (1.0 + (c.g - c.r + c.b - least) / max(chroma, 1e-12)) / 6.0;
+      vec3 position = vec3(c.b >= c.g ? 1.0 - turn : turn, sqrt(chroma), dot(c, LUMA));
+      position = clamp(position, 0.0, 1.0) * vec3(shape - ivec3(0, 1, 1));
+      vec3 f = fract(position), shift = vec3(0.0);
+      for (int i = 0; i < 8; ++i) {
+        ivec3 corner = ivec3(i >> 2, i >> 1, i) & 1, index = ivec3(position) + corner;
+        vec3 shares = mix(1.0 - f, f, vec3(corner));
+        index.x %= shape.x;
+        shift += shares.x * shares.y * shares.z * node(at, shape, index);
+      }
+      return c + chroma * shift;`,
+  },
+
   gain_field: {
     glsl: `
       vec3 position = vec3(place.yx, clamp(dot(c, LUMA), 0.0, 1.0)) * vec3(shape - 1);
