@@ -73,6 +73,26 @@ def test_a_result_of_version_1_gives_the_same_pixels(stored, tmp_path, stages, d
     assert hashlib.sha256(read_image(tmp_path / "out/a.png").tobytes()).hexdigest()[:16] == digest
 
 
+def test_a_hue_table_of_version_2(stored):
+    shifts = np.zeros((3, 2, 2, 3))
+    shifts[2] = 0, 0.5, -0.25  # blue to teal
+    packed = base64.b64encode(((shifts + 8) * 4096).astype("<u2").tobytes()).decode()
+    stages = [{"kind": "hue_table", "shape": [3, 2, 2], "values": packed}]
+    record = {"name": "a.jpg", "outcome": "corrected", "correction": stages}
+    (photo,) = read_result(stored(format_version=2, photos=[record]))
+    np.testing.assert_allclose(
+        photo.result.correction.on_colors(np.array([[0.2, 0.2, 0.6], [0.6, 0.2, 0.2]])),
+        [[0.2, 0.4, 0.5], [0.6, 0.2, 0.2]],
+        atol=1e-6,
+    )
+
+
+def test_edits_of_version_2(stored):
+    photos = [{"name": "a.jpg", "edit": {"exposure": 0.5, "scope": "album"}}]
+    (entry,) = StoredEdits.read(stored(format_version=2, photos=photos)).entries
+    assert (entry.edit.exposure, entry.edit.scope) == (0.5, "album")
+
+
 def test_edits_of_version_1(stored, photos):
     (photos / "0.jpg").rename(photos / "b.jpg")
     (photos / "1.jpg").rename(photos / "a.jpg")

@@ -15,9 +15,10 @@ from samelight._graphs import Pair, unique_pairs
 from samelight._lazy import lazy
 from samelight._types import Floats, Image, PathLike
 from samelight.consistency import presets
-from samelight.edits.choices import Choices, Retouch
+from samelight.edits.choices import Choices
 from samelight.edits.edit import Edit
-from samelight.edits.retouch import learn_look
+from samelight.edits.look import Scope
+from samelight.edits.retouch import learn_retouch
 from samelight.edits.store import EditsStore
 from samelight.errors import ChoiceWarning, SamelightError, needing_photo
 from samelight.linking.build import MatchGraph
@@ -177,7 +178,7 @@ class Album:
         self.choices = self.choices.with_pin(self.index_of(photo))
 
     def edit(self, photo: PhotoKey, **adjustments: Any) -> None:
-        """Edits a photo, and those linked to it follow. This replaces its last edit.
+        """Edits a photo, and those in its scope follow. This replaces its last edit.
 
         The edit sits on top of the automatic result or, if the photo is pinned, of the original.
 
@@ -189,16 +190,23 @@ class Album:
             From -1 to 1. Positive is warmer, more magenta, harder and more vivid.
         curves : points, or a mapping from "rgb", "red", "green" and "blue" to points
             Points are (x, y) from 0 to 1, and rise from left to right.
+        scope : {"linked", "photo", "album"}
+            The photos linked to it, this photo only, or all that are not pinned. A narrower edit
+            sits on top of a wider one.
         """
         index, edit = self.index_of(photo), Edit.checked(**adjustments)
         self.choices = self.choices.with_edit(index, edit)
 
-    def edit_from(self, photo: PhotoKey, retouched: PathLike | Image) -> None:
+    def edit_from(
+        self, photo: PhotoKey, retouched: PathLike | Image, *, scope: str = "linked"
+    ) -> None:
         """Learns an edit from a copy that was retouched, and perhaps cropped or resized, elsewhere.
 
-        That copy becomes the photo's output, and those linked to it follow.
+        That copy becomes the photo's output, and those in its `scope` follow, as in `edit`. They
+        take its tones, saturation and changes of single hues. `Result.notes` names what they cannot
+        take, such as a vignette.
         """
-        index, collection = self.index_of(photo), self._collection
+        index, collection, within = self.index_of(photo), self._collection, Scope.checked(scope)
         given = collect([retouched])  # type: ignore[arg-type]
         copy, name = given.photos[0], collection.names[index]
         if given.folders or given.has_files != collection.has_files:
@@ -207,11 +215,9 @@ class Album:
             )
         with needing_photo(f"{name} or its retouched copy cannot be read"):
             before, after = collection.photos[index].thumbnail(), copy.thumbnail()
-        look = learn_look(before.prepare(), after.prepare())
-        if look is None:
-            raise SamelightError(f"The retouched copy of {name} does not show that photo.")
+        retouch = learn_retouch(name, copy, before, after, within)
         copies = collection.indices_at(copy.path)
-        self.choices = self.choices.with_retouch(index, Retouch(copy, look), copies)
+        self.choices = self.choices.with_retouch(index, retouch, copies)
         self._collection = collection.protecting(given.originals)
 
     def release(self, photo: PhotoKey) -> None:

@@ -70,7 +70,7 @@ def solve(
     solution = problem.solver.solve(
         left_out=choices.left_out,
         cuts=choices.cuts,
-        pinned=choices.pinned,
+        pinned=choices.references,
         looks=choices.looks(),
         **asdict(choices.settings),
     )
@@ -81,7 +81,11 @@ def solve(
         {index: PhotoResult(names[index], "skipped", reason=why) for index, why in skipped.items()},
         Solved(solution, graph.links, problem.brackets),
         choices,
-        notes=(*graph.notes, *choices.notes),
+        notes=(
+            *graph.notes,
+            *choices.notes,
+            *(note for each in choices.retouches.values() for note in each.notes),
+        ),
         pairs_tried=graph.pairs_tried,
         pairs_matched=graph.pairs_matched,
         workers=workers,

@@ -42,9 +42,11 @@ def test_absurd_stages_are_damage(records):
 
 def test_the_most_extreme_edit_is_no_damage():
     step = [(0, 0), (0.001, 0), (0.002, 1), (1, 1)]
-    look = Edit.checked(
-        exposure=5, temperature=-1, tint=1, contrast=1, saturation=1, curves=step
-    ).look()
+    look = (
+        Edit.checked(exposure=5, temperature=-1, tint=1, contrast=1, saturation=1, curves=step)
+        .look()
+        .correction()
+    )
     stages = Curves(np.array([[0.1, 5, 5]] * 3)), *look.stages
     records = Correction(stages).to_json()
     assert Correction.from_json(records).to_json() == records

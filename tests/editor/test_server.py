@@ -3,6 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 
+from samelight.edits.edit import Edit
+from samelight.edits.file import EDITS_NAME, StoredEdits
 from tests.helpers import run
 
 
@@ -14,6 +16,18 @@ def exposures(address):
     return [
         photo["edit"]["exposure"] for photo in client(address).get("api/album").json()["photos"]
     ]
+
+
+def test_an_edit_keeps_its_scope(start_editor, photos):
+    address, _ = start_editor(photos)
+    http = client(address)
+    http.post("api/change", json={"photo": 0, "edit": {"exposure": 1, "scope": "photo"}})
+    edit = http.get("api/album").json()["photos"][0]["edit"]
+    http.post("api/change", json={"photo": 0, "edit": edit | {"tint": 0.5}})  # as the page does
+    http.post("api/change", json={"photo": 0, "pinned": True})
+    (entry,) = StoredEdits.read(photos / EDITS_NAME).entries
+    assert entry.edit == Edit.checked(exposure=1, tint=0.5, scope="photo")
+    assert http.post("api/change", json={"photo": 0, "edit": {"scope": "all"}}).status_code == 400
 
 
 def test_only_its_own_page_with_the_token_is_served(start_editor, photos):

@@ -193,7 +193,7 @@ def test_loading_edits_keeps_a_retouch_and_what_was_left_out_by_hand(photos, tmp
     album.edit_from(0, write_image(tmp_path / "warm.jpg", relight(views[1][0], [0.3, 0, -0.3])))
     album.leave_out(2)
     album.load_edits()
-    assert (album.choices.pinned, set(album.choices.retouches)) == ({0}, {0})
+    assert (album.choices.references, set(album.choices.retouches)) == ({0}, {0})
     assert album.choices.left_out == {1, 2}
     change(photos, lambda choices: choices.with_left_out(1, False))
     album.load_edits()

@@ -64,7 +64,7 @@ def test_a_file_saved_by_a_text_editor_reads_the_same(edited, encoding):
     [
         ("{", "damaged"),
         ("[]", "damaged"),
-        (json.dumps({"format_version": 2}), "newer"),
+        (json.dumps({"format_version": 3}), "newer"),
         (json.dumps({"format_version": 1, "photos": [{"name": 3}]}), "damaged"),
         (
             json.dumps({"format_version": 1, "photos": [{"name": "a", "edit": {"exposure": 99}}]}),

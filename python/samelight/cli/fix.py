@@ -13,6 +13,7 @@ from samelight.cli.cluster import cluster_at
 from samelight.cli.console import print_message, progress_bars
 from samelight.cli.summary import save_quietly, summarise
 from samelight.edits.choices import checked_setting
+from samelight.edits.look import Scope
 from samelight.errors import SamelightError
 from samelight.photos.photo import MAX_MEGAPIXELS
 
@@ -29,6 +30,12 @@ def fix(
         list[str] | None,
         Option(
             metavar="NAME=FILE", help="NAME was retouched into FILE; the others follow. Repeatable."
+        ),
+    ] = None,
+    scope: Annotated[
+        Scope | None,
+        Option(
+            metavar="photo|linked|album", help="Which photos follow --edited.  [default: linked]"
         ),
     ] = None,
     edits: options.Edits = None,
@@ -70,6 +77,8 @@ def fix(
     settings = {
         name: checked_setting(name, value) for name, value in given.items() if value is not None
     }
+    if scope and not edited:
+        raise SamelightError("--scope is for --edited. An edits file holds its own scopes.")
     with cluster_at(scheduler) as executor, progress_bars() as progress:
         album = Album(
             photos,
@@ -83,9 +92,9 @@ def fix(
         )
         album.check_output(output)
         retouched = [_name_and_file(each) for each in edited or ()]
-        references = {album.index_of(name) for name in [*(reference or ()), *dict(retouched)]}
+        references = {album.index_of(name) for name in reference or ()}
         for name, file in retouched:
-            album.edit_from(name, file)
+            album.edit_from(name, file, scope=scope or Scope.LINKED)
         if not no_edits:
             store = album.edits_store([edits] if edits else ())
             album.follow(store)

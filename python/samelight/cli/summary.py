@@ -46,7 +46,13 @@ def summarise(result: Result, saved: Saved, output: Path, *, dry_run: bool = Fal
     for photo in written if dry_run else ():
         place = output / str(photo.output)
         print_message(f"{photo.name}: {photo.outcome}, would be written to {place}")
-    lines = *saved.notes, *_on_groups(result), *_on_uncorrected(saved), *_grouped_problems(saved)
+    lines = (
+        *saved.notes,
+        *_on_groups(result),
+        *_on_uncorrected(saved),
+        *_on_edits(result),
+        *_grouped_problems(saved),
+    )
     for line in lines:
         print_message(line)
     verb = "Would write" if dry_run else "Wrote"
@@ -69,6 +75,15 @@ def _on_groups(result: Result) -> Iterator[str]:
         yield f"  and {count_of(smaller, 'smaller group')}"
     before, after = fmean(link.before for link in used), fmean(link.after for link in used)
     yield f"Disagreement on shared content (CIEDE2000): {before:.1f} before, {after:.1f} after."
+
+
+def _on_edits(result: Result) -> Iterator[str]:
+    for edit in result.edits:
+        partly = f" and {edit.partly_reached:,} more in part" if edit.partly_reached else ""
+        yield (
+            f"The edit of {edit.name} reached {count_of(edit.reached, 'photo')}{partly},"
+            f" and did not reach {edit.not_reached:,}."
+        )
 
 
 def _on_uncorrected(saved: Saved) -> Iterator[str]:

@@ -67,9 +67,18 @@ def edit_shares(
     return shares * (passed + (1 - passed) * max(0, 2 * reach - 1))
 
 
+def album_shares(network: Network, edited: Flags) -> Floats:
+    """(photos, edits) that add up to 1. A group with none of the edits takes their mean."""
+    shares = harmonic_shares(network, edited)
+    return np.asarray(shares + (1 - shares.sum(axis=1, keepdims=True)) / edited.sum())
+
+
 def _ties(network: Network, options: PropagationOptions) -> Floats:
-    pairs, overlaps, count = network.pairs, network.overlaps, len(network.photos)
+    """A shared backdrop or palette says that photos are of one shoot, so it is a full tie."""
+    ties, is_seen = np.full(len(network.pairs), options.ties[1]), ~network.is_inferred
+    pairs, overlaps, count = network.pairs[is_seen], network.overlaps[is_seen], len(network.photos)
     best = np.zeros(count)
     np.maximum.at(best, pairs, overlaps[:, None])
     counts = np.interp(overlaps / best[pairs].min(axis=1), options.relative_overlaps, [0, 1])
-    return np.asarray(overlaps + counts * _core.Neighbours(count, pairs, overlaps).shared_by(pairs))
+    ties[is_seen] = overlaps + counts * _core.Neighbours(count, pairs, overlaps).shared_by(pairs)
+    return ties

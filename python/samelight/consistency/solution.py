@@ -1,5 +1,6 @@
 """A solved album, as arrays."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,9 +8,9 @@ import numpy as np
 from samelight._lazy import lazy
 from samelight._types import Flags, Floats, Indices
 from samelight.color.correction import Correction
-from samelight.color.stages import Curves, GainField, Saturation
+from samelight.color.stages import Curves, GainField, HueTable, Saturation
 
-AlbumStage = Saturation | Curves | GainField  # with values for every photo
+AlbumStage = Saturation | Curves | GainField | HueTable  # with values for every photo
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class Solution:
     other_light: Indices  # the links between photos whose difference is kept
     groups: Indices
     automatic: int  # how many of the stages come before those of the edits
+    edit_shares: Mapping[int, Floats]  # by edited photo: how much of its edit each photo takes
 
     @lazy
     def in_effect(self) -> list[Flags]:

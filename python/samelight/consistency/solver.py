@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Mapping, Set
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 
 from samelight._graphs import Pair
 from samelight._types import Flags, Floats
-from samelight.color import splines
-from samelight.color.correction import Correction
-from samelight.color.spaces import LUMA
-from samelight.color.stages import Curves, Saturation
 from samelight.consistency import steps
+from samelight.consistency.editing import edit_stages, share_edits
 from samelight.consistency.energy import Minimum
 from samelight.consistency.evidence import AlbumPhotos, Evidence
 from samelight.consistency.network import Network
@@ -21,6 +19,7 @@ from samelight.consistency.prior import Sliders
 from samelight.consistency.solution import AlbumStage, Solution
 from samelight.consistency.targets import Targets
 from samelight.consistency.toning import find_toned
+from samelight.edits.look import Look
 from samelight.linking.links import Links
 from samelight.workers import Workers
 
@@ -51,14 +50,15 @@ class AlbumSolver:
         left_out: Set[int] = frozenset(),
         cuts: Set[Pair] = frozenset(),
         pinned: Set[int] = frozenset(),
-        looks: Mapping[int, Correction] | None = None,
+        looks: Mapping[int, Look] | None = None,
         strength: float = 1.0,
         reach: float = 0.5,
         keep_look: float = 0.0,
         keep_range: float = 0.0,
     ) -> Solution:
         """`looks` are the user's edits, by photo. They come after the automatic correction."""
-        evidence, options, looks = self._evidence, self._options, looks or {}
+        evidence, options = self._evidence, self._options
+        looks = dict(sorted((looks or {}).items()))
         is_pinned, is_edited = self._flags(pinned), self._flags(looks.keys())
         sliders = Sliders(keep_look, keep_range)
 
@@ -79,22 +79,23 @@ class AlbumSolver:
                 stages = steps.drop_negligible(stages, evidence.photos, options.min_change)
             return stages, leads
 
-        def shares() -> Floats:
-            return steps.share_edits(network, is_edited, is_pinned, reach, options)
-
         problem = frozenset(left_out), frozenset(cuts), keep_look, keep_range
         network, minimum, targets = self._kept("automatic", problem, automatic)
         key = problem, frozenset(pinned)
         full, leads = self._kept("corrected", key, corrected)
-        stages = self._kept(
-            "weakened", (key, strength), lambda: [each.weakened(strength) for each in full]
-        )
+        retouched = frozenset(photo for photo, look in looks.items() if look.is_retouch)
+
+        def weakened() -> list[AlbumStage]:
+            """A retouched copy was made from the original, even if no other photo follows it."""
+            return [each.weakened(strength * ~self._flags(retouched)) for each in full]
+
+        stages = self._kept("weakened", (key, strength, retouched), weakened)
+        shares = np.zeros((len(is_pinned), 0))
         if looks:
-            taken = self._kept("shares", (key, frozenset(looks), reach), shares)
-            # A toned photo has colour to change, so its own edit applies in full.
-            tones_only = network.photos.is_gray & ~(self._is_toned & is_edited)
-            in_order = [looks[index] for index in sorted(looks)]
-            stages = [*stages, *_edits(taken, in_order, tones_only)]
+            scopes = [(photo, look.scope) for photo, look in looks.items()]
+            share = partial(share_edits, network, looks, is_pinned, reach, options)
+            shares = self._kept("shares", (key, scopes, retouched, reach), share)
+            stages = [*stages, *edit_stages(looks, shares, network.photos.is_gray, self._is_toned)]
         return Solution(
             tuple(stages),
             is_pinned | is_edited,
@@ -103,6 +104,7 @@ class AlbumSolver:
             network.other_light,
             network.groups,
             automatic=len(full),
+            edit_shares=dict(zip(looks, shares.T, strict=True)),
         )
 
     def _kept(self, step: str, key: object, compute: Callable[[], Value]) -> Value:
@@ -116,15 +118,3 @@ class AlbumSolver:
         flags = np.zeros(len(self._evidence.photos), bool)
         flags[list(indices)] = True
         return flags
-
-
-def _edits(shares: Floats, looks: list[Correction], tones_only: Flags) -> list[AlbumStage]:
-    """Each look is curves and then a saturation. Some photos take only its tones."""
-    unchanged = splines.identity(splines.FINE_SEGMENTS)
-    own_curves = np.stack([look.stages[0].values for look in looks], axis=1)
-    curves = unchanged + shares @ (own_curves - unchanged)
-    saturations = 1 + shares @ [look.stages[1].values - 1 for look in looks]
-    return [
-        Curves(np.where(tones_only[:, None], np.tensordot(LUMA, curves, 1), curves).swapaxes(0, 1)),
-        Saturation(np.where(tones_only, 1, saturations)),
-    ]

@@ -17,13 +17,13 @@ from samelight.consistency.drift import remove_drift
 from samelight.consistency.energy import Energy, Minimum
 from samelight.consistency.evidence import AlbumPhotos, Evidence
 from samelight.consistency.field import fit_fields
-from samelight.consistency.keyframes import keyframe_edit_shares, keyframe_shares, shots_of
+from samelight.consistency.keyframes import keyframe_shares, shots_of
 from samelight.consistency.limits import Limits
 from samelight.consistency.mean_look import aim_at_mean_look
 from samelight.consistency.network import Network
 from samelight.consistency.presets import SolveOptions
 from samelight.consistency.prior import Sliders, photo_weights, prior_forms, white_presence
-from samelight.consistency.propagation import edit_shares, harmonic_shares
+from samelight.consistency.propagation import harmonic_shares
 from samelight.consistency.protection import least_saturations, protect
 from samelight.consistency.references import follow_references
 from samelight.consistency.saturation import solve_saturations
@@ -196,16 +196,6 @@ def restrain_field(stage: AlbumStage, sliders: Sliders) -> AlbumStage:
     if len(shares) > 1:
         shares[[0, -1]] *= 1 - sliders.keep_range
     return GainField(1 + shares * (stage.values - 1))
-
-
-def share_edits(
-    network: Network, edited: Flags, pinned: Flags, reach: float, options: SolveOptions
-) -> Floats:
-    """(photos, edits): how much of each edit every photo takes."""
-    if options.sequence:
-        shots = shots_of(network.groups, options.sequence.shortest_shot)
-        return keyframe_edit_shares(shots, edited, pinned, reach, options.propagation.leak(reach))
-    return edit_shares(network, edited, pinned, reach, options.propagation)
 
 
 def drop_negligible(

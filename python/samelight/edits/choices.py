@@ -9,8 +9,8 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from samelight._graphs import Pair
-from samelight.color.correction import Correction
 from samelight.edits.edit import Edit
+from samelight.edits.look import Look, Scope
 from samelight.errors import SamelightError
 from samelight.photos.photo import Photo
 
@@ -41,7 +41,8 @@ class Retouch:
     """An edit that was made in another program."""
 
     copy: Photo  # it is delivered in the photo's place
-    look: Correction
+    look: Look
+    notes: tuple[str, ...] = ()  # on what the other photos cannot follow
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,12 +64,12 @@ class Choices:
 
     def with_edit(self, photo: int, edit: Edit) -> "Choices":
         """A zero edit is none: it must not hold back the edits of other photos."""
-        edits = _without(self.edits, photo) | ({} if edit == Edit() else {photo: edit})
+        edits = _without(self.edits, photo) | ({photo: edit} if edit else {})
         return replace(self, edits=edits, retouches=_without(self.retouches, photo))
 
     def with_references(self, photos: Set[int], names: Sequence[str]) -> "Choices":
         """Pins that a command asks for. It must not deliver or follow what the editor left out."""
-        for photo in photos & self.left_out_by_files:
+        for photo in self.left_out_by_files & {*photos, *self.retouches}:
             raise SamelightError(
                 f"{names[photo]} is left out, so it cannot be the reference."
                 " Put it back in the editor, or use --no-edits."
@@ -78,11 +79,8 @@ class Choices:
     def with_retouch(
         self, photo: int, retouch: Retouch, copies: Set[int] = frozenset()
     ) -> "Choices":
-        """It was made from the original, so that is what it sits on.
-
-        `copies` are where the retouched file is itself among the photos. It is no photo of its own.
-        """
-        choices = self.with_edit(photo, Edit()).with_pin(photo)
+        """`copies` are where the retouched file is itself among the photos, and so is left out."""
+        choices = self.with_edit(photo, Edit())
         for copy in copies - {photo}:
             choices = choices.with_left_out(copy)
         return replace(choices, retouches={**self.retouches, photo: retouch})
@@ -120,7 +118,14 @@ class Choices:
         for photo in (self.pinned.union(self.edits) - self.left_out).intersection(errors):
             raise SamelightError(f"{names[photo]} cannot be the reference: {errors[photo]}.")
 
-    def looks(self) -> dict[int, Correction]:
+    @property
+    def references(self) -> frozenset[int]:
+        """The photos that others meet as they are. A retouch was made from the original."""
+        return self.pinned.union(
+            photo for photo, each in self.retouches.items() if each.look.scope != Scope.PHOTO
+        )
+
+    def looks(self) -> dict[int, Look]:
         edited = {photo: edit.look() for photo, edit in self.edits.items()}
         return edited | {photo: retouch.look for photo, retouch in self.retouches.items()}
 

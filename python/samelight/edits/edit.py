@@ -9,9 +9,8 @@ import numpy as np
 
 from samelight._types import Floats
 from samelight.color import splines
-from samelight.color.correction import Correction
 from samelight.color.spaces import from_linear, to_linear
-from samelight.color.stages import Curves, Saturation
+from samelight.edits.look import Look, Scope
 from samelight.errors import SamelightError
 
 SLIDERS = {"exposure": 5.0, "temperature": 1.0, "tint": 1.0, "contrast": 1.0, "saturation": 1.0}
@@ -19,14 +18,6 @@ CHANNELS = ("rgb", "red", "green", "blue")
 # Stops of red, green and blue at the end of each slider. Both keep the brightness of grey.
 _WARM, _MAGENTA = np.array([0.62, -0.08, -1.0]), np.array([0.42, -0.17, 0.42])
 _MAX_POINTS = 256
-
-
-def look_of(tones: Floats, saturation: float) -> Correction:
-    """What any edit comes down to: fine curves, and then a saturation.
-
-    `tones` are what becomes of `splines.CONTROL_POINTS` in each channel.
-    """
-    return Correction((Curves(splines.monotone_through(tones)), Saturation(np.array(saturation))))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,12 +30,15 @@ class Edit:
     contrast: float = 0.0
     saturation: float = 0.0
     curves: dict[str, list[list[float]]] = field(default_factory=dict)
+    scope: Scope = Scope.LINKED
 
     @classmethod
-    def checked(cls, *, curves: Any = None, **sliders: Any) -> "Edit":
+    def checked(cls, *, curves: Any = None, scope: Any = Scope.LINKED, **sliders: Any) -> "Edit":
         for name, value in sliders.items():
             if name not in SLIDERS:
-                raise TypeError(f"An edit has no {name!r}. It has {', '.join(SLIDERS)} and curves.")
+                raise TypeError(
+                    f"An edit has no {name!r}. It has {', '.join(SLIDERS)}, curves and scope."
+                )
             if not isinstance(value, Real) or not abs(float(value)) <= SLIDERS[name]:
                 raise SamelightError(
                     f"{name} must be a number within ±{SLIDERS[name]:g}, not {value!r}."
@@ -54,16 +48,22 @@ class Edit:
         )
         points = {name: _checked_points(name, each) for name, each in by_channel.items()}
         bent = {name: each for name, each in points.items() if each != [[0, 0], [1, 1]]}
-        return cls(curves=bent, **{name: float(value) for name, value in sliders.items()})
+        values = {name: float(value) for name, value in sliders.items()}
+        return cls(curves=bent, scope=Scope.checked(scope), **values)
 
-    def look(self) -> Correction:
+    def __bool__(self) -> bool:
+        """Whether it changes anything. A scope alone is no edit."""
+        return self != Edit(scope=self.scope)
+
+    def look(self) -> Look:
         stops = self.exposure + self.temperature * _WARM + self.tint * _MAGENTA
         tones = from_linear(to_linear(splines.CONTROL_POINTS) * np.exp2(stops)[:, None])
         tones -= 0.7 * self.contrast * np.sin(2 * np.pi * tones.clip(0, 1)) / (2 * np.pi)
         for name, rows in zip(CHANNELS, ([0, 1, 2], [0], [1], [2]), strict=True):
             if name in self.curves:
                 tones[rows] = _through_points(self.curves[name], tones[rows])
-        return look_of(tones, 1 + self.saturation)
+        curves = splines.monotone_through(tones)
+        return Look(curves=curves, saturation=1 + self.saturation, scope=self.scope)
 
 
 def _checked_points(name: str, points: Any) -> list[list[float]]:

@@ -9,10 +9,11 @@ from samelight._types import PathLike
 from samelight.documents import InvalidDataError, Name, encode_document, reading_document
 from samelight.edits.choices import Settings
 from samelight.edits.edit import Edit
+from samelight.edits.look import Scope
 from samelight.photos.identity import Identity
 
 EDITS_NAME = "samelight-edits.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # the newest that can be read
 
 _Flag = bool | Literal[0, 1]
 _Points = list[tuple[float, float]]
@@ -26,6 +27,7 @@ class EditRecord(Struct, frozen=True, forbid_unknown_fields=True):
     contrast: float = 0.0
     saturation: float = 0.0
     curves: dict[str, _Points] | _Points | None = None
+    scope: str = Scope.LINKED
 
     def edit(self) -> Edit:
         """Raises `SamelightError` if a value is out of range."""
@@ -42,7 +44,7 @@ class _PhotoRecord(Struct, forbid_unknown_fields=True):
 
     def entry(self) -> "Entry":
         photo = Identity(self.name, self.content_hash, self.fingerprint)
-        return Entry(photo, bool(self.pinned), bool(self.left_out), self.edit.edit())
+        return Entry(photo, bool(self.pinned), bool(self.left_out), self.edit.edit() or Edit())
 
 
 class _Document(Struct, forbid_unknown_fields=True):
@@ -62,7 +64,7 @@ class Entry:
 
     @property
     def has_choice(self) -> bool:
-        return self.pinned or self.left_out or self.edit != Edit()
+        return self.pinned or self.left_out or bool(self.edit)
 
 
 @dataclass
@@ -91,11 +93,16 @@ class StoredEdits:
         ]
         records = [_record_of(self.entries[place]) for place in kept]
         cuts = [[kept.index(end) for end in cut] for cut in self.cuts]
+        # The lowest version that will do, so that earlier releases can read as much as possible.
+        has_scopes = any(entry.edit.scope != Scope.LINKED for entry in self.entries)
         return encode_document(
-            FORMAT_VERSION, {"settings": self.settings, "photos": records, "cuts": cuts}
+            2 if has_scopes else 1, {"settings": self.settings, "photos": records, "cuts": cuts}
         )
 
 
 def _record_of(entry: Entry) -> dict[str, Any]:
-    choices = {"pinned": entry.pinned, "left_out": entry.left_out, "edit": asdict(entry.edit)}
+    edit = asdict(entry.edit)
+    if entry.edit.scope == Scope.LINKED:
+        del edit["scope"]  # version 1 does not know the key
+    choices = {"pinned": entry.pinned, "left_out": entry.left_out, "edit": edit}
     return asdict(entry.photo) | (choices if entry.has_choice else {})

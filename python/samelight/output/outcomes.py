@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Literal
 
 from samelight.color.correction import Correction
+from samelight.edits.look import Scope
 from samelight.linking.links import LinkKind
 
 Outcome = Literal["corrected", "reference", "unlinked", "skipped"]
@@ -32,6 +33,17 @@ class PhotoResult:
     reason: Reason | str | None = None  # plain text is an error's message, for people alone
     group: int | None = None  # an index into `Result.groups`
     output: str | None = None  # once saved: its path in the output folder
+
+
+@dataclass(frozen=True)
+class EditResult:
+    """How far an edit carried. Each photo that is not skipped counts once, its own included."""
+
+    name: str  # of the edited photo
+    scope: Scope
+    reached: int  # the photos that take it in full
+    partly_reached: int
+    not_reached: int
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,8 @@ class Result(ResultData):
         For each group, the few photos that did most to set its look, best first. There are none if
         the group did not move, follows a pinned photo, or keeps its mean look.
     links : list of Link
+    edits : list of EditResult
+        For each edit, how many photos it reached in full, in part and not at all.
     pairs_tried, pairs_matched : int
         The pairs that were compared, and those of them that were not already in the cache.
     """

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from samelight._lazy import lazy
 from samelight.color.correction import Correction
 from samelight.edits.choices import Choices
-from samelight.output.outcomes import Link, PhotoResult
+from samelight.output.outcomes import EditResult, Link, PhotoResult
 from samelight.output.solved import Solved
 from samelight.photos.collection import Collection
 from samelight.photos.info import PhotoInfo
@@ -53,6 +53,18 @@ class ResultData:
     @lazy
     def links(self) -> list[Link]:
         return self.solved.measured_links(self.photos) if self.solved else []
+
+    @lazy
+    def edits(self) -> list[EditResult]:
+        """How many photos each edit reached."""
+        if not self.solved:
+            return []
+        names, skipped = self.collection.names, list(self.decided)
+        return [
+            EditResult(names[index], look.scope, *self.solved.reach_of(index, skipped))
+            for index, look in sorted(self.choices.looks().items())
+            if index not in self.decided
+        ]
 
     def to_render(self, index: int) -> tuple[Photo, Correction]:
         """What a photo's output is made from. A retouched copy is delivered as it is."""

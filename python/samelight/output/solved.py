@@ -15,6 +15,8 @@ from samelight.output.outcomes import Link, PhotoResult, Reason
 
 _LEADERS_NAMED = 3
 _LEADING_SHARE = 0.5  # of the strongest lead in its group, from which a photo is worth naming
+# A photo that takes less of an edit than the first is not reached, and from the second it is fully.
+_EDIT_SHARES = 0.05, 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,11 @@ class Solved:
         leads = self.solution.leads[group]
         best = np.argsort(-leads, kind="stable")[:_LEADERS_NAMED]
         return [group[place] for place in best if leads[place] > _LEADING_SHARE * leads.max()]
+
+    def reach_of(self, edited: int, skipped: Sequence[int]) -> list[int]:
+        """How many photos take its edit in full, in part, and not at all."""
+        shares = np.delete(self.solution.edit_shares[edited], skipped)
+        return [int(n) for n in np.bincount(np.digitize(shares, _EDIT_SHARES), minlength=3)[::-1]]
 
     def photo(self, index: int, name: str, group: int | None) -> PhotoResult:
         correction = self.solution.correction(index)

@@ -92,7 +92,7 @@ function arrange() {
   );
 }
 
-export const isEdited = ({ edit: { curves, ...sliders } }) =>
+export const isEdited = ({ edit: { curves, scope, ...sliders } }) =>
   Object.values(sliders).some(Boolean) || Object.keys(curves).length > 0;
 
 function badgeOf(photo) {
