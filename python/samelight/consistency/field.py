@@ -43,7 +43,7 @@ class FieldOptions:
     # Added to that weight, so that one or two poor links do not buy a photo a whole field.
     least_stiffness: float = 0.65
     outlier_scale: tuple[float, float] = (0.13, 0.08)  # of a moved shadow, or a mismatch
-    max_gain: tuple[float, float] = (0.4, 0.175)  # over a stop, and a strong cast
+    max_gain: tuple[float, float] = (0.4, 0.17)  # over a stop, and a strong cast
     # What the field may add to a photo's gamma. More turns the grain of a wall into blotches.
     max_steepening: float = 0.2
     # Tones. A photo whose greys differ from its partners' by less, on average, gets no field,

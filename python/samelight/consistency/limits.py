@@ -38,7 +38,7 @@ class HarmLimits:
     # The slope where a photo has content. Writing on a slide fades under about a half.
     slope: float = 0.7
     # As skin is lifted: the slope of log(new) on log(old), and the share of its saturation left.
-    skin_gamma: float = 0.795
+    skin_gamma: float = 0.785
     skin_color: float = 0.945
     skin_warming: float = 1.0  # the factor on its redness and warmth, beyond `natural_skin`
     # In a channel that is dim in the shadows, whose noise would turn into blotches, and in others.
@@ -53,7 +53,7 @@ class HarmLimits:
     # In any one place, after the gain field: the slope, and the logarithm of a new cast.
     local_slope: tuple[float, float] = (0.38, 0.61)
     skin_slope: float = 0.45  # in place of `local_slope`. A flatter face loses its modelling
-    local_cast: tuple[float, float] = (0.175, 0.04)
+    local_cast: tuple[float, float] = (0.17, 0.04)
     local_cast_on_white: float = 0.03  # in place of `local_cast`, away from neutral
 
 
