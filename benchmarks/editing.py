@@ -12,7 +12,7 @@ import numpy as np
 import pyvips
 
 import samelight as sl
-from benchmarks import problems
+from benchmarks import problems, retouching
 from benchmarks.albums import KNOWN
 from benchmarks.data import PHOTOS, files_of, load, tool
 from benchmarks.kernels import album_matrices
@@ -54,30 +54,60 @@ def reach():
     return table(["Share of an edit that arrives at", "Reach 0", "0.5 (default)", "1"], rows)
 
 
+def follow_retouches(photo, seed, edits):
+    """Yields a made album's truths, inputs and outputs, less the photo that takes each edit."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        tool("make_album").make_album(folder, [PHOTOS / photo], 12, seed, False)
+        truths, inputs = (
+            [cv2.imread(str(path))[..., ::-1] for path in sorted((folder / each).iterdir())]
+            for each in ("truth", "input")
+        )
+        album = sl.Album(folder / "input", cache=False)
+        for edit in edits:
+            cv2.imwrite(str(folder / "edited.jpg"), edit(inputs[0])[30:-20, 50:, ::-1])
+            album.edit_from(0, folder / "edited.jpg")
+            saved = album.solve().save(folder / "out", report=False).photos
+            ours = [cv2.imread(str(folder / "out" / each.output))[..., ::-1] for each in saved]
+            yield truths[1:], inputs[1:], ours[1:]
+
+
+def mean_difference(wanted, images):
+    return np.mean(list(map(difference, wanted, images)))
+
+
 def retouched():
     rows = []
     for seed, photo in enumerate(KNOWN[:5]):
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            tool("make_album").make_album(folder, [PHOTOS / photo], 12, seed, False)
-            truths, inputs = (
-                [cv2.imread(str(path))[..., ::-1] for path in sorted((folder / each).iterdir())]
-                for each in ("truth", "input")
-            )
-            cv2.imwrite(str(folder / "edited.jpg"), retouch(inputs[0])[30:-20, 50:, ::-1])
-            album = sl.Album(folder / "input", cache=False)
-            album.edit_from(0, folder / "edited.jpg")
-            saved = album.solve().save(folder / "out").photos
-            ours = [cv2.imread(str(folder / "out" / each.output))[..., ::-1] for each in saved]
-        wanted = list(map(retouch, truths[1:]))
-        errors = (
-            np.mean(list(map(difference, wanted, each[1:])))
-            for each in (ours, list(map(retouch, inputs)))
-        )
-        rows.append([photo, *(f"{error:.2f}" for error in errors)])
+        for truths, inputs, ours in follow_retouches(photo, seed, [retouch]):
+            wanted = list(map(retouch, truths))
+            errors = (mean_difference(wanted, each) for each in (ours, map(retouch, inputs)))
+            rows.append([photo, *(f"{error:.2f}" for error in errors)])
     return table(
         ["ΔE from the truth under the edit", "`--edited`", "The edit copied to every photo"], rows
     )
+
+
+def hues():
+    teal = retouching.teal_and_muted
+    cases = {  # the look, and local work that must not spread
+        "blues to teal, muted greens": (teal, np.copy),
+        "the like in CIELAB": (retouching.turned_in_lab, np.copy),
+        "bright skin, dull blues": (retouching.bright_skin, np.copy),
+        "teal, with a vignette": (teal, retouching.vignette),
+    }
+    edits = [lambda x, look=look, local=local: local(look(x)) for look, local in cases.values()]
+    errors = np.zeros((len(cases), 5, 2))
+    for seed, photo in enumerate(KNOWN[:5]):
+        runs = zip(cases.values(), follow_retouches(photo, seed, edits), strict=True)
+        for case, ((look, _), (truths, _, ours)) in enumerate(runs):
+            wanted = list(map(look, truths))
+            errors[case, seed] = [mean_difference(wanted, each) for each in (ours, truths)]
+    rows = [
+        [name, *(f"{error:.2f}" for error in (ours.mean(), ours.max(), size.mean()))]
+        for name, (ours, size) in zip(cases, errors.swapaxes(1, 2), strict=True)
+    ]
+    return table(["ΔE from the wanted look", "Mean", "Worst album", "Size of the edit"], rows)
 
 
 def speed():
