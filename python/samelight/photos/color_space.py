@@ -61,7 +61,7 @@ class ColorSpace:
         if self.is_working_space:
             return correction
         if not correction.is_pointwise:
-            into, back = self._conversions
+            into, back = self.conversions
             return Correction((*into, *correction.stages, *back))
         nodes, working, round_trip = self._grid(table_size)
         corrected = self.from_working(correction.on_colors(working))
@@ -125,7 +125,7 @@ class ColorSpace:
         return Curves(np.tile(spline / splines.evaluate(spline, [1]), (3, 1)))
 
     @lazy
-    def _conversions(self) -> tuple[list[Stage], list[Stage]]:
+    def conversions(self) -> tuple[list[Stage], list[Stage]]:
         """The stages that take this space's numbers into the working space, and back."""
         # As white less cyan, magenta and yellow. A pure primary's XYZ may be negative, and cut off.
         *secondaries, white = to_linear(self.to_working(1 - np.eye(4, 3)))

@@ -76,7 +76,7 @@ class FilePhoto:
             source = self.open()
             height, width = source.shape
             spare = width // _core.working_size(width, height)[0] // 2
-            pixels, valid = self._decode(source, 1 if self.mask else max(1, min(spare, height)))
+            pixels, valid = self.decode(source, 1 if self.mask else max(1, min(spare, height)))
             if (usable := self._read_mask(source)) is not None:
                 valid = usable if valid is None else usable & valid
             small = shrink(pixels, valid)
@@ -93,7 +93,7 @@ class FilePhoto:
     def preview(self, long_side: int) -> Image:
         """Upright float RGBA in the working space, at most `long_side` pixels long."""
         source = self.open()
-        pixels, valid = self._decode(
+        pixels, valid = self.decode(
             source, max(1, min(max(source.shape) // long_side, *source.shape))
         )
         small = resize(pixels, shape_within(source.shape, long_side), valid)
@@ -125,7 +125,8 @@ class FilePhoto:
         """This photo's XMP sidecar, made true of the file that `render` gives."""
         return self.open().xmp_for_copy(packet, is_sidecar=True)
 
-    def _decode(self, source: Source, shrink: int) -> tuple[Image, Flags | None]:
+    def decode(self, source: Source, shrink: int) -> tuple[Image, Flags | None]:
+        """The pixels as they are stored, and which of them hold data if not all do."""
         pixels = source.decode(shrink)
         valid = source.valid(pixels)
         is_plain_16_bit = pixels.shape[2] == 1 and pixels.itemsize == 2 and not source.profile
