@@ -10,6 +10,7 @@ _NAMES_BY_MODULE = {
     "errors": "ChoiceWarning LeftAloneWarning NothingSharedError PhotoError SamelightError",
     "functions": "harmonize transfer",
     "matching": "Match Prepared match prepare",
+    "output.checks": "Check",
     "output.outcomes": "Link PhotoResult Reason",
     "output.renditions": "apply",
     "output.result": "Result",

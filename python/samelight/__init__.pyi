@@ -13,6 +13,7 @@ from samelight.matching import Match as Match
 from samelight.matching import Prepared as Prepared
 from samelight.matching import match as match
 from samelight.matching import prepare as prepare
+from samelight.output.checks import Check as Check
 from samelight.output.outcomes import Link as Link
 from samelight.output.outcomes import PhotoResult as PhotoResult
 from samelight.output.outcomes import Reason as Reason

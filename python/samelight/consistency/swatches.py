@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from samelight._graphs import degrees, sum_at
-from samelight._types import Floats, Indices
+from samelight._types import Flags, Floats, Image, Indices
 from samelight.color.spaces import LUMA
 
 CHROMA = np.eye(3) - 1 / 3  # takes the grey out of a colour
@@ -35,7 +35,16 @@ def skyness(colors: Floats) -> Floats:
     return np.asarray(blueness * (colors @ LUMA > _LEAST_SKY_TONE))
 
 
-def whiteness(colors: Floats) -> Floats:
+def has_skin_hue(colors: Image) -> Flags:
+    """Of any shade. Wood has it too, but a yellow wall has not."""
+    redness, warmth = np.moveaxis(
+        colors @ ORANGENESS.T / ((colors @ LUMA)[..., None] + 0.02), -1, 0
+    )
+    is_skin = (redness > _SKIN_HUES[0] * warmth) & (redness < _SKIN_HUES[1] * warmth)
+    return np.asarray(is_skin & (warmth > _SKIN_WARMTHS[0]) & (warmth < _SKIN_WARMTHS[1]))
+
+
+def whiteness(colors: Image) -> Floats:
     """From 0 to 1: whether the eye takes each for white or light grey, and so notices its cast."""
     chromas = np.linalg.norm(colors @ CHROMA, axis=-1)
     lightness = np.interp(colors @ LUMA, _WHITE_TONES, [0, 1])
@@ -66,12 +75,9 @@ class Swatches:
 
     @classmethod
     def of_skin(cls, pixels: Floats) -> "Swatches":
-        """A darker and a lighter one, of what has the hue of skin. A yellow wall has not."""
-        tones = pixels @ LUMA
-        redness, warmth = np.moveaxis(pixels @ ORANGENESS.T / (tones[..., None] + 0.02), 2, 0)
-        is_skin = (redness > _SKIN_HUES[0] * warmth) & (redness < _SKIN_HUES[1] * warmth)
-        is_skin &= (warmth > _SKIN_WARMTHS[0]) & (warmth < _SKIN_WARMTHS[1])
-        members = is_skin[:, None] & (np.digitize(tones, _SKIN_BANDS)[:, None] == [[1], [2]])
+        """A darker and a lighter one, of what has the hue of skin."""
+        bands = np.digitize(pixels @ LUMA, _SKIN_BANDS)
+        members = has_skin_hue(pixels)[:, None] & (bands[:, None] == [[1], [2]])
         counts = members.sum(axis=2)
         return cls(members @ pixels / (counts[..., None] + 1e-9), counts / pixels.shape[1])
 

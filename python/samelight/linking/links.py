@@ -31,6 +31,10 @@ class LinkKind(StrEnum):
     PALETTE = "palette"  # both photos are of one shoot, and show the same mix of colours
 
 
+# Such a link knows only how its photos' light differs. Its places mean nothing.
+INFERRED_KINDS = LinkKind.BACKDROP, LinkKind.PALETTE
+
+
 @dataclass(frozen=True, eq=False)
 class Overlap:
     """What one pair of photos shares. A sample is one spot of the scene, as both photos show it."""
@@ -122,8 +126,7 @@ class Links:
 
     @property
     def is_inferred(self) -> Flags:
-        """Such a link knows only how its photos' light differs. Its places mean nothing."""
-        return np.isin(self.kinds, [LinkKind.BACKDROP, LinkKind.PALETTE])
+        return np.isin(self.kinds, INFERRED_KINDS)
 
     def __len__(self) -> int:
         return len(self.pairs)

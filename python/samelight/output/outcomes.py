@@ -17,6 +17,7 @@ class Reason(StrEnum):
     LEFT_OUT = "left out"  # later runs look for these words in a result file
     NO_CHANGE = "it needs no change"
     NOTHING_SHARED = "it shares nothing with any other photo"
+    LINKS_CUT = "its links were cut, or lead only to photos that take no part"
     OTHER_LIGHT = "it is in other light than the photos like it; --same-light overrules that"
     BRACKET = "it is part of an exposure bracket; --no-brackets overrules that"
     # Those of colour constancy.

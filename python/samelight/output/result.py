@@ -36,13 +36,13 @@ class Result(ResultData):
         For each group, the few photos that did most to set its look, best first. There are none if
         the group did not move, follows a pinned photo, or keeps its mean look.
     links : list of Link
+    checks : list of tuples of Check
+        For each photo, the reasons to look at it, gravest first. Most have none.
     edits : list of EditResult
         For each edit, how many photos it reached in full, in part and not at all.
     pairs_tried, pairs_matched : int
         The pairs that were compared, and those of them that were not already in the cache.
     """
-
-    workers: Workers = ALL_CORES
 
     def __getitem__(self, photo: PhotoKey) -> PhotoResult:
         return self.photos[self.collection.index_of(photo)]

@@ -6,11 +6,15 @@ from dataclasses import dataclass, field
 from samelight._lazy import lazy
 from samelight.color.correction import Correction
 from samelight.edits.choices import Choices
+from samelight.linking.links import INFERRED_KINDS
+from samelight.output.changes import Change
+from samelight.output.checks import Check, checks_of
 from samelight.output.outcomes import EditResult, Link, PhotoResult
 from samelight.output.solved import Solved
 from samelight.photos.collection import Collection
 from samelight.photos.info import PhotoInfo
 from samelight.photos.photo import Photo
+from samelight.workers import ALL_CORES, Workers
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,6 +29,7 @@ class ResultData:
     notes: Sequence[str] = ()  # on pairs that failed, and on choices that had no effect
     pairs_tried: int = 0
     pairs_matched: int = 0
+    workers: Workers = ALL_CORES
 
     @lazy
     def photos(self) -> list[PhotoResult]:
@@ -65,6 +70,42 @@ class ResultData:
             for index, look in sorted(self.choices.looks().items())
             if index not in self.decided
         ]
+
+    @lazy
+    def links_by_photo(self) -> dict[str, list[Link]]:
+        """For each photo, those with common spots come first, and then the strongest."""
+        links: dict[str, list[Link]] = {name: [] for name in self.collection.names}
+        for link in sorted(
+            self.links, key=lambda link: (link.kind in INFERRED_KINDS, -link.weight)
+        ):
+            links[link.a].append(link)
+            links[link.b].append(link)
+        return links
+
+    @lazy
+    def changes(self) -> list[Change]:
+        """A retouched photo has none: its copy is the user's own work."""
+
+        def measure(index: int) -> Change:
+            correction, info = corrections[index], self.infos[index]
+            if not correction.stages or not info.packed:
+                return Change()
+            before = info.thumbnail()
+            return Change.between(before, correction.render(before))
+
+        corrections = [self.to_render(index)[1] for index in range(len(self.photos))]
+        return self.workers.local.map(None, measure, range(len(corrections)))
+
+    @lazy
+    def checks(self) -> list[tuple[Check, ...]]:
+        """For each photo, the reasons to look at it."""
+        return [
+            checks_of(photo, change, self.links_by_photo[photo.name])
+            for photo, change in zip(self.photos, self.changes, strict=True)
+        ]
+
+    def is_changed(self, index: int) -> bool:
+        return bool(self.photos[index].correction.stages) or index in self.choices.retouches
 
     def to_render(self, index: int) -> tuple[Photo, Correction]:
         """What a photo's output is made from. A retouched copy is delivered as it is."""

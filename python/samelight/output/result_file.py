@@ -47,11 +47,15 @@ class StoredPhoto:
 
 def encode_result(result: ResultData, photos: Sequence[PhotoResult], folder: OutputFolder) -> bytes:
     records = []
-    for photo, source, info in zip(photos, result.collection.photos, result.infos, strict=True):
-        record: dict[str, Any] = vars(photo) | {"correction": photo.correction.to_json()}
+    for index, (photo, source) in enumerate(zip(photos, result.collection.photos, strict=True)):
+        record: dict[str, Any] = vars(photo) | {
+            "correction": photo.correction.to_json(),
+            "check": (),
+        }
         if photo.outcome != "skipped":
-            record |= asdict(info.identity(photo.name)) | {
-                "source": source.path and folder.path_to(source.path, photo.name)
+            record |= asdict(result.infos[index].identity(photo.name)) | {
+                "check": result.checks[index],
+                "source": source.path and folder.path_to(source.path, photo.name),
             }
         records.append({key: value for key, value in record.items() if value is not None})
     links = [vars(link) for link in result.links]

@@ -69,4 +69,6 @@ class Solved:
         unused = pairs[(pairs == index).any(axis=1)]
         if np.not_equal(*self.brackets[unused.T]).any():
             return Reason.BRACKET
-        return Reason.OTHER_LIGHT if len(unused) else Reason.NOTHING_SHARED
+        if len(unused):
+            return Reason.OTHER_LIGHT
+        return Reason.LINKS_CUT if index in self.links.pairs else Reason.NOTHING_SHARED
