@@ -23,11 +23,14 @@ def test_fix_writes_every_photo_and_sums_up(photos, tmp_path, views):
     for part in (
         "1 group",
         "3 links",
-        "before",
         "shares nothing with any other photo): day two/other.png",
-        "Wrote 4 photos",
+        "No match, so its cast stays: day two/other.png",
     ):
         assert part in messages
+    assert messages.splitlines()[:2] == [
+        f"Wrote 4 photos to {out}: 2 changed and 2 unchanged.",
+        f"1 photo to check. The report shows every photo: {out / 'samelight-report.html'}",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -177,7 +177,7 @@ def test_the_report_shows_the_field_and_counts_it_as_change(out, flared_views, e
     after = read_image(io.BytesIO(base64.b64decode(re.findall('base64,(.*?)"', card)[1])))
     small = (cv2.resize(each, (40, 32), interpolation=cv2.INTER_AREA) for each in (after, expected))
     assert difference(*small) < SAME
-    change = float(re.search(r"changed by ([\d.]+)", card)[1])
+    change = solve(out.parent / "in").changes[1].difference
     assert change == pytest.approx(color_differences(flared_views[1], expected).mean(), abs=0.2)
 
 

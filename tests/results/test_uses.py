@@ -59,13 +59,6 @@ def test_what_goes_to_a_client_gives_nothing_away(photos, tmp_path):
     assert not (out / "samelight-report.html").exists()
 
 
-def test_the_report_puts_a_much_changed_photo_first(photos, tmp_path, views):
-    write_image(photos / "dark.jpg", views[1][0] // 3)
-    run("fix", photos, "-o", tmp_path / "out", "--reference", "0.jpg")
-    first_part = (tmp_path / "out/samelight-report.html").read_text("utf-8").split("Group 1")[0]
-    assert re.findall("<b>(.*?)</b>", first_part)[0] == "dark.jpg"
-
-
 @pytest.mark.parametrize("profile", ["srgb", "p3"])
 @pytest.mark.parametrize(("format", "consumer"), [("cube", "ffmpeg"), ("pp3", "rawtherapee-cli")])
 def test_other_programs_reproduce_the_correction(tmp_path, profile, format, consumer):

@@ -1,15 +1,17 @@
 """What a command says at its end, and its exit status."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import fmean
 
 import typer
 
 from samelight.cli.console import count_of, print_message
 from samelight.errors import skipped_line
+from samelight.linking.links import INFERRED_KINDS
+from samelight.output.checks import Check
 from samelight.output.outcomes import Reason
+from samelight.output.report import REPORT_NAME
 from samelight.output.result import Result
 from samelight.output.saving import Saved, save
 
@@ -47,34 +49,55 @@ def summarise(result: Result, saved: Saved, output: Path, *, dry_run: bool = Fal
         place = output / str(photo.output)
         print_message(f"{photo.name}: {photo.outcome}, would be written to {place}")
     lines = (
-        *saved.notes,
+        _headline(result, saved, output, dry_run=dry_run),
+        *_on_checks(result, saved, output / REPORT_NAME if saved.has_report else None),
         *_on_groups(result),
         *_on_uncorrected(saved),
         *_on_edits(result),
+        *saved.notes,
         *_grouped_problems(saved),
     )
     for line in lines:
         print_message(line)
-    verb = "Would write" if dry_run else "Wrote"
-    print_message(f"{verb} {count_of(len(written), 'photo')} to {output}.")
     if saved.problems:
         raise typer.Exit(1 if written else 2)
+
+
+def _headline(result: Result, saved: Saved, output: Path, *, dry_run: bool) -> str:
+    written = [index for index, photo in enumerate(saved.photos) if photo.output]
+    changed = sum(map(result.is_changed, written))
+    verb = "Would write" if dry_run else "Wrote"
+    counts = f"{changed:,} changed and {len(written) - changed:,} unchanged"
+    return f"{verb} {count_of(len(written), 'photo')} to {output}: {counts}."
+
+
+def _on_checks(result: Result, saved: Saved, report: Path | None) -> Iterator[str]:
+    checks = {
+        photo.name: each
+        for photo, each in zip(saved.photos, result.checks, strict=True)
+        if photo.output and each
+    }
+    where = f" The report shows every photo: {report}" if report else ""
+    yield f"{count_of(len(checks), 'photo') if checks else 'None'} to check.{where}"
+    for check in Check:
+        if names := [name for name, each in checks.items() if check in each]:
+            yield f"  {check.capitalize()}: {some_of(names)}."
 
 
 def _on_groups(result: Result) -> Iterator[str]:
     if not result.groups:
         return
-    used = [link for link in result.links if link.used]
-    groups, links = count_of(len(result.groups), "group"), count_of(len(used), "link")
-    yield f"{groups} of photos that share content, with {links}:"
+    kinds = Counter(link.kind for link in result.links if link.used)
+    groups, links = count_of(len(result.groups), "group"), count_of(kinds.total(), "link")
+    inferred = [f"{kinds[kind]:,} by {kind}" for kind in INFERRED_KINDS if kinds[kind]]
+    detail = f" ({', '.join(inferred)})" if inferred else ""
+    yield f"{groups} of matching photos, with {links}{detail}:"
     for names, leaders in zip(result.groups[:_NAMES_SHOWN], result.leaders, strict=False):
         yield f"  {count_of(len(names), 'photo')}: {some_of(names, 3)}"
         if leaders:
             yield f"    The look is set by {some_of(leaders)}."
     if smaller := len(result.groups[_NAMES_SHOWN:]):
         yield f"  and {count_of(smaller, 'smaller group')}"
-    before, after = fmean(link.before for link in used), fmean(link.after for link in used)
-    yield f"Disagreement on shared content (CIEDE2000): {before:.1f} before, {after:.1f} after."
 
 
 def _on_edits(result: Result) -> Iterator[str]:
@@ -87,17 +110,17 @@ def _on_edits(result: Result) -> Iterator[str]:
 
 
 def _on_uncorrected(saved: Saved) -> Iterator[str]:
-    """The photos that were edited, left alone or left out."""
-    left_alone = defaultdict(list)
+    """The photos that were edited, delivered unchanged or left out."""
+    unchanged = defaultdict(list)
     for photo in saved.photos:
         but = f", but {photo.reason}" if photo.reason else ""
         if photo.outcome == "reference" and photo.correction.stages:
             yield f"{photo.name} was edited{but}."
         elif photo.outcome == "reference":
-            left_alone[f"reference{but}"].append(photo.name)
+            unchanged[f"reference{but}"].append(photo.name)
         elif photo.outcome != "skipped" and photo.reason:
-            left_alone[photo.reason].append(photo.name)
-    for reason, names in left_alone.items():
-        yield f"Left alone ({reason}): {some_of(names)}."
+            unchanged[photo.reason].append(photo.name)
+    for reason, names in unchanged.items():
+        yield f"Delivered unchanged ({reason}): {some_of(names)}."
     if left_out := [photo.name for photo in saved.photos if photo.reason == Reason.LEFT_OUT]:
-        yield f"Left out: {some_of(left_out)}."
+        yield f"Left out, and not delivered: {some_of(left_out)}."

@@ -29,6 +29,7 @@ class Saved:
     photos: list[PhotoResult]  # each with its output, or skipped
     problems: list[str]  # what was not written, and why
     notes: list[str]
+    has_report: bool = False
 
 
 @dataclass
@@ -89,9 +90,14 @@ def save(
         encoders = {RESULT_NAME: partial(encode_result, result, saved.photos, folder)}
         if report:
             encoders[REPORT_NAME] = partial(encode_report, result, saved.photos, workers)
+        written = []
         for name, encode in encoders.items():
             with skipping(name, saved.problems):
-                delivery.rehearse(name) if dry_run else delivery.write(name, encode())
+                if dry_run:
+                    delivery.rehearse(name)
+                else:
+                    delivery.write(name, encode())
+                    written.append(name)
         left_out = {i for i, each in enumerate(result.photos) if each.reason == Reason.LEFT_OUT}
         withdrawals = delivery.withdraw_stale(
             collection.originals,
@@ -100,7 +106,7 @@ def save(
             outdated={REPORT_NAME},  # an earlier one would show other photos, or other colours
         )
     saved.notes.extend(withdrawals)
-    return saved
+    return replace(saved, has_report=REPORT_NAME in written)
 
 
 def _originals_of(result: ResultData) -> dict[int, Original]:
