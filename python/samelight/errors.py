@@ -1,13 +1,14 @@
 """What samelight raises and warns of. Each message names the cause and, if it can, the cure."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 Value = TypeVar("Value")
 
 TRACEBACK_VARIABLE = "SAMELIGHT_TRACEBACK"
+_MAX_LINES_FOR_A_NOTE, _NAMES_SHOWN = 3, 10
 
 
 class SamelightError(ValueError):
@@ -36,6 +37,14 @@ class ChoiceWarning(UserWarning):
 
 def skipped_line(name: str, cause: object) -> str:
     return f"{name}: {cause}. Skipped."
+
+
+def lines_about(names: Sequence[str], note: str) -> list[str]:
+    """A line for each photo of which the note is true or, for many, one line."""
+    if len(names) <= _MAX_LINES_FOR_A_NOTE:
+        return [f"{name}: {note}." for name in names]
+    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+    return [f"For each of {', '.join(names[:_NAMES_SHOWN])}{more}: {note}."]
 
 
 def wants_traceback() -> bool:

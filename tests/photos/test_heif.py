@@ -69,7 +69,7 @@ def test_a_crop_frames_the_same_content_once_upright(tmp_path, suffix, orientati
     inside = framed({f"XMP-crs:Crop{name}": value for name, value in crop.items()}, (64, 96))
     photo = FilePhoto("", tmp_path / f"a{suffix}")
     write_turned(photo.path, np.dstack([inside * np.uint8(255)] * 3), orientation, packet)
-    copy = tmp_path / f"copy{photo.open().new_suffix or suffix}"
+    copy = tmp_path / f"copy.{photo.open().new_format or suffix[1:]}"
     copy.write_bytes(photo.render(HALF)[0])
     (tmp_path / "copy.xmp").write_bytes(photo.sidecar_for_copy(packet))
     bright = read_image(copy)[..., 1] > 64

@@ -10,6 +10,7 @@ from samelight.cli import options
 from samelight.cli.console import count_of, print_message, progress_bars
 from samelight.cli.summary import save_quietly, summarise
 from samelight.photos.collect import collect
+from samelight.photos.formats.encoding import Encoding
 from samelight.photos.photo import MAX_MEGAPIXELS
 from samelight.photos.safe_writing import SingleOutput
 
@@ -65,10 +66,13 @@ def fix(
     exclude: options.Exclude = None,
     max_megapixels: options.MaxMegapixels = MAX_MEGAPIXELS,
     jobs: options.Jobs = None,
+    format: options.Format = None,
+    quality: options.Quality = None,
     no_report: options.NoReport = False,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Give photos the light of the references."""
+    Encoding.checked(format, quality)  # before the long work
     with progress_bars() as progress:
         result = constancy.correct(
             photos,
@@ -81,5 +85,12 @@ def fix(
             jobs=jobs,
             progress=progress,
         )
-        saved = save_quietly(result, output, overwrite=overwrite, report=not no_report)
+        saved = save_quietly(
+            result,
+            output,
+            overwrite=overwrite,
+            report=not no_report,
+            format=format,
+            quality=quality,
+        )
     summarise(result, saved, output)

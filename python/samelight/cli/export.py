@@ -9,6 +9,7 @@ from samelight.cli import options
 from samelight.cli.console import count_of, print_message, progress_bars
 from samelight.cli.summary import save_quietly, summarise
 from samelight.output import renditions
+from samelight.photos.formats.encoding import Encoding
 from samelight.photos.photo import MAX_MEGAPIXELS
 
 _VISIBLE = 1.0  # CIEDE2000
@@ -64,12 +65,15 @@ def apply(
     no_check: Annotated[
         bool, Option("--no-check", help="Go by name, whatever the picture shows.")
     ] = False,
+    format: options.Format = None,
+    quality: options.Quality = None,
     exclude: options.Exclude = None,
     max_megapixels: options.MaxMegapixels = MAX_MEGAPIXELS,
     jobs: options.Jobs = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Put the corrections of a result on other renditions of the same photos."""
+    Encoding.checked(format, quality)  # before the long work
     with progress_bars() as progress:
         applied = renditions.apply(
             result,
@@ -80,5 +84,7 @@ def apply(
             jobs=jobs,
             progress=progress,
         )
-        saved = save_quietly(applied, output, overwrite=overwrite, report=False)
+        saved = save_quietly(
+            applied, output, overwrite=overwrite, report=False, format=format, quality=quality
+        )
     summarise(applied, saved, output)

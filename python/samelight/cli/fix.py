@@ -15,6 +15,7 @@ from samelight.cli.summary import save_quietly, summarise
 from samelight.edits.choices import checked_setting
 from samelight.edits.look import Scope
 from samelight.errors import SamelightError
+from samelight.photos.formats.encoding import Encoding
 from samelight.photos.photo import MAX_MEGAPIXELS
 
 
@@ -65,6 +66,8 @@ def fix(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
+    format: options.Format = None,
+    quality: options.Quality = None,
     no_report: options.NoReport = False,
     overwrite: options.Overwrite = False,
     dry_run: Annotated[
@@ -79,6 +82,7 @@ def fix(
     }
     if scope and not edited:
         raise SamelightError("--scope is for --edited. An edits file holds its own scopes.")
+    Encoding.checked(format, quality)  # before the long work
     with cluster_at(scheduler) as executor, progress_bars() as progress:
         album = Album(
             photos,
@@ -103,7 +107,13 @@ def fix(
         album.choices = album.choices.with_references(references, album.names)
         result = album.solve(**settings)
         saved = save_quietly(
-            result, output, overwrite=overwrite, dry_run=dry_run, report=not no_report
+            result,
+            output,
+            overwrite=overwrite,
+            dry_run=dry_run,
+            report=not no_report,
+            format=format,
+            quality=quality,
         )
     summarise(result, saved, output, dry_run=dry_run)
 

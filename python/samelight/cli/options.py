@@ -33,6 +33,14 @@ Preset = Annotated[
         "paper: the literal method of the paper.",
     ),
 ]
+Format = Annotated[
+    str | None,
+    Option(metavar="jpeg|tiff|png", help="One format for all photos.  [default: each its own]"),
+]
+Quality = Annotated[
+    int | None,
+    Option(metavar="1..100", help="For --format jpeg.  [default: 95, or as fine as a JPEG was]"),
+]
 NoReport = Annotated[bool, Option("--no-report", help="Do not write samelight-report.html.")]
 Edits = Annotated[
     Path | None, Option(metavar="FILE", help="The editor's file.  [default: beside the photos]")

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import typer
 
@@ -19,7 +20,7 @@ _NAMES_SHOWN = 10
 _MAX_LINES_FOR_A_CAUSE = 3  # more photos that are skipped for it share a line
 
 
-def save_quietly(result: Result, output: Path, **options: bool) -> Saved:
+def save_quietly(result: Result, output: Path, **options: Any) -> Saved:
     """Without the warning of `Result.save`, since the summary says it all."""
     return save(result, output, result.workers, **options)
 

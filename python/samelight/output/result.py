@@ -58,6 +58,8 @@ class Result(ResultData):
         overwrite: bool = False,
         dry_run: bool = False,
         report: bool = True,
+        format: str | None = None,
+        quality: int | None = None,
     ) -> Saved:
         """Writes every photo under its name, the result file and the report.
 
@@ -70,11 +72,15 @@ class Result(ResultData):
             Only work out what would be written.
         report : bool
             Whether to write `samelight-report.html`.
+        format : {"jpeg", "tiff", "png"}, optional
+            One format for every photo, corrected or not. Without it, each keeps its own.
+        quality : int, optional
+            From 1 to 100, for the format "jpeg". With it, untouched JPEGs are encoded again too.
 
         Raises
         ------
         SamelightError
-            If the folder cannot be used. Nothing has been written then.
+            If the folder, format or quality cannot be used. Nothing has been written then.
 
         Warns
         -----
@@ -82,7 +88,14 @@ class Result(ResultData):
             If a photo was skipped.
         """
         saved = save(
-            self, folder, self.workers, overwrite=overwrite, dry_run=dry_run, report=report
+            self,
+            folder,
+            self.workers,
+            overwrite=overwrite,
+            dry_run=dry_run,
+            report=report,
+            format=format,
+            quality=quality,
         )
         if saved.problems:
             warnings.warn("\n".join(saved.problems), LeftAloneWarning, stacklevel=2)

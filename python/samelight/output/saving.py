@@ -1,5 +1,6 @@
 """Writes a result to a folder: the photos, their sidecars and the result file."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -7,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from samelight._types import PathLike
 from samelight.color.correction import Correction
-from samelight.errors import PhotoError, or_error, skipped_line, skipping
+from samelight.errors import PhotoError, lines_about, or_error, skipped_line, skipping
 from samelight.output.delivery import Delivery, Original
 from samelight.output.folder import OutputFolder, OutputNames, PartialFile
 from samelight.output.outcomes import PhotoResult, Reason
@@ -16,6 +17,7 @@ from samelight.output.result_data import ResultData
 from samelight.output.result_file import RESULT_NAME, encode_result
 from samelight.photos.collection import Collection
 from samelight.photos.files import FilePhoto
+from samelight.photos.formats.encoding import Encoding
 from samelight.photos.names import without_suffix
 from samelight.photos.photo import Photo
 from samelight.photos.safe_writing import mode_for
@@ -38,6 +40,7 @@ class _Task:
     result: PhotoResult
     correction: Correction
     content_hash: str | None
+    encoding: Encoding | None
     suffix: str | None = None  # set if it is written in another format
     sidecars: dict[str, Path] = field(default_factory=dict)
 
@@ -68,10 +71,13 @@ def save(
     overwrite: bool = False,
     dry_run: bool = False,
     report: bool = True,
+    format: str | None = None,
+    quality: int | None = None,
 ) -> Saved:
+    encoding = Encoding.checked(format, quality)
     collection, folder = result.collection, OutputFolder(path)
     check_output(collection, path, ())
-    tasks = _plan(result, OutputNames(folder, probe=not dry_run))
+    tasks = _plan(result, encoding, OutputNames(folder, probe=not dry_run))
     outputs = [name for task in tasks for name in task.outputs] + [RESULT_NAME]
     check_output(collection, path, outputs)
     delivery = Delivery(folder, _originals_of(result), overwrite=overwrite)
@@ -85,8 +91,12 @@ def save(
     with delivery.opened(outputs, dry_run=dry_run):
         render = partial(or_error, partial(_render, folder=folder))
         stream = [None] * len(tasks) if dry_run else workers.stream("Writing", render, tasks)
+        names_by_note = defaultdict(list)
         for index, rendered in enumerate(stream):
-            _deliver(tasks[index], rendered, index, delivery, saved)
+            for note in _deliver(tasks[index], rendered, index, delivery, saved):
+                names_by_note[note].append(tasks[index].result.name)
+        for note, names in names_by_note.items():
+            saved.notes.extend(lines_about(names, note))
         encoders = {RESULT_NAME: partial(encode_result, result, saved.photos, folder)}
         if report:
             encoders[REPORT_NAME] = partial(encode_report, result, saved.photos, workers)
@@ -118,21 +128,23 @@ def _originals_of(result: ResultData) -> dict[int, Original]:
     }
 
 
-def _task_for(result: ResultData, index: int) -> _Task:
+def _task_for(result: ResultData, index: int, encoding: Encoding | None) -> _Task:
     original, info = result.collection.photos[index], result.infos[index]
     photo, correction = result.to_render(index)
     content_hash = info.content_hash if photo is original else None
-    task = _Task(photo, result.photos[index], correction, content_hash)
-    if correction.stages and info.new_suffix:
-        task.suffix = info.new_suffix
+    task = _Task(photo, result.photos[index], correction, content_hash, encoding)
+    if encoding:
+        task.suffix = None if original.path and encoding.suits(original.suffix) else encoding.suffix
+    elif correction.stages and info.new_format:
+        task.suffix = Encoding(info.new_format).suffix
     elif not photo.path or photo.suffix.lower() != original.suffix.lower():
         task.suffix = photo.suffix
     return task
 
 
-def _plan(result: ResultData, names: OutputNames) -> list[_Task]:
+def _plan(result: ResultData, encoding: Encoding | None, names: OutputNames) -> list[_Task]:
     """Gives each file a name of its own. Photos that keep their format have the first choice."""
-    tasks = [_task_for(result, index) for index in range(len(result.photos))]
+    tasks = [_task_for(result, index, encoding) for index in range(len(result.photos))]
     planned_sidecars: set[tuple[str, Path]] = set()
     for task in sorted(tasks, key=lambda task: bool(task.suffix)):
         name = task.result.name
@@ -158,19 +170,20 @@ def _render(task: _Task, folder: OutputFolder) -> _Rendered | None:
     if name is None:
         return None
     originals = [photo.path] if photo.path else []
-    data, notes = photo.render(task.correction, task.content_hash)
+    data, notes = photo.render(task.correction, task.content_hash, task.encoding)
     mode = mode_for(originals, folder.path)
     rendered = _Rendered(folder.write_partial(name, data, mode=mode, like=photo.path), notes)
     for sidecar_name, sidecar in task.sidecars.items():
         with skipping(sidecar_name, rendered.problems):
             packet = FilePhoto(sidecar_name, sidecar).read()
-            if task.correction.stages:
-                packet = photo.sidecar_for_copy(packet)
+            if task.correction.stages or task.encoding:
+                packet = photo.sidecar_for_copy(packet, task.encoding)
             mode = mode_for([*originals, sidecar], folder.path)
             rendered.sidecars.append(
                 folder.write_partial(sidecar_name, packet, mode=mode, like=sidecar)
             )
-    if name != task.result.name and photo.path:
+    is_as_asked = task.encoding and without_suffix(name) == without_suffix(task.result.name)
+    if name != task.result.name and photo.path and not is_as_asked:
         rendered.notes.append(f"written as {name}")
     return rendered
 
@@ -181,28 +194,29 @@ def _deliver(
     index: int,
     delivery: Delivery,
     saved: Saved,
-) -> None:
-    """Without anything `rendered`, as in a dry run, it checks that the files may be written."""
+) -> list[str]:
+    """The notes on a copy that was written. In a dry run it only checks that the files may be."""
     if not task.outputs:
         _skip(task.result, task.result.reason, saved)
-        return
+        return []
     try:
         if isinstance(rendered, PhotoError):
             raise rendered
         if rendered:
-            _commit(rendered, task.result.name, index, delivery, saved)
+            _commit(rendered, index, delivery, saved)
         else:
             for name in task.outputs:
                 delivery.rehearse(name, index)
         saved.photos.append(task.result)
     except PhotoError as error:
         _skip(task.result, str(error), saved)
+        return []
+    return rendered.notes if rendered else []
 
 
-def _commit(rendered: _Rendered, name: str, index: int, delivery: Delivery, saved: Saved) -> None:
+def _commit(rendered: _Rendered, index: int, delivery: Delivery, saved: Saved) -> None:
     delivery.commit(rendered.copy, index)
     saved.problems.extend(rendered.problems)
-    saved.notes.extend(f"{name}: {note}." for note in rendered.notes)
     for sidecar in rendered.sidecars:
         with skipping(sidecar.name, saved.problems):
             delivery.commit(sidecar, index, is_sidecar=True)

@@ -8,6 +8,8 @@ from samelight._types import Flags, Image
 from samelight.color.correction import Correction
 from samelight.color.images import SAMPLE_SIDE, check_image, check_range, no_data, pillow_mode
 from samelight.photos import vips
+from samelight.photos.formats.encoding import Encoding
+from samelight.photos.formats.new_file import Metadata, encode, notes_on
 from samelight.photos.thumbnail import Thumbnail, resize, shape_within, shrink, to_bytes
 
 _SAME_EDGES = 0.4  # a photo's channels correlate more than this, and different views less
@@ -32,16 +34,25 @@ class ArrayPhoto:
         return resize(self.image, shape_within(self.image.shape[:2], long_side), self.mask)
 
     def render(
-        self, correction: Correction, content_hash: str | None = None
+        self,
+        correction: Correction,
+        content_hash: str | None = None,
+        encoding: Encoding | None = None,
     ) -> tuple[bytes, list[str]]:
-        pixels = np.atleast_3d(correction.apply(self.image))
+        pixels, lost = np.atleast_3d(np.asarray(correction.apply(self.image))), []
         if pixels.dtype.kind == "f":
-            image = vips.from_array(pixels.astype(np.float32))
-            return vips.save("tiffsave", image, compression="deflate"), []
-        image = vips.from_array(pixels.astype(pixels.dtype.newbyteorder("=")))
-        return vips.save("pngsave", image), []
+            if encoding in (None, Encoding("tiff")):
+                image = vips.from_array(pixels.astype(np.float32))
+                return vips.save("tiffsave", image, compression="deflate"), []
+            if not ((pixels >= 0) & (pixels <= 1)).all():
+                lost.append("values beyond black and white")
+            levels = np.nan_to_num(pixels.astype(np.float32)).clip(0, 1) * 65535
+            pixels = np.rint(levels).astype(np.uint16)
+        pixels = pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
+        data, unheld = encode(pixels, Metadata(), encoding or Encoding("png"))
+        return data, notes_on(lost + unheld)
 
-    def sidecar_for_copy(self, packet: bytes) -> bytes:
+    def sidecar_for_copy(self, packet: bytes, encoding: Encoding | None = None) -> bytes:
         return packet
 
     def people_in_sidecars(self) -> frozenset[str]:

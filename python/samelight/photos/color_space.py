@@ -50,6 +50,11 @@ class ColorSpace:
         self._refuse_degenerate()
         return not self._is_gray and self._is_srgb_curve_with(np.eye(3))
 
+    @property
+    def is_even(self) -> bool:
+        """Whether its numbers are spaced about evenly to the eye, as a linear profile's are not."""
+        return self.is_working_space or bool(abs(self._gray_response - splines.GRID).max() < 0.1)
+
     def into_working(self) -> Correction:
         if self.is_working_space:
             return Correction()
@@ -117,8 +122,8 @@ class ColorSpace:
 
     @lazy
     def _shaper(self) -> Curves:
-        """Spaces a table's nodes evenly to the eye, which a linear profile's numbers are not."""
-        if abs(self._gray_response - splines.GRID).max() < 0.1:
+        """Spaces a table's nodes evenly to the eye."""
+        if self.is_even:
             return Curves(np.tile(splines.identity(1), (3, 1)))
         slopes = splines.through(self._gray_response, 32)[1:].clip(0.2, None)
         spline = np.concatenate([[0], slopes])

@@ -15,9 +15,10 @@ from samelight.errors import PhotoError, as_photo_error
 from samelight.photos.capture import read_capture
 from samelight.photos.color_space import ColorSpace, color_space
 from samelight.photos.formats import open_source
+from samelight.photos.formats.copies import sidecar_for_copy, write_copy
+from samelight.photos.formats.encoding import Encoding
 from samelight.photos.formats.source import Source
 from samelight.photos.measurements import is_named_as_data, looks_like_data
-from samelight.photos.metadata import xmp_copy
 from samelight.photos.metadata.people import people_in
 from samelight.photos.photo import MAX_MEGAPIXELS
 from samelight.photos.thumbnail import Thumbnail, resize, shape_within, shrink, to_bytes
@@ -85,7 +86,7 @@ class FilePhoto:
             to_bytes(upright(small, source.orientation)),
             shape=(width, height) if source.orientation > 4 else (height, width),
             content_hash=hash_of(source.data),
-            new_suffix=source.new_suffix,
+            new_format=source.new_format,
             capture=read_capture(source.exif),
             people=tuple(sorted(people_in(source.xmp) | people_in(source.extended_xmp))),
         )
@@ -101,29 +102,31 @@ class FilePhoto:
         return upright(small, source.orientation)
 
     def render(
-        self, correction: Correction, content_hash: str | None = None
+        self,
+        correction: Correction,
+        content_hash: str | None = None,
+        encoding: Encoding | None = None,
     ) -> tuple[bytes, list[str]]:
         """The corrected file, and what its owner should know about it."""
-        if not correction.stages:
+        if not correction.stages and not encoding:
             return self.read(content_hash), []
         source = self.open(content_hash)
+        if not correction.stages and encoding == Encoding(source.format):
+            return source.data, []
 
         def correct(pixels: Image, orientation: int) -> Image:
+            if not correction.stages:
+                return pixels
             table_size = 33 if pixels.itemsize == 1 else 65
             for_file = space_of(source, pixels).around(correction, table_size)
             return for_file.as_stored(orientation).render(pixels, in_place=True)
 
-        notes = [f"the copy lacks the original's {part}" for part in source.lost]
-        if source.turn != 1 and xmp_copy.has_local_adjustments(source.xmp):
-            notes.append("it was turned upright, but its Camera Raw masks were not")
-        if source.is_signed:
-            notes.append("its content signature (C2PA) no longer holds")
         with as_photo_error(_NO_MEMORY, MemoryError):
-            return source.rewrite(correct, source.xmp_for_copy(source.xmp)), notes
+            return write_copy(source, correct, encoding)
 
-    def sidecar_for_copy(self, packet: bytes) -> bytes:
+    def sidecar_for_copy(self, packet: bytes, encoding: Encoding | None = None) -> bytes:
         """This photo's XMP sidecar, made true of the file that `render` gives."""
-        return self.open().xmp_for_copy(packet, is_sidecar=True)
+        return sidecar_for_copy(self.open(), packet, encoding)
 
     def decode(self, source: Source, shrink: int) -> tuple[Image, Flags | None]:
         """The pixels as they are stored, and which of them hold data if not all do."""
@@ -170,8 +173,4 @@ def has_hash(path: Path, content_hash: str | None) -> bool:
 
 
 def space_of(source: Source, pixels: Image) -> ColorSpace:
-    """Viewers ignore a profile for another kind of pixel, so the same is done here."""
-    profile = source.effective_profile
-    return color_space(
-        profile if profile[16:20] == (b"RGB " if pixels.shape[2] > 2 else b"GRAY") else b""
-    )
+    return color_space(source.profile_for(pixels))

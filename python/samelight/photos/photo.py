@@ -5,6 +5,7 @@ from typing import Protocol
 
 from samelight._types import Image
 from samelight.color.correction import Correction
+from samelight.photos.formats.encoding import Encoding
 from samelight.photos.thumbnail import Thumbnail
 
 MAX_MEGAPIXELS = 300.0  # above any camera's, and still a few gigabytes to decode
@@ -30,7 +31,7 @@ class Photo(Protocol):
 
     @property
     def suffix(self) -> str:
-        """Of an uncorrected copy. `Thumbnail.new_suffix` says if a corrected one has another."""
+        """Of an uncorrected copy. `Thumbnail.new_format` says if a corrected one has another."""
 
     def thumbnail(self) -> Thumbnail: ...
 
@@ -43,9 +44,12 @@ class Photo(Protocol):
     def people_in_sidecars(self) -> frozenset[str]: ...
 
     def render(
-        self, correction: Correction, content_hash: str | None = None
+        self,
+        correction: Correction,
+        content_hash: str | None = None,
+        encoding: Encoding | None = None,
     ) -> tuple[bytes, list[str]]:
         """The corrected file, and what its owner should know about it."""
 
-    def sidecar_for_copy(self, packet: bytes) -> bytes:
-        """One of its XMP sidecars, made true of a corrected copy."""
+    def sidecar_for_copy(self, packet: bytes, encoding: Encoding | None = None) -> bytes:
+        """One of its XMP sidecars, made true of a corrected or converted copy."""

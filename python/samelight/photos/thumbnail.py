@@ -19,7 +19,7 @@ class PhotoMetadata:
 
     shape: tuple[int, int] = (1, 1)  # of the upright photo
     content_hash: str | None = None  # of its file
-    new_suffix: str | None = None  # set if a corrected copy is in another format
+    new_format: str | None = None  # set if a corrected copy cannot be in its own
     capture: Capture = field(default_factory=Capture)
     people: tuple[str, ...] = ()  # those that its own metadata names
 

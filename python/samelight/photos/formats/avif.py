@@ -18,7 +18,7 @@ _SRGB_CODES = b"nclx\0\x01\0\x0d\0\x06\x80"  # at full range
 
 
 class Avif(VipsSource):
-    loader = "heifload"
+    format, loader = "avif", "heifload"
     decodes_upright = True
 
     def __init__(self, data: bytes) -> None:

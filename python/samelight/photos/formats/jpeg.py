@@ -1,5 +1,6 @@
 """JPEG, with its gain maps, stereo views and motion-photo trailers."""
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -10,10 +11,14 @@ from samelight._types import Image, Indices
 from samelight.errors import PhotoError
 from samelight.photos import vips
 from samelight.photos.formats.jpeg_scans import decode_irregular, unused_bytes
+from samelight.photos.formats.new_file import FULL_CHROMA_QUALITY
 from samelight.photos.formats.source import C2PA_BOX, Render, VipsSource
+from samelight.photos.metadata import photoshop
 from samelight.photos.metadata.extended_xmp import extended_xmp_of
 from samelight.photos.metadata.jpeg_segments import (
     APP1,
+    APP13,
+    COMMENT,
     EXIF_PREFIX,
     FRAMES,
     QUANTISATION,
@@ -28,10 +33,16 @@ from samelight.photos.metadata.tiff_tags import Tag, read_exif
 
 # A second generation at a low quality shows more than the first did.
 MIN_QUALITY = 92
+# What may follow the first picture, by a mark that it carries.
+_ATTACHMENTS = {
+    "gain map": re.compile(rb"hdr-gain-map|HDRGainMap|hdrgainmap|iso:ts:21496"),
+    "video": re.compile(rb"\0\0\0.ftyp", re.DOTALL),
+}
+_PICTURE = re.compile(rb"\xff\xd8\xff")
 
 
 class Jpeg(VipsSource):
-    loader = "jpegload"
+    format, loader = "jpeg", "jpegload"
 
     def __init__(self, data: bytes) -> None:
         self.parts = split_jpeg(data)
@@ -46,6 +57,20 @@ class Jpeg(VipsSource):
     def is_signed(self) -> bool:
         return any(C2PA_BOX in segment.payload for segment in self.parts.segments)
 
+    @property
+    def tied_to_format(self) -> list[str]:
+        trailer = self.parts.trailer
+        parts = [name for name, mark in _ATTACHMENTS.items() if mark.search(trailer)]
+        if not parts and _PICTURE.search(trailer):
+            parts.append("further pictures")
+        return parts + ["comment"] * bool(self.parts.find(COMMENT, b""))
+
+    @property
+    def resources(self) -> bytes:
+        prefix = photoshop.JPEG_PREFIX
+        pieces = (each.payload for each in self.parts.segments if each.holds(APP13, prefix))
+        return b"".join(piece.removeprefix(prefix) for piece in pieces)
+
     def decode(self, shrink: int = 1) -> Image:
         shrink = max(factor for factor in (1, 2, 4, 8) if factor <= shrink)
         if self.parts.has_end:
@@ -53,8 +78,9 @@ class Jpeg(VipsSource):
                 return vips.to_array(self.load(shrink=shrink, fail_on="warning"))
         return decode_irregular(self.parts, shrink)
 
-    def rewrite(self, render: Render, xmp: bytes) -> bytes:
-        primary, parts = self._rewrite_first_image(render, xmp, self.orientation), self.parts
+    def rewrite(self, render: Render, xmp: bytes, quality: int | None = None) -> bytes:
+        primary = self._rewrite_first_image(render, xmp, self.orientation, quality)
+        parts = self.parts
         if not parts.has_end:
             start = parts.trailer_offset - unused_bytes(parts, self.decode())
             parts = replace(parts, trailer=self.data[start:], trailer_offset=start)
@@ -67,18 +93,21 @@ class Jpeg(VipsSource):
                 raise PhotoError("its further views are far larger than its first")
             # A view that does not say how it is stored lies as the first does.
             owner = view if Tag.ORIENTATION in view.exif.entries else self
-            return (
-                view._rewrite_first_image(render, view.xmp, owner.orientation) + view.parts.trailer
-            )
+            first = view._rewrite_first_image(render, view.xmp, owner.orientation, quality)
+            return first + view.parts.trailer
 
         return append_trailer(parts, primary, redo_view)
 
-    def _rewrite_first_image(self, render: Render, xmp: bytes, orientation: int) -> bytes:
+    def _rewrite_first_image(
+        self, render: Render, xmp: bytes, orientation: int, quality: int | None
+    ) -> bytes:
+        quality = quality or _quality_for(self.parts)
+        subsamples = quality < FULL_CHROMA_QUALITY or _is_subsampled_both_ways(self.parts)
         encoded = vips.save(
             "jpegsave",
             vips.from_array(render(self.decode(), orientation)),
-            Q=_quality_for(self.parts),
-            subsample_mode="on" if _is_subsampled_both_ways(self.parts) else "off",
+            Q=quality,
+            subsample_mode="on" if subsamples else "off",
         )
         return join_jpeg(self._metadata_with(xmp), split_jpeg(encoded, is_plain=True))
 

@@ -5,22 +5,27 @@ import struct
 from samelight._types import Flags, Image
 from samelight.errors import PhotoError
 from samelight.photos import icc, vips
+from samelight.photos.formats.new_file import png_chunks
 from samelight.photos.formats.no_data import holds_key, render_valid
 from samelight.photos.formats.source import Render, VipsSource
+from samelight.photos.metadata import photoshop
 from samelight.photos.metadata.binary import unpack
-from samelight.photos.metadata.chunks import Chunk, first_body, join_png, split_png
-from samelight.photos.metadata.tiff_tags import read_exif
+from samelight.photos.metadata.chunks import XMP_KEYWORD, Chunk, first_body, join_png, split_png
+from samelight.photos.metadata.jpeg_segments import EXIF_PREFIX
+from samelight.photos.metadata.raw_profiles import is_raw_profile, read_raw_profile
+from samelight.photos.metadata.tiff_tags import Tag, read_exif
 
 _PIXELS = {b"IHDR", b"PLTE", b"IDAT", b"IEND", b"tRNS", b"hIST", b"iDOT"}
 # These are written in terms of the colour type and depth, and hold only while those do.
 _IN_PIXEL_TERMS = {b"bKGD", b"sBIT"}
-_XMP_KEYWORD = b"XML:com.adobe.xmp\0"
+_TEXTS = {b"tEXt", b"zTXt", b"iTXt"}
+_EXIF, _RESOURCES = (b"exif", b"APP1"), (b"iptc", b"8bim")  # kinds of raw profile
 _GRAY, _RGB = 0, 2
 _MAX_GAMMA = 5  # real ones lie between 1 and 3
 
 
 class Png(VipsSource):
-    loader = "pngload"
+    format, loader = "png", "pngload"
 
     def __init__(self, data: bytes) -> None:
         self.chunks = split_png(data)
@@ -31,6 +36,10 @@ class Png(VipsSource):
         super().__init__(data, mended, unlimited=True)  # or it refuses a file with many texts
         self._key = self._color_key()
         self.exif = read_exif(first_body(self.chunks, b"eXIf"))
+        if not self.exif.entries:
+            self.exif = read_exif(read_raw_profile(self.chunks, *_EXIF).removeprefix(EXIF_PREFIX))
+            self.exif.entries.pop(Tag.ORIENTATION, None)  # viewers do not look for it there
+        self.xmp = self.xmp or read_raw_profile(self.chunks, b"xmp")
         if packet := next(filter(_is_plain_xmp, self.chunks), None):
             self.xmp = bytes(packet.body).split(b"\0", 5)[-1]
         if codes := first_body(self.chunks, b"cICP"):
@@ -45,6 +54,20 @@ class Png(VipsSource):
     def valid(self, pixels: Image) -> Flags | None:
         return ~holds_key(pixels, self._key) if self._key else None
 
+    @property
+    def tied_to_format(self) -> list[str]:
+        has_texts = any(
+            chunk.name in _TEXTS
+            and chunk.body[: len(XMP_KEYWORD)] != XMP_KEYWORD
+            and not is_raw_profile(chunk, *_EXIF, *_RESOURCES, b"xmp")
+            for chunk in self.chunks
+        )
+        return ["PNG texts"] * has_texts
+
+    @property
+    def resources(self) -> bytes:
+        return photoshop.as_resources(read_raw_profile(self.chunks, *_RESOURCES))
+
     def with_xmp(self, packet: bytes) -> bytes:
         return self.rewrite(lambda pixels, _: pixels, packet)
 
@@ -52,17 +75,16 @@ class Png(VipsSource):
         pixels = self.decode()
         valid = self.valid(pixels)
         pixels = render_valid(render, pixels, self.orientation, valid, self._key, per_channel=False)
-        image = vips.from_array(pixels)
-        header, *rest = split_png(vips.save("pngsave", image, compression=3, filter="paeth"))
+        header, *rest = png_chunks(pixels)
         same_terms = header.body[8:10] == self.chunks[0].body[8:10]
         dropped = _PIXELS if same_terms else _PIXELS | _IN_PIXEL_TERMS
         kept = [chunk for chunk in self.chunks if chunk.name not in dropped]
         if xmp != self.xmp:
-            kept = [chunk for chunk in kept if chunk.body[: len(_XMP_KEYWORD)] != _XMP_KEYWORD]
-            kept.append(Chunk(b"iTXt", _XMP_KEYWORD + bytes(4) + xmp))
+            kept = [chunk for chunk in kept if chunk.body[: len(XMP_KEYWORD)] != XMP_KEYWORD]
+            kept.append(Chunk(b"iTXt", XMP_KEYWORD + bytes(4) + xmp))
         if self._key:
             kept.append(Chunk(b"tRNS", struct.pack(f">{len(self._key)}H", *self._key)))
-        return join_png([header, *kept, *(chunk for chunk in rest if chunk.name in _PIXELS)])
+        return join_png([header, *kept, *rest])
 
     def _color_key(self) -> tuple[int, ...]:
         """The one colour that stands for transparent, as decoded."""
@@ -92,4 +114,4 @@ class Png(VipsSource):
 
 
 def _is_plain_xmp(chunk: Chunk) -> bool:
-    return chunk.name == b"iTXt" and chunk.body[: len(_XMP_KEYWORD) + 2] == _XMP_KEYWORD + bytes(2)
+    return chunk.name == b"iTXt" and chunk.body[: len(XMP_KEYWORD) + 2] == XMP_KEYWORD + bytes(2)

@@ -12,8 +12,7 @@ from samelight._types import Image
 from samelight.errors import as_photo_error
 from samelight.extras import import_extra
 from samelight.photos import icc
-from samelight.photos.formats.source import Render, Source
-from samelight.photos.formats.tiff_encoding import encode_tiff
+from samelight.photos.formats.source import Source
 from samelight.photos.metadata.jpeg_segments import EXIF_PREFIX
 from samelight.photos.metadata.tiff_tags import Directory, Tag, read_exif
 
@@ -29,8 +28,7 @@ _PANASONIC = b"IIU\0"
 
 
 class Raw(Source):
-    decodes_upright = True
-    new_suffix = ".tif"
+    format, new_format, decodes_upright = "raw", "tiff", True
 
     def __init__(self, data: bytes) -> None:
         self.data = data
@@ -60,10 +58,6 @@ class Raw(Source):
             )
             pixels: Image = developed.result()
         return pixels
-
-    def rewrite(self, render: Render, xmp: bytes) -> bytes:
-        pixels = render(self.decode(), self.orientation)
-        return encode_tiff(pixels, self.exif, "deflate", xmp=xmp, profile=self.profile)
 
     @contextmanager
     def _opened(self) -> Iterator[Any]:

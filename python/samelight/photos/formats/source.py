@@ -9,7 +9,7 @@ from samelight._lazy import lazy
 from samelight._types import Flags, Image
 from samelight.errors import PhotoError
 from samelight.photos import icc, vips
-from samelight.photos.metadata import xmp_copy
+from samelight.photos.metadata import photoshop, xmp_copy
 from samelight.photos.metadata.tiff_tags import Directory, Tag
 
 # Turns a whole image's decoded pixels, with their EXIF orientation, into corrected ones. It may
@@ -18,6 +18,7 @@ Render = Callable[[Image, int], Image]
 
 C2PA_BOX = b"jumdc2pa"
 _INTEROP_INDEX = 1
+_UNSTATED_DPI = 72  # the most that libvips gives a file that states none
 
 
 class Source(ABC):
@@ -25,6 +26,7 @@ class Source(ABC):
 
     # Whether decoding turns the pixels upright, as against leaving them as they are stored.
     decodes_upright: ClassVar[bool] = False
+    format: ClassVar[str]
 
     data: bytes
     shape: tuple[int, int]  # of the decoded pixels
@@ -32,7 +34,7 @@ class Source(ABC):
     xmp: bytes
     extended_xmp: bytes = b""  # a second packet, for what did not fit in JPEG's first
     profile: bytes  # empty if the file neither holds nor names one
-    new_suffix: str | None = None  # set if it is written in another format
+    new_format: str | None = None  # set if it cannot be written in its own
     has_true_alpha: bool = True  # a TIFF's fourth channel may mean something else
     turn: int = 1  # the orientation that decoding gives to the stored pixels
     keeps_gain_map: bool = False  # in a format that is not copied around its pixels
@@ -42,10 +44,6 @@ class Source(ABC):
     def decode(self, shrink: int = 1) -> Image:
         """(H, W, 1 to 4) of uint8 or uint16. If it is cheap, up to `shrink` times smaller."""
 
-    @abstractmethod
-    def rewrite(self, render: Render, xmp: bytes) -> bytes:
-        """The file with its pixels rendered, its XMP replaced, and all else kept."""
-
     def valid(self, pixels: Image) -> Flags | None:
         """Which of the decoded pixels hold data, if the file declares that some do not."""
         return None
@@ -54,13 +52,20 @@ class Source(ABC):
         """The file with other XMP and the very same pixels, if Lightroom would read it there."""
         return None
 
-    def xmp_for_copy(self, packet: bytes, *, is_sidecar: bool = False) -> bytes:
-        """A packet about this file, made true of its corrected copy."""
-        if not self.decodes_upright:
-            return packet
-        if not self.keeps_gain_map:
-            packet = xmp_copy.without_attachments(packet)
-        return xmp_copy.turned(packet, self.turn, self.shape, may_turn_further=is_sidecar)
+    @property
+    def tied_to_format(self) -> list[str]:
+        """What only a copy in its own format keeps."""
+        return ["gain map"] * self.keeps_gain_map
+
+    @property
+    def resources(self) -> bytes:
+        """Photoshop's, with the IPTC record."""
+        return photoshop.with_iptc(self.exif.blob(Tag.PHOTOSHOP), self.exif.blob(Tag.IPTC))
+
+    @property
+    def dpi(self) -> int:
+        """What it states outside its EXIF, or 0."""
+        return 0
 
     @property
     def orientation(self) -> int:
@@ -79,9 +84,14 @@ class Source(ABC):
             return icc.adobe_rgb()
         return self.profile
 
+    def profile_for(self, pixels: Image) -> bytes:
+        """Viewers ignore a profile for another kind of pixel, so the same is done here."""
+        profile = self.effective_profile
+        return profile if profile[16:20] == (b"RGB " if pixels.shape[2] > 2 else b"GRAY") else b""
+
 
 class VipsSource(Source):
-    """A format that libvips decodes."""
+    """A format that libvips decodes and encodes, so that a copy can be in it too."""
 
     loader: ClassVar[str]
 
@@ -100,6 +110,23 @@ class VipsSource(Source):
 
     def decode(self, shrink: int = 1) -> Image:
         return vips.to_array(self.load())
+
+    @abstractmethod
+    def rewrite(self, render: Render, xmp: bytes) -> bytes:
+        """The file with its pixels rendered, its XMP replaced, and all else kept."""
+
+    def xmp_for_copy(self, packet: bytes, *, is_sidecar: bool = False) -> bytes:
+        """A packet about this file, made true of what `rewrite` gives."""
+        if not self.decodes_upright:
+            return packet
+        if not self.keeps_gain_map:
+            packet = xmp_copy.without_attachments(packet)
+        return xmp_copy.turned(packet, self.turn, self.shape, may_turn_further=is_sidecar)
+
+    @property
+    def dpi(self) -> int:
+        dots = round(self.header.xres * 25.4)
+        return dots if _UNSTATED_DPI < dots < 1e6 else 0
 
     def save_lossy(self, saver: str, image: vips.VipsImage, **options: object) -> bytes:
         """For formats that do not record their quality: a smaller file may be a worse one."""

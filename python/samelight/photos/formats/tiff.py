@@ -31,7 +31,7 @@ _NODATA_VALUES = re.compile(r'name="NODATA_VALUES"[^>]*>([^<]*)')
 
 
 class Tiff(VipsSource):
-    loader = "tiffload"
+    format, loader = "tiff", "tiffload"
 
     def __init__(self, data: bytes) -> None:
         self._pages = pages = read_pages(data)

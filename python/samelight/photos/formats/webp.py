@@ -13,7 +13,7 @@ _HAS_ALPHA = 0x10
 
 
 class Webp(VipsSource):
-    loader = "webpload"
+    format, loader = "webp", "webpload"
 
     def __init__(self, data: bytes) -> None:
         self.chunks = split_webp(data)

@@ -9,6 +9,7 @@ from samelight.errors import PhotoError
 from samelight.photos.metadata.binary import ENDS_EARLY, Buffer, unpack
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+XMP_KEYWORD = b"XML:com.adobe.xmp\0"
 
 
 class Chunk(NamedTuple):

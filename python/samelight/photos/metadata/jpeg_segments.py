@@ -8,7 +8,7 @@ from itertools import product
 from samelight.errors import PhotoError
 from samelight.photos.metadata.binary import ENDS_EARLY, Buffer, take, unpack
 
-APP1, APP2 = 0xE1, 0xE2
+APP1, APP2, APP13, COMMENT = 0xE1, 0xE2, 0xED, 0xFE
 QUANTISATION = 0xDB
 FRAMES = frozenset(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 EXIF_PREFIX = b"Exif\0\0"
@@ -16,7 +16,7 @@ XMP_PREFIX = b"http://ns.adobe.com/xap/1.0/\0"
 MAX_PAYLOAD = 0xFFFF - 2
 END = b"\xff\xd9"
 
-_START, _END, _SCAN, _APP14, _COMMENT = 0xD8, 0xD9, 0xDA, 0xEE, 0xFE
+_START, _END, _SCAN, _APP14 = 0xD8, 0xD9, 0xDA, 0xEE
 _LINE_COUNT = 0xDC
 # Inside compressed data 0xFF is followed by a stuffed zero, a restart marker or more padding.
 _MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd7\xff]")
@@ -33,7 +33,7 @@ class Segment:
         """Adobe's APP14 is not: it says how the colours were encoded."""
         if self.marker == _APP14 and self.payload.startswith(b"Adobe"):
             return False
-        return self.marker >> 4 == 0xE or self.marker == _COMMENT
+        return self.marker >> 4 == 0xE or self.marker == COMMENT
 
     def holds(self, marker: int, prefix: bytes) -> bool:
         return self.marker == marker and self.payload.startswith(prefix)
@@ -42,6 +42,9 @@ class Segment:
         if len(self.payload) > MAX_PAYLOAD:
             raise PhotoError("its metadata does not fit in a JPEG file")
         return struct.pack(">BBH", 0xFF, self.marker, len(self.payload) + 2) + self.payload
+
+
+JFIF = Segment(0xE0, b"JFIF\0\1\1\0\0\1\0\1\0\0")  # begins a file that has no EXIF
 
 
 @dataclass(frozen=True)
@@ -119,6 +122,12 @@ def _may_follow_image(data: Buffer, at: int) -> bool:
     marker, end = data[at - 1], at + int.from_bytes(data[at : at + 2])
     is_known = marker == _LINE_COUNT or Segment(marker, b"").is_metadata
     return is_known and end >= at + 2 and data[end : end + 1] == b"\xff"
+
+
+def in_pieces(data: bytes, header_size: int) -> list[bytes]:
+    """Each fits in a segment, after a header of this size."""
+    size = MAX_PAYLOAD - header_size
+    return [data[at : at + size] for at in range(0, len(data), size)]
 
 
 def join_jpeg(metadata: list[Segment], image: JpegFile) -> bytes:

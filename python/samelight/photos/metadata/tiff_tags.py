@@ -25,7 +25,10 @@ class Tag(IntEnum):
     SAMPLES_PER_PIXEL = 277
     ROWS_PER_STRIP = 278
     STRIP_SIZES = 279
+    X_RESOLUTION = 282
+    Y_RESOLUTION = 283
     PLANAR = 284
+    RESOLUTION_UNIT = 296
     DATE_TIME = 306
     ARTIST = 315
     TILE_OFFSETS = 324
@@ -37,18 +40,21 @@ class Tag(IntEnum):
     XMP = 700
     COPYRIGHT = 33432
     IPTC = 33723
+    PHOTOSHOP = 34377
     EXIF = 34665
     ICC = 34675
     GPS = 34853
     MAKER_NOTE = 37500
     PHOTOSHOP_LAYERS = 37724
+    PIXELS_ACROSS = 40962
+    PIXELS_DOWN = 40963
     INTEROP = 40965
     GDAL_METADATA = 42112
     GDAL_NODATA = 42113
     DNG_VERSION = 50706
 
 
-BYTE, ASCII, SHORT, LONG, UNDEFINED = 1, 2, 3, 4, 7
+BYTE, ASCII, SHORT, LONG, RATIONAL, UNDEFINED = 1, 2, 3, 4, 5, 7
 # The struct code of each TIFF type's values. A rational is two of them.
 _CODES = {1: "B", 2: "B", 3: "H", 4: "I", 5: "II", 6: "b", 7: "B", 8: "h", 9: "i", 10: "ii"}
 _CODES |= {11: "f", 12: "d", 13: "I", 16: "Q", 17: "q", 18: "Q", 129: "B"}
@@ -96,6 +102,12 @@ class Directory:
 
     def integer(self, tag: int, default: int = 0) -> int:
         return int(value) if math.isfinite(value := self.number(tag, default)) else default
+
+    def dpi(self) -> float:
+        """0 if it states none that makes sense."""
+        per_inch = {2: 1, 3: 2.54}.get(self.integer(Tag.RESOLUTION_UNIT, 2), 0)
+        dots = self.number(Tag.X_RESOLUTION) * per_inch
+        return dots if 1 < dots < 1e6 else 0
 
     def set(self, tag: int, kind: int, numbers: Iterable[float]) -> None:
         layout = struct.Struct(self.order + _CODES[kind])
