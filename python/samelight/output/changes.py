@@ -11,9 +11,9 @@ from samelight.consistency.swatches import has_skin_hue, whiteness
 
 _STEP = 3  # pixels between samples. A face a twentieth of the photo wide still gets some twenty
 _STEP_FOR_DIFFERENCE = 4  # and samples between those that give the mean CIEDE2000
-_VISIBLE_DROP, _VISIBLE_RISE = 0.07, 0.07  # tones: about half a stop
+_VISIBLE_DROP, _VISIBLE_RISE = 0.06, 0.07  # tones: about half a stop
 _DIM, _GLARING, _WHITE = 0.55, 0.85, 0.98  # tones
-_LEAST_SKIN_TONE = 0.2  # below it, hue says nothing
+_LEAST_SKIN_TONE = 0.15  # below it, hue says nothing
 _EDGE = 0.03  # tones between neighbours, from which there is something to read
 _FADED = 0.55  # the share of an edge's contrast, under which writing is hard to read
 _LIGHTEST = 0.25  # the share of a photo whose colour the eye takes for that of the light
@@ -29,7 +29,7 @@ class Change:
     sunk_skin: float = 0  # the share of the photo that did so and may be skin
     burnt_skin: float = 0  # of what may be skin, the share that became glaring
     washed_out: float = 0  # of the light detail, the share that faded or clipped
-    cast: float = 0  # tones: how much further from neutral the whites are
+    cast: float = 0  # tones: how far the whites are from their old colour, neutral, and all between
     shadow_gain: float = 1  # the factor on the shadows, nearer 1 as they are fewer
 
     @classmethod
@@ -40,7 +40,7 @@ class Change:
         old_bytes, new_bytes = (each[::_STEP, ::_STEP, :3][usable] for each in (before, after))
         old, new = old_bytes / np.float32(255), new_bytes / np.float32(255)
         was, now = old @ np.float32(LUMA), new @ np.float32(LUMA)
-        is_skin = has_skin_hue(old) & (was > _LEAST_SKIN_TONE)
+        is_skin = (has_skin_hue(old) | has_skin_hue(new)) & (was > _LEAST_SKIN_TONE)
         has_sunk = (now < was - _VISIBLE_DROP) & (now < _DIM)
         has_burnt = (now > was + _VISIBLE_RISE) & (now > _GLARING)
         is_shadow = (was > _SHADOW[0]) & (was < _SHADOW[1])
@@ -88,4 +88,6 @@ def _new_cast(old: Image, new: Image, tones: Image) -> float:
     is_light = tones >= np.quantile(tones * is_unclipped, 1 - _LIGHTEST)
     weights = is_unclipped * (whiteness(old) + _LIGHTEST_WEIGHT * is_light)
     was, now = (weights @ each / (weights.sum() + 1e-9) + _EDGE for each in (old, new))
-    return float(np.ptp(now) * was.mean() / now.mean() - np.ptp(was))
+    old_cast, new_cast = was - was.mean(), now * was.mean() / now.mean() - was.mean()
+    kept = np.clip(new_cast @ old_cast / (old_cast @ old_cast + 1e-9), 0, 1)
+    return float(np.ptp(new_cast - kept * old_cast))

@@ -40,9 +40,9 @@ _FOR_REASON = {
 }
 
 # The measures of `Change` from which a difference shows without a comparison side by side.
-_SUNK, _SUNK_SKIN = 0.25, 0.003  # the second is the area of one small face
+_SUNK, _SUNK_SKIN = 0.25, 0.0006  # the second is the area of one distant face
 _BURNT_SKIN, _WASHED_OUT = 0.2, 0.3
-_CAST = 0.045
+_CAST = 0.052
 _SHADOW_GAIN = 1.3
 # CIEDE2000. A change under the first is too slight to doubt.
 _NOTICEABLE, _MUCH = 1.5, 12
