@@ -202,9 +202,9 @@ def test_real_files_lose_nothing_unnamed(format, tmp_path):
         copies.append(shutil.move(copy, tmp_path / (source.name + copy.suffix)))
         was, now = (FilePhoto("", path).preview(9999) for path in (source, copies[-1]))
         opaque = was[..., 3] > 0.999
-        assert (
-            abs(was - now)[opaque].sum() <= (0.1 if format == "jpeg" else 1e-4) * opaque.sum()
-        ), source.name
+        assert abs(was - now)[opaque].sum() <= (0.1 if format == "jpeg" else 1e-4) * opaque.sum(), (
+            source.name
+        )
     for source, before, after in zip(sources, tags_of(*sources), tags_of(*copies), strict=True):
         missing = {tag for tag in before if kept.match(tag) and tag not in after}
         assert not missing, source.name
