@@ -62,12 +62,13 @@ def unforeseen(error: Exception) -> str:
 
 
 @contextmanager
-def os_errors_as(failure: str) -> Iterator[None]:
+def os_errors_as(failure: str, kind: type[SamelightError] = SamelightError) -> Iterator[None]:
     """Gives an `OSError` as `failure`, such as "x cannot be read", with the system's cause."""
     try:
         yield
     except OSError as error:
-        raise SamelightError(f"{failure} ({error.strerror}).") from error
+        stop = "" if kind is PhotoError else "."  # a photo's error goes inside a sentence
+        raise kind(f"{failure} ({error.strerror}){stop}") from error
 
 
 @contextmanager

@@ -71,6 +71,9 @@ class Correction:
         """Colours of shape (..., 3) that have no place. A field gives its mean over the photo."""
         return self.averaged().render(colors.reshape(1, -1, 3)).reshape(colors.shape)
 
+    def then(self, other: "Correction") -> "Correction":
+        return Correction(self.stages + other.stages)
+
     def averaged(self) -> "Correction":
         """With each field's gains averaged over the photo, so that places no longer matter."""
         return Correction(tuple(stage.averaged() for stage in self.stages))

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 from samelight._types import PathLike
-from samelight.errors import PhotoError, SamelightError, or_error, skipping
+from samelight.errors import PhotoError, SamelightError, lines_about, or_error, skipping
 from samelight.export.cube import to_cube
 from samelight.export.lightroom import to_lightroom
 from samelight.export.originals import Originals
@@ -24,6 +24,8 @@ _WRITERS: dict[str, Callable[[Sample], Exported]] = {
     "pp3": to_pp3,
     "xmp": to_lightroom,
 }
+_RAW_DEVELOPERS = {"cube": "each program", "pp3": "RawTherapee", "xmp": "Adobe"}
+_RAW_CAVEAT = "the error figure does not hold for RAW, which {} renders differently"
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,9 @@ def export(
                     is_sidecar = file.name.endswith(".xmp") and bool(described[index].sidecars)
                     delivery.commit(file, index, is_sidecar=is_sidecar)
                 report.errors[names[index]] = error
+        raw = [each.identity.name for each in stored if each.camera_look]
+        caveat = _RAW_CAVEAT.format(_RAW_DEVELOPERS[format])
+        report.notes.extend(lines_about([name for name in raw if name in report.errors], caveat))
         places = range(len(described), len(described) + len(left_out))
         report.notes.extend(delivery.withdraw_stale(protected, left_out=set(places)))
     return report

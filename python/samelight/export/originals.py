@@ -25,7 +25,6 @@ class Originals:
         self, stored: Sequence[StoredPhoto], given: Sequence[PathLike], workers: Workers
     ) -> None:
         collection = collect(given) if given else None
-        self.folders = collection.folders if collection else []
         candidates = [photo.path for photo in collection.photos] if collection else []
         with closing(Cache()) as cache:
             remembered = last_seen_at(
@@ -38,6 +37,13 @@ class Originals:
         self._by_hash: dict[str | None, list[Path]] = {}
         for content_hash, path in zip(hashes, self.paths, strict=True):
             self._by_hash.setdefault(content_hash, []).append(path)
+        # The album's own folders, to which the photos' names lead back.
+        self._roots = {
+            file.parents[photo.identity.name.count("/")]
+            for photo in stored
+            if (file := self._path_of(photo)) and _is_named(file, photo.identity.name)
+        }
+        self.folders = [*(collection.folders if collection else ()), *self._roots]
         found = collect(self.paths).photos if self.paths else ()
         self._sidecars = {photo.path: photo.sidecars for photo in found}
         self.sidecars = [sidecar for each in self._sidecars.values() for sidecar in each]
@@ -56,6 +62,7 @@ class Originals:
             path,
             max_megapixels=float("inf"),
             sidecars=self._sidecars.get(path, ()),
+            camera_look=photo.camera_look,
         )
 
     def described(self, photo: StoredPhoto) -> Original:
@@ -66,13 +73,8 @@ class Originals:
     def left_out(self, listed: Sequence[StoredPhoto]) -> list[Original]:
         """A result tells only their names, so they are sought where the other names lead from."""
         names = [photo.identity.name for photo in listed if photo.result.reason == Reason.LEFT_OUT]
-        roots = {
-            path.parents[photo.identity.name.count("/")]
-            for photo in listed
-            if (path := self._path_of(photo)) and _is_named(path, photo.identity.name)
-        }
         found = []
-        for name, root in product(names, sorted(roots)):
+        for name, root in product(names, sorted(self._roots)):
             with suppress(SamelightError), one_photo():
                 (photo,) = collect([root / name]).photos
                 named = FilePhoto(name, root / name, sidecars=photo.sidecars)

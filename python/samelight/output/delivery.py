@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from samelight.errors import PhotoError, os_errors_as
-from samelight.output.folder import OutputFolder, PartialFile, writing_file
+from samelight.output.folder import OutputFolder, PartialFile
 from samelight.output.ledger import (
     COPIES,
     Entry,
@@ -118,7 +118,7 @@ class Delivery:
             is_sidecar=is_sidecar,
             retouched=self._place_of_retouched(photo),
         )
-        with writing_file(file.name):
+        with os_errors_as(f"{file.name} cannot be written", PhotoError):
             append_to_ledger(self._ledger, entry)
             move_into_place(file.partial, self._folder.path / file.name)
         self._entries[name], self._written[name] = [entry], photo

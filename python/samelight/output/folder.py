@@ -113,7 +113,7 @@ class OutputFolder:
     ) -> PartialFile:
         """Any thread or worker may call this. Raises `PhotoError`."""
         path = self.path / name
-        with writing_file(name):
+        with os_errors_as(f"{name} cannot be written", PhotoError):
             _make_folder(path.parent, mode)
             partial = write_beside(path, data, mode=mode, like=like)
             if self._is_closed:  # the run was interrupted while this thread was at work
@@ -137,14 +137,6 @@ class OutputFolder:
 
     def _writing(self) -> AbstractContextManager[None]:
         return os_errors_as(f"{self.shown} cannot be written to")
-
-
-@contextmanager
-def writing_file(name: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise PhotoError(f"{name} cannot be written ({error.strerror})") from error
 
 
 def _make_folder(path: Path, file_mode: int) -> None:

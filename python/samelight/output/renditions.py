@@ -32,6 +32,10 @@ _KEYS: list[Callable[[Identity], object]] = [
 ]
 
 
+def _is_same(a: Identity, b: Identity) -> bool:
+    return a.content_hash == b.content_hash is not None or a.shows_same_picture(b)
+
+
 def apply(
     result: PathLike,
     photos: Photos,
@@ -47,11 +51,7 @@ def apply(
     Renditions are paired with the result's photos by name, whatever their suffix. With `check`, one
     that shows another picture is skipped. The other arguments are as for `Album`.
     """
-    stored = [
-        photo
-        for photo in read_result(result)
-        if photo.result.outcome != "skipped" or photo.result.reason == Reason.LEFT_OUT
-    ]
+    stored = read_result(result)
     workers = Workers(jobs, progress)
     collection = collect(photos, exclude=exclude, max_megapixels=max_megapixels)
     collection = collection.protecting([Path(result), Path(result, RESULT_NAME)])
@@ -62,31 +62,35 @@ def apply(
             if key_of(photo.identity):
                 index[key_of(photo.identity)].append(photo)
 
-    def outcome_of(rendition: Identity) -> PhotoResult:
+    def find(rendition: Identity) -> StoredPhoto | str:
+        """Its photo in the result, or why there is none."""
         found = [index.get(key(rendition), []) for key, index in zip(_KEYS, indexes, strict=True)]
-        named = next(filter(None, found), [])
-        # A photo that was left out has no hash, so its identical twin must not stand in for it.
+        # A skipped photo has no hash, so its identical twin must not stand in for it.
         namesakes = next(filter(None, found[:1] + found[2:]), [])
-        if namesakes and all(each.result.reason == Reason.LEFT_OUT for each in namesakes):
-            return PhotoResult(rendition.name, "skipped", reason=Reason.LEFT_OUT)
-        named = [each for each in named if each.result.reason != Reason.LEFT_OUT]
-        same = [each for each in named if not check or each.identity.shows_same_picture(rendition)]
+        if namesakes and all(each.result.outcome == "skipped" for each in namesakes):
+            if (why := namesakes[0].result.reason) == Reason.LEFT_OUT:
+                return Reason.LEFT_OUT
+            return f"the result has no correction for it, since it was skipped then ({why})"
+        named = [each for each in next(filter(None, found), []) if each.result.outcome != "skipped"]
+        same = [each for each in named if not check or _is_same(each.identity, rendition)]
         if len({each.identity.content_hash for each in same}) == 1:
-            return replace(same[0].result, name=rendition.name)
+            return same[0]
         if same:
-            reason = "several photos in the result have its name"
-        elif named:
-            reason = f"it shows another picture than {named[0].identity.name} (see --no-check)"
-        else:
-            reason = "no photo in the result has its name"
-        return PhotoResult(rendition.name, "skipped", reason=reason)
+            return "several photos in the result have its name"
+        if named:
+            return f"it shows another picture than {named[0].identity.name} (see --no-check)"
+        return "no photo in the result has its name"
 
-    outcomes = [
-        PhotoResult(name, "skipped", reason=errors[index])
-        if index in errors
-        else outcome_of(infos[index].identity(name))
-        for index, name in enumerate(collection.names)
-    ]
+    outcomes = []
+    for at, name in enumerate(collection.names):
+        known = errors.get(at) or find(infos[at].identity(name))
+        if isinstance(known, str):
+            outcomes.append(PhotoResult(name, "skipped", reason=known))
+            continue
+        outcomes.append(replace(known.result, name=name))
+        # Only a RAW file lacks the camera's look. It gets the one that its correction was made for.
+        if known.camera_look and infos[at].camera_look is not None:
+            infos[at] = replace(infos[at], camera_look=known.camera_look.to_json())
     if all(each.outcome == "skipped" for each in outcomes):
         raise SamelightError(
             f"The result fits none of the photos. {outcomes[0].name}: {outcomes[0].reason}."

@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from samelight._types import PathLike
 from samelight.color.correction import Correction
@@ -15,6 +15,7 @@ from samelight.documents import InvalidDataError, Name, Text, encode_document, r
 from samelight.output.folder import OutputFolder
 from samelight.output.outcomes import Outcome, PhotoResult
 from samelight.output.result_data import ResultData
+from samelight.photos.formats.signatures import RAW_SUFFIXES
 from samelight.photos.identity import Identity, leaves_its_folder
 
 RESULT_NAME = "samelight-result.json"
@@ -31,6 +32,7 @@ class _PhotoRecord(Struct):
     fingerprint: str | None = None
     source: Text | None = None
     output: Text | None = None
+    camera_look: Annotated[int, Meta(ge=0)] = 0
 
 
 class _Document(Struct):
@@ -43,6 +45,8 @@ class StoredPhoto:
     result: PhotoResult
     source: Path | None  # where the original was, if that was close by
     output: Path | None
+    # Of a RAW photo: the stages before `result.correction`. None of them, in a result of 0.1.0.
+    camera_look: Correction | None
 
 
 def encode_result(result: ResultData, photos: Sequence[PhotoResult], folder: OutputFolder) -> bytes:
@@ -57,6 +61,8 @@ def encode_result(result: ResultData, photos: Sequence[PhotoResult], folder: Out
                 "check": result.checks[index],
                 "source": source.path and folder.path_to(source.path, photo.name),
             }
+            if look := result.infos[index].camera_look:
+                record |= {"correction": look + record["correction"], "camera_look": len(look)}
         records.append({key: value for key, value in record.items() if value is not None})
     links = [vars(link) for link in result.links]
     # The lowest version that will do, so that earlier releases can read as much as possible.
@@ -80,9 +86,12 @@ def _stored_photo(record: _PhotoRecord, folder: Path) -> StoredPhoto:
         correction = Correction.from_json(record.correction)
     except ValueError as error:
         raise InvalidDataError(f"in the correction of {record.name}, {error}") from error
+    look, rest = correction.stages[: record.camera_look], correction.stages[record.camera_look :]
+    is_raw = look or Path(record.name).suffix.lower() in RAW_SUFFIXES
     return StoredPhoto(
         Identity(record.name, record.content_hash, record.fingerprint),
-        PhotoResult(record.name, record.outcome, correction, record.reason),
+        PhotoResult(record.name, record.outcome, Correction(rest), record.reason),
         folder / record.source if record.source else None,
         folder / record.output if record.output else None,
+        Correction(look) if is_raw else None,
     )

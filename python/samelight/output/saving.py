@@ -132,6 +132,8 @@ def _task_for(result: ResultData, index: int, encoding: Encoding | None) -> _Tas
     original, info = result.collection.photos[index], result.infos[index]
     photo, correction = result.to_render(index)
     content_hash = info.content_hash if photo is original else None
+    if photo is original and isinstance(photo, FilePhoto) and info.camera_look is not None:
+        photo = replace(photo, camera_look=Correction.from_json(info.camera_look))
     task = _Task(photo, result.photos[index], correction, content_hash, encoding)
     if encoding:
         task.suffix = None if original.path and encoding.suits(original.suffix) else encoding.suffix

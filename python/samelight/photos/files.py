@@ -2,7 +2,7 @@
 
 import hashlib
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +11,14 @@ from samelight import _core
 from samelight._types import Flags, Image
 from samelight.color.correction import Correction
 from samelight.color.frames import as_stored, upright
-from samelight.errors import PhotoError, as_photo_error
+from samelight.errors import PhotoError, as_photo_error, os_errors_as
+from samelight.photos.camera_look import camera_look_of
 from samelight.photos.capture import read_capture
 from samelight.photos.color_space import ColorSpace, color_space
 from samelight.photos.formats import open_source
 from samelight.photos.formats.copies import sidecar_for_copy, write_copy
 from samelight.photos.formats.encoding import Encoding
+from samelight.photos.formats.raw import Raw
 from samelight.photos.formats.source import Source
 from samelight.photos.measurements import is_named_as_data, looks_like_data
 from samelight.photos.metadata.people import people_in
@@ -24,6 +26,7 @@ from samelight.photos.photo import MAX_MEGAPIXELS
 from samelight.photos.thumbnail import Thumbnail, resize, shape_within, shrink, to_bytes
 
 _NO_MEMORY = "there is not enough memory for it; try fewer --jobs"
+_GONE = "the file is not there (moved, deleted, or on a drive that was removed?)"
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,8 @@ class FilePhoto:
     mask: Path | None = None
     max_megapixels: float = MAX_MEGAPIXELS
     sidecars: tuple[Path, ...] = ()
+    # A RAW file is shown and corrected in this look or, by default, in that of its own preview.
+    camera_look: Correction | None = None
     image = None
 
     @property
@@ -41,10 +46,9 @@ class FilePhoto:
 
     def read(self, content_hash: str | None = None) -> bytes:
         """The file's bytes, which must still have the hash, if one is given."""
-        try:
+        gone = as_photo_error(_GONE, FileNotFoundError, NotADirectoryError)
+        with os_errors_as("it cannot be read", PhotoError), gone:
             data = self.path.read_bytes()
-        except OSError as error:
-            raise PhotoError(f"it cannot be read ({error.strerror})") from error
         if content_hash and hash_of(data) != content_hash:
             raise PhotoError("the file changed after it was matched; run this again")
         return data
@@ -77,7 +81,9 @@ class FilePhoto:
             source = self.open()
             height, width = source.shape
             spare = width // _core.working_size(width, height)[0] // 2
-            pixels, valid = self.decode(source, 1 if self.mask else max(1, min(spare, height)))
+            look = self._look_of(source)
+            factor = 1 if self.mask else max(1, min(spare, height))
+            pixels, valid = replace(self, camera_look=look).decode(source, factor)
             if (usable := self._read_mask(source)) is not None:
                 valid = usable if valid is None else usable & valid
             small = shrink(pixels, valid)
@@ -87,6 +93,7 @@ class FilePhoto:
             shape=(width, height) if source.orientation > 4 else (height, width),
             content_hash=hash_of(source.data),
             new_format=source.new_format,
+            camera_look=look.to_json() if isinstance(source, Raw) else None,
             capture=read_capture(source.exif),
             people=tuple(sorted(people_in(source.xmp) | people_in(source.extended_xmp))),
         )
@@ -113,6 +120,7 @@ class FilePhoto:
         source = self.open(content_hash)
         if not correction.stages and encoding == Encoding(source.format):
             return source.data, []
+        correction = self._look_of(source).then(correction)
 
         def correct(pixels: Image, orientation: int) -> Image:
             if not correction.stages:
@@ -129,8 +137,10 @@ class FilePhoto:
         return sidecar_for_copy(self.open(), packet, encoding)
 
     def decode(self, source: Source, shrink: int) -> tuple[Image, Flags | None]:
-        """The pixels as they are stored, and which of them hold data if not all do."""
+        """The pixels as stored, a RAW's in its look, and which of them hold data if not all do."""
         pixels = source.decode(shrink)
+        if (look := self._look_of(source)).stages:
+            pixels = look.render(pixels)
         valid = source.valid(pixels)
         is_plain_16_bit = pixels.shape[2] == 1 and pixels.itemsize == 2 and not source.profile
         if is_plain_16_bit and (is_named_as_data(self.name) or looks_like_data(pixels, valid)):
@@ -138,6 +148,11 @@ class FilePhoto:
                 "it looks like depth or thermal data; if it is a photo, give it a grey profile"
             )
         return pixels if source.has_true_alpha or pixels.shape[2] % 2 else pixels[..., :-1], valid
+
+    def _look_of(self, source: Source) -> Correction:
+        if not isinstance(source, Raw):
+            return Correction()
+        return camera_look_of(source) if self.camera_look is None else self.camera_look
 
     def _read_mask(self, source: Source) -> Flags | None:
         if self.mask is None:

@@ -6,6 +6,7 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Hashable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from samelight._types import PathLike
@@ -28,8 +29,9 @@ def write_beside(path: Path, data: bytes, *, mode: int = ANYONE, like: Path | No
             file.flush()
             os.fsync(file.fileno())
         if like:
-            times = like.stat()
-            os.utime(partial, ns=(times.st_atime_ns, times.st_mtime_ns))
+            with suppress(OSError):  # it may have gone since it was read, and the copy is good
+                times = like.stat()
+                os.utime(partial, ns=(times.st_atime_ns, times.st_mtime_ns))
     except BaseException:
         partial.unlink(missing_ok=True)
         raise

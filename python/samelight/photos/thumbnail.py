@@ -7,6 +7,7 @@ import numpy as np
 
 from samelight import _core
 from samelight._types import Bytes, Flags, Image
+from samelight.color.stages import StageRecord
 from samelight.photos.capture import Capture
 
 # Enough for the quantiles of a photo's tones.
@@ -20,6 +21,8 @@ class PhotoMetadata:
     shape: tuple[int, int] = (1, 1)  # of the upright photo
     content_hash: str | None = None  # of its file
     new_format: str | None = None  # set if a corrected copy cannot be in its own
+    # Of a RAW photo: the first stages of its correction, which its thumbnail has been through.
+    camera_look: list[StageRecord] | None = None
     capture: Capture = field(default_factory=Capture)
     people: tuple[str, ...] = ()  # those that its own metadata names
 

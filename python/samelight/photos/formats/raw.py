@@ -1,20 +1,24 @@
-"""Camera RAW, developed plainly by LibRaw and written as 16-bit TIFF."""
+"""Camera RAW, developed plainly by LibRaw. Stored corrections rest on just this development."""
 
 import io
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
+from samelight._lazy import lazy
 from samelight._types import Image
-from samelight.errors import as_photo_error
+from samelight.errors import PhotoError, as_photo_error
 from samelight.extras import import_extra
 from samelight.photos import icc
-from samelight.photos.formats.source import Source
+from samelight.photos.color_space import color_space
+from samelight.photos.formats.jpeg import Jpeg
+from samelight.photos.formats.source import Source, names_adobe_rgb
 from samelight.photos.metadata.jpeg_segments import EXIF_PREFIX
 from samelight.photos.metadata.tiff_tags import Directory, Tag, read_exif
+from samelight.photos.thumbnail import shrink
 
 # The rest of a RAW file's first directory describes its sensor data or its preview.
 _DESCRIPTIVE = {Tag.MAKE, Tag.MODEL, Tag.DATE_TIME, Tag.ARTIST, Tag.COPYRIGHT, Tag.IPTC, 270}
@@ -25,6 +29,10 @@ _HEADER_SIZE = 1 << 20  # metadata comes before the sensor's data
 _XMP = re.compile(rb"<x:xmpmeta[ >][^\0]{0,65535}?</x:xmpmeta>")
 _DAMAGED = "the RAW file is damaged, or its camera is unknown"
 _PANASONIC = b"IIU\0"
+_BASELINE_EXPOSURE, _PREVIEW_COLOR_SPACE = 50730, 50970  # tags of DNG
+_MAX_BASELINE_EXPOSURE = 5  # stops; more is damage
+_ADOBE_RGB = 3
+_PREVIEW_SIDE, _MIN_PREVIEW_SIDE = 480, 16  # short sides: plenty to decode, and too few to use
 
 
 class Raw(Source):
@@ -43,8 +51,31 @@ class Raw(Source):
             tags, entries={k: v for k, v in tags.entries.items() if k in _DESCRIPTIVE}
         )
         self.profile = icc.matrix_profile("sRGB", icc.SRGB_PRIMARIES, None)
+        stops = tags.number(_BASELINE_EXPOSURE)
+        self.baseline_exposure = stops if -1 <= stops <= _MAX_BASELINE_EXPOSURE else 0
+        self._preview_profile = icc.adobe_rgb() if _has_adobe_rgb_preview(tags) else b""
 
     def decode(self, shrink: int = 1) -> Image:
+        return self.half_size if shrink >= 2 else self._develop(half_size=False)
+
+    @lazy
+    def half_size(self) -> Image:
+        return self._develop(half_size=True)
+
+    def embedded_preview(self) -> Image | None:
+        """The largest, as small float RGBA in the working space. None if none can be decoded."""
+        with suppress(PhotoError), self._opened() as raw:
+            found, profile = raw.extract_thumb().data, b""
+            if isinstance(found, bytes):
+                jpeg = Jpeg(found)
+                found = jpeg.decode(max(1, min(jpeg.shape) // _PREVIEW_SIDE))
+                profile = jpeg.profile_for(found)
+            if min(found.shape[:2]) >= _MIN_PREVIEW_SIDE:
+                space = color_space(profile or self._preview_profile)
+                return space.into_working().render(shrink(found))
+        return None
+
+    def _develop(self, *, half_size: bool) -> Image:
         # OpenMP's threads end with the one that started them. A forked child would wait for them.
         with self._opened() as raw, ThreadPoolExecutor(1) as thread:
             developed = thread.submit(
@@ -54,7 +85,7 @@ class Raw(Source):
                 adjust_maximum_thr=0,  # a kind of automatic brightening too
                 gamma=_SRGB_CURVE,
                 output_bps=16,
-                half_size=shrink >= 2,
+                half_size=half_size,
             )
             pixels: Image = developed.result()
         return pixels
@@ -65,6 +96,13 @@ class Raw(Source):
         damage = as_photo_error(_DAMAGED, rawpy.LibRawError, OSError)
         with damage, rawpy.imread(io.BytesIO(self.data)) as raw:
             yield raw
+
+
+def _has_adobe_rgb_preview(tags: Directory) -> bool:
+    """A converter makes a preview of its own, whatever the camera was set to."""
+    if _PREVIEW_COLOR_SPACE in tags.entries:
+        return tags.integer(_PREVIEW_COLOR_SPACE) == _ADOBE_RGB
+    return names_adobe_rgb(tags)
 
 
 def camera_tags(data: bytes) -> Directory:

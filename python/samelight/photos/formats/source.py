@@ -21,6 +21,11 @@ _INTEROP_INDEX = 1
 _UNSTATED_DPI = 72  # the most that libvips gives a file that states none
 
 
+def names_adobe_rgb(exif: Directory) -> bool:
+    """Cameras set to Adobe RGB embed no profile, and say so only in this tag."""
+    return exif.child(Tag.EXIF).child(Tag.INTEROP).text(_INTEROP_INDEX) == "R03"
+
+
 class Source(ABC):
     """A file with its header read. One that cannot be corrected rightly raises `PhotoError`."""
 
@@ -78,11 +83,7 @@ class Source(ABC):
 
     @lazy
     def effective_profile(self) -> bytes:
-        # Cameras set to Adobe RGB embed no profile, and say so only in this tag.
-        interop = self.exif.child(Tag.EXIF).child(Tag.INTEROP)
-        if not self.profile and interop.text(_INTEROP_INDEX) == "R03":
-            return icc.adobe_rgb()
-        return self.profile
+        return self.profile or (icc.adobe_rgb() if names_adobe_rgb(self.exif) else b"")
 
     def profile_for(self, pixels: Image) -> bytes:
         """Viewers ignore a profile for another kind of pixel, so the same is done here."""
