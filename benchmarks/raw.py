@@ -21,7 +21,7 @@ CANON = SHARED / "cases/canon_eos_6d.dng"
 
 
 def from_preview(path, pixels):
-    """The mean CIEDE2000 of 16-bit pixels from the file's preview, at the preview's size."""
+    """The mean CIEDE2000 of 16-bit pixels from the file's preview, at a quarter of its size."""
     with rawpy.imread(str(path)) as raw, PIL.Image.open(io.BytesIO(raw.extract_thumb().data)) as it:
         developed = PIL.Image.fromarray(np.rint(pixels / 257).astype(np.uint8))
         return difference(np.asarray(developed.resize(it.size, PIL.Image.LANCZOS)), np.asarray(it))
