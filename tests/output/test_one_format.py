@@ -97,11 +97,13 @@ def test_what_makes_no_sense_is_refused_before_any_work(command, options, words,
 def test_names_that_clash_are_kept_apart_with_their_sidecars(tmp_path, views):
     for name, image in zip(["a.png", "a.jpg", "a.webp"], views[1], strict=False):
         write_image(tmp_path / "in" / name, image)
+    write_turned(tmp_path / "in/a.dng", PICTURE, 1, b"none")
     (tmp_path / "in/a.png.xmp").write_bytes(packet_of(""))
     ran = run("fix", tmp_path / "in", "-o", tmp_path / "out", "--format", "jpeg")
     assert delivered(tmp_path / "out") == ["a.jpg", "a.png.jpg", "a.png.jpg.xmp", "a.webp.jpg"]
     assert outcomes(tmp_path / "out")["a.jpg"]["output"] == "a.jpg"
     assert "a.png: written as a.png.jpg." in ran.messages
+    assert "a.dng: its JPEG twin a.jpg is used in its place." in ran.messages
 
 
 @pytest.mark.usefixtures("exiftool")

@@ -81,6 +81,14 @@ def test_a_preview_that_does_not_show_the_photo_is_passed_over(preview, tmp_path
     np.testing.assert_array_equal(seen(with_it), seen(without))
 
 
+def test_a_damaged_preview_does_not_cost_the_photo(tmp_path):
+    path = write_dng(tmp_path / "a.dng", CAMERA, CAMERA)
+    data = path.read_bytes()
+    scan = data.index(b"\xff\xda", data.index(b"\xff\xd8\xff")) + 400
+    path.write_bytes(data[:scan] + b"\xff\xd9" + data[scan + 2 :])
+    np.testing.assert_array_equal(seen(path), seen(write_dng(tmp_path / "b.dng", CAMERA)))
+
+
 def test_without_a_preview_the_curve_is_like_a_camera_s(tmp_path):
     records = FilePhoto("", write_dng(tmp_path / "a.dng", CAMERA)).thumbnail().camera_look
     light = np.array([0, 0.04, 0.08, 0.5, 1])

@@ -214,7 +214,7 @@ def hdr_png(path):
         ("a.jpg", lambda path: path.write_bytes(b""), "empty"),
         ("a.jpg", lambda path: path.write_text("<html>"), "not a JPEG"),
         ("a.dng", lambda path: tifffile.imwrite(path, PICTURE), "RAW"),
-        ("a.jpg", lambda path: None, "cannot be read"),
+        ("a.jpg", lambda path: None, "is not there"),
     ],
 )
 def test_what_cannot_be_corrected_is_named(tmp_path, name, make, cause):

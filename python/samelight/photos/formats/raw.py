@@ -64,7 +64,8 @@ class Raw(Source):
 
     def embedded_preview(self) -> Image | None:
         """The largest, as small float RGBA in the working space. None if none can be decoded."""
-        with suppress(PhotoError), self._opened() as raw:
+        # rawpy does not implement previews in JPEG XL or H.265.
+        with suppress(PhotoError, NotImplementedError), self._opened() as raw:
             found, profile = raw.extract_thumb().data, b""
             if isinstance(found, bytes):
                 jpeg = Jpeg(found)
