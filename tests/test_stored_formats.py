@@ -90,7 +90,7 @@ def test_a_hue_table_of_version_2(stored):
 def test_edits_of_version_2(stored):
     photos = [{"name": "a.jpg", "edit": {"exposure": 0.5, "scope": "album"}}]
     (entry,) = StoredEdits.read(stored(format_version=2, photos=photos)).entries
-    assert (entry.edit.exposure, entry.edit.scope) == (0.5, "album")
+    assert (entry.choices.edit.exposure, entry.choices.edit.scope) == (0.5, "album")
 
 
 def test_edits_of_version_1(stored, photos):
@@ -124,7 +124,7 @@ def test_mistyped_edits_are_refused_with_the_cause(stored, content, cause):
 
 def test_a_name_that_is_not_utf8_and_flags_as_numbers_are_read(stored):
     (entry,) = StoredEdits.read(stored(photos=[{"name": "caf\udce9.jpg", "pinned": 1}])).entries
-    assert (entry.photo.name, entry.pinned) == ("caf\udce9.jpg", True)
+    assert (entry.photo.name, entry.choices.pinned) == ("caf\udce9.jpg", True)
 
 
 @pytest.mark.parametrize("bug", [TypeError, KeyError, AttributeError])

@@ -14,7 +14,9 @@ from samelight import pipeline
 from samelight._graphs import Pair, unique_pairs
 from samelight._lazy import lazy
 from samelight._types import Floats, Image, PathLike
-from samelight.consistency import presets
+from samelight.consistency import presets, settling
+from samelight.consistency.solution import Solution
+from samelight.edits import grey
 from samelight.edits.choices import Choices
 from samelight.edits.edit import Edit
 from samelight.edits.look import Scope
@@ -40,7 +42,7 @@ PointMatches = Mapping[tuple[PhotoKey, PhotoKey], tuple[ArrayLike, ArrayLike]]
 class Album:
     """Photos that should look as if one camera took them in one light.
 
-    They are matched on the first `solve`. Later solves redo only what a change affects.
+    They are matched on the first `solve` or `edit`. Later solves redo only what a change affects.
 
     Parameters
     ----------
@@ -175,12 +177,31 @@ class Album:
 
         An edit of it stays, and now sits on the original.
         """
-        self.choices = self.choices.with_pin(self.index_of(photo))
+        self.decide(self.choices.with_pin(self.index_of(photo)))
+
+    def keep(self, photo: PhotoKey) -> None:
+        """The photo is delivered untouched. It leads no other, and takes no edit."""
+        self.decide(self.choices.with_kept(self.index_of(photo)))
+
+    def set_strength(self, photo: PhotoKey, value: float | None) -> None:
+        """Gives one photo a `strength` of its own, or with None the album's. No other changes."""
+        self.decide(self.choices.with_strength(self.index_of(photo), value))
+
+    def same_light(self, photo: PhotoKey, other: PhotoKey) -> None:
+        """Links two photos by hand, so that they agree and edits carry from one to the other.
+
+        If they share texture, that link is used, though it seemed to show other light or a bracket.
+        If not, `photo` takes the white balance of `other` and a part of its exposure, as their
+        mixes of colours tell them. The photos that only it links to `other` go with it.
+        """
+        self.decide(self.choices.with_join(*self._indices_of(photo, other)))
 
     def edit(self, photo: PhotoKey, **adjustments: Any) -> None:
         """Edits a photo, and those in its scope follow. This replaces its last edit.
 
-        The edit sits on top of the automatic result or, if the photo is pinned, of the original.
+        The edit sits on the automatic result as it is now or, if the photo is pinned, on the
+        original. The photo keeps that look whatever is done to others later. The edit takes the
+        place of those that the photo followed: start from its `sliders` to build on them.
 
         Parameters
         ----------
@@ -191,11 +212,48 @@ class Album:
         curves : points, or a mapping from "rgb", "red", "green" and "blue" to points
             Points are (x, y) from 0 to 1, and rise from left to right.
         scope : {"linked", "photo", "album"}
-            The photos linked to it, this photo only, or all that are not pinned. A narrower edit
-            sits on top of a wider one.
+            The photos linked to it, this photo only, or all that are not pinned or edited.
         """
         index, edit = self.index_of(photo), Edit.checked(**adjustments)
-        self.choices = self.choices.with_edit(index, edit)
+        self.decide(self.choices.with_edit(index, edit))
+
+    def sliders(self, photo: PhotoKey, choices: Choices | None = None) -> Edit:
+        """What a photo's controls show: its own edit, or what it takes from those of others.
+
+        To `edit` it with these values changes no photo. No slider shows a retouch.
+        """
+        return self.all_sliders(choices)[self.index_of(photo)]
+
+    def all_sliders(self, choices: Choices | None = None) -> list[Edit]:
+        """The `sliders` of every photo. Both are for the album's `choices`, or for those given."""
+        choices = choices or self.choices
+        return settling.sliders(choices, self._solution(choices))
+
+    def pick_grey(self, photo: PhotoKey, x: float, y: float) -> None:
+        """Sets a photo's temperature and tint so that one spot is neutral, as far as they go.
+
+        `x` and `y` are shares of the upright photo's width and height, from its top left.
+
+        Raises
+        ------
+        SamelightError
+            If the spot is clipped or black, or the photo is kept or black and white.
+        """
+        self.decide(self.choices.with_edit(self.index_of(photo), self.grey_edit(photo, x, y)))
+
+    def grey_edit(
+        self, photo: PhotoKey, x: float, y: float, choices: Choices | None = None
+    ) -> Edit:
+        """The edit that `pick_grey` would make."""
+        index, choices = self.index_of(photo), choices or self.choices
+        name, info = self._collection.names[index], self.graph.features[index]
+        if cause := self.graph.errors.get(index):
+            raise SamelightError(f"{name} cannot be edited: {cause}.")
+        if index in choices.apart or info.is_gray:
+            state = "black and white" if info.is_gray else "kept as it is, or left out"
+            raise SamelightError(f"{name} is {state}, so it has no white balance to set.")
+        spot = grey.spot_color(name, info.thumbnail(), x, y)
+        return settling.neutral_at(choices, index, spot, np.array([x, y]), self._solution)
 
     def edit_from(
         self, photo: PhotoKey, retouched: PathLike | Image, *, scope: str = "linked"
@@ -217,23 +275,27 @@ class Album:
             before, after = collection.photos[index].thumbnail(), copy.thumbnail()
         retouch = learn_retouch(name, copy, before, after, within)
         copies = collection.indices_at(copy.path)
-        self.choices = self.choices.with_retouch(index, retouch, copies)
+        self.decide(self.choices.with_retouch(index, retouch, copies))
         self._collection = collection.protecting(given.originals)
 
     def release(self, photo: PhotoKey) -> None:
-        """Undoes a photo's `pin`, `edit`, `edit_from` and `leave_out`."""
-        self.choices = self.choices.without(self.index_of(photo))
+        """Undoes a photo's own choices, and its `same_light` as another. Cuts stay."""
+        self.decide(self.choices.without(self.index_of(photo)))
 
     def leave_out(self, photo: PhotoKey) -> None:
         """The photo neither pulls on the others nor is saved."""
-        self.choices = self.choices.with_left_out(self.index_of(photo))
+        self.decide(self.choices.with_left_out(self.index_of(photo)))
 
     def cut(self, a: PhotoKey, b: PhotoKey) -> None:
         """Ignores the link between two photos."""
-        self.choices = self.choices.with_cut(*self._indices_of(a, b))
+        self.decide(self.choices.with_cut(*self._indices_of(a, b)))
+
+    def decide(self, choices: Choices) -> None:
+        """Takes changed `choices`, and gives each new edit the base that holds its look."""
+        self.choices = self._settled(self.choices, choices)
 
     def load_edits(self, *paths: PathLike) -> None:
-        """Replaces all pins, edits, cuts and settings with those that the editor stored.
+        """Replaces all choices and settings with those that the editor stored.
 
         Without a path it reads every edits file among and above the photos, as `fix` does.
         What `leave_out` and `edit_from` did stays.
@@ -249,7 +311,7 @@ class Album:
             warnings.warn("\n".join(self.choices.notes), ChoiceWarning, stacklevel=2)
 
     def edits_store(self, paths: Sequence[PathLike] = (), home: Path | None = None) -> EditsStore:
-        return EditsStore(self._collection, self.identities, paths, home)
+        return EditsStore(self._collection, self.identities, self._settled, paths, home)
 
     def follow(self, store: EditsStore) -> None:
         """`load_edits` from files that are open already. Their notes go to `Result.save`."""
@@ -266,12 +328,12 @@ class Album:
         Parameters
         ----------
         strength : float, default 1
-            How far the photos are made consistent. This and the others are from 0 to 1.
+            How much of each automatic correction is applied. This and the others are from 0 to 1.
         reach : float, default 0.5
             How far an edit carries: 0 is the paper's quick fade, and 1 the whole group. At 0.5 it
             passes strong links and fades across weak ones.
         keep_look, keep_range : float, default 0
-            The paper's sliders: keep each photo nearer its original, and its black and white.
+            The paper's sliders: solve for milder curves, and hold the black and white points.
 
         Raises
         ------
@@ -296,6 +358,12 @@ class Album:
         return pipeline.set_up(
             self.graph, self._solve_options, self._workers, keep_brackets=self._keeps_brackets
         )
+
+    def _solution(self, choices: Choices) -> Solution:
+        return self._problem.solution(choices)
+
+    def _settled(self, before: Choices, after: Choices) -> Choices:
+        return settling.settled(before, after, self._solution)
 
     def _indices_of(self, a: PhotoKey, b: PhotoKey) -> Pair:
         return self._collection.index_of(a), self._collection.index_of(b)

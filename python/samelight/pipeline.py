@@ -18,6 +18,7 @@ from samelight._types import Floats
 from samelight.consistency.evidence import AlbumPhotos
 from samelight.consistency.frames import Frames
 from samelight.consistency.presets import DEFAULT, SolveOptions
+from samelight.consistency.solution import Solution
 from samelight.consistency.solver import AlbumSolver
 from samelight.edits.choices import Choices
 from samelight.errors import SamelightError
@@ -43,6 +44,20 @@ class Problem:
     brackets: Floats  # each photo's offset within its exposure bracket, which is kept
     solver: AlbumSolver
 
+    def solution(self, choices: Choices) -> Solution:
+        return self.solver.solve(
+            left_out=choices.apart,
+            cuts=choices.cuts,
+            joins=frozenset(
+                join for join in choices.joins if self.graph.errors.keys().isdisjoint(join)
+            ),
+            pinned=choices.references,
+            looks=choices.looks(),
+            bases=choices.bases_in_effect(),
+            strengths={**choices.strengths, **dict.fromkeys(choices.kept, 0.0)},
+            **asdict(choices.settings),
+        )
+
 
 def set_up(
     graph: MatchGraph,
@@ -67,19 +82,13 @@ def solve(
     if len(graph.errors) == len(names):
         raise SamelightError(f"No photo can be used. {names[0]}: {graph.errors[0]}.")
     choices.check_references(graph.errors, names)
-    solution = problem.solver.solve(
-        left_out=choices.left_out,
-        cuts=choices.cuts,
-        pinned=choices.references,
-        looks=choices.looks(),
-        **asdict(choices.settings),
-    )
+    kept = {i: PhotoResult(names[i], "unlinked", reason=Reason.KEPT) for i in choices.kept}
     skipped = graph.errors | dict.fromkeys(choices.left_out, Reason.LEFT_OUT)
     return Result(
         collection,
         graph.features,
-        {index: PhotoResult(names[index], "skipped", reason=why) for index, why in skipped.items()},
-        Solved(solution, graph.links, problem.brackets),
+        kept | {i: PhotoResult(names[i], "skipped", reason=why) for i, why in skipped.items()},
+        Solved(problem.solution(choices), graph.links, problem.brackets),
         choices,
         notes=(
             *graph.notes,

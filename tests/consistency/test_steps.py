@@ -51,8 +51,11 @@ def test_vetting_keeps_night_and_brackets_apart():
     photos.brackets[29] = 1
     evidence, everything = Evidence(links, photos, 0.1, Workers()), np.arange(len(links))
     bracket = np.flatnonzero(CHAIN[:, 1] == 29).tolist()
-    assert steps.vet(evidence, everything, DEFAULT)[1].tolist() == [5, *bracket]
-    assert steps.vet(evidence, everything, in_one_light(DEFAULT))[1].tolist() == bracket
+    assert steps.vet(evidence, everything, DEFAULT, everything[:0])[1].tolist() == [5, *bracket]
+    assert (
+        steps.vet(evidence, everything, in_one_light(DEFAULT), everything[:0])[1].tolist()
+        == bracket
+    )
 
 
 def test_a_link_that_scatters_weighs_less_and_is_not_exact():

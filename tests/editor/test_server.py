@@ -26,7 +26,7 @@ def test_an_edit_keeps_its_scope(start_editor, photos):
     http.post("api/change", json={"photo": 0, "edit": edit | {"tint": 0.5}})  # as the page does
     http.post("api/change", json={"photo": 0, "pinned": True})
     (entry,) = StoredEdits.read(photos / EDITS_NAME).entries
-    assert entry.edit == Edit.checked(exposure=1, tint=0.5, scope="photo")
+    assert entry.choices.edit == Edit.checked(exposure=1, tint=0.5, scope="photo")
     assert http.post("api/change", json={"photo": 0, "edit": {"scope": "all"}}).status_code == 400
 
 

@@ -7,6 +7,7 @@ import pytest
 import samelight as sl
 from benchmarks.problems import share_of_edit, simulated_links, simulated_solve
 from benchmarks.scenes import difference, relight, sample, saturate, spoiled_views
+from samelight.edits.choices import PhotoChoices
 from samelight.edits.edit import Edit
 from samelight.edits.file import EDITS_NAME, Entry, StoredEdits
 from samelight.photos.identity import Identity
@@ -41,12 +42,12 @@ def test_an_edit_reaches_its_scope_and_no_other_photo(album, scope, count):
     assert list(map(astuple, result.edits)) == [("0", scope, count, 0, 6 - count)]
 
 
-def test_a_narrower_edit_sits_on_a_wider_one(album):
+def test_an_edited_photo_has_its_own_edit_and_no_other(album):
     plain = album.solve()
     album.edit(0, exposure=0.4)
     album.edit(1, exposure=-1, scope="photo")
     album.edit(3, exposure=0.2, scope="album")
-    assert stops_added(album, plain) == pytest.approx([0.6, -0.4, 0.6, 0.2, 0.2, 0.2], abs=0.02)
+    assert stops_added(album, plain) == pytest.approx([0.4, -1, 0.4, 0.2, 0.2, 0.2], abs=0.02)
 
 
 def test_two_edits_of_the_album_keep_their_groups_and_share_the_rest(album):
@@ -96,7 +97,7 @@ def test_scopes_in_a_sequence():
     album = sl.Album(shots, sequence=True)
     plain = album.solve()
     album.edit(2, exposure=0.5, scope="album")
-    album.edit(4, exposure=-1, scope="photo")
+    album.edit(4, exposure=-0.5, scope="photo")
     assert stops_added(album, plain) == pytest.approx(0.5 - (np.arange(16) == 4), abs=0.02)
 
 
@@ -113,7 +114,8 @@ def test_an_edit_crosses_a_palette_or_backdrop_but_not_one_small_object(kind, sh
 
 @pytest.mark.parametrize(("scope", "version"), [("photo", 2), ("linked", 1), ("album", 2)])
 def test_a_scope_is_stored_in_the_lowest_version_that_holds_it(photos, tmp_path, scope, version):
-    entry = Entry(Identity("0.jpg", None, None), edit=Edit.checked(exposure=1, scope=scope))
+    own = PhotoChoices(edit=Edit.checked(exposure=1, scope=scope))
+    entry = Entry(Identity("0.jpg", None, None), own)
     (photos / EDITS_NAME).write_bytes(StoredEdits([entry]).encode())
     document = json.loads((photos / EDITS_NAME).read_text())
     assert document["format_version"] == version

@@ -27,6 +27,10 @@ def fix(
         list[str] | None,
         Option(metavar="NAME", help="Keep this photo as it is; the others follow. Repeatable."),
     ] = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Deliver this photo untouched; it leads no other. Repeatable."),
+    ] = None,
     edited: Annotated[
         list[str] | None,
         Option(
@@ -42,16 +46,32 @@ def fix(
     edits: options.Edits = None,
     no_edits: Annotated[bool, Option("--no-edits", help="Ignore the editor's files.")] = False,
     strength: Annotated[
-        float | None, Option(metavar="0..1", help="How far to go.  [default: 1]")
+        float | None,
+        Option(
+            metavar="0..1",
+            help="How much of each correction to apply: 0 none, 1 all.  [default: 1]",
+        ),
     ] = None,
     reach: Annotated[
-        float | None, Option(metavar="0..1", help="How far an edit carries.  [default: 0.5]")
+        float | None,
+        Option(
+            metavar="0..1",
+            help="How far an edit carries: 0 to near photos, 1 to the whole group.  [default: 0.5]",
+        ),
     ] = None,
     keep_look: Annotated[
-        float | None, Option(metavar="0..1", help="Stay nearer the originals.  [default: 0]")
+        float | None,
+        Option(
+            metavar="0..1",
+            help="Solve for milder curves: 0 freely, 1 the mildest.  [default: 0]",
+        ),
     ] = None,
     keep_range: Annotated[
-        float | None, Option(metavar="0..1", help="Hold black and white.  [default: 0]")
+        float | None,
+        Option(
+            metavar="0..1",
+            help="Hold each photo's darkest and lightest tones in place.  [default: 0]",
+        ),
     ] = None,
     sequence: Annotated[
         bool, Option("--sequence", help="Frames in order: remove flicker, keep slow changes.")
@@ -97,6 +117,7 @@ def fix(
         album.check_output(output)
         retouched = [_name_and_file(each) for each in edited or ()]
         references = {album.index_of(name) for name in reference or ()}
+        kept = {album.index_of(name) for name in keep or ()}
         for name, file in retouched:
             album.edit_from(name, file, scope=scope or Scope.LINKED)
         if not no_edits:
@@ -104,7 +125,7 @@ def fix(
             album.follow(store)
             for path in store.paths:
                 print_message(f"Using the edits in {path}.")
-        album.choices = album.choices.with_references(references, album.names)
+        album.decide(album.choices.with_commanded(references, kept, album.names))
         result = album.solve(**settings)
         saved = save_quietly(
             result,

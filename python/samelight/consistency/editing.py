@@ -1,88 +1,95 @@
 """The stages that edits add to an album's corrections.
 
-Edits of one scope blend, each photo taking shares of them. A narrower edit sits on top of a wider
-one, so the two never hold each other back.
+An edited photo has its own edit and no other, and every other photo takes shares of them all. Those
+of the album come first. Then each edit of linked photos, in the order in which they were made,
+spreads by how much it differs from what its photo had so far. That is Newton's form of an
+interpolation: an edit that repeats what its photo inherited changes nothing anywhere.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from samelight._types import Flags, Floats
-from samelight.color import splines
+from samelight._types import Flags, Floats, Indices
 from samelight.color.spaces import LUMA
 from samelight.color.stages import Curves, HueTable, Saturation
 from samelight.consistency.keyframes import keyframe_edit_shares, keyframe_shares, shots_of
-from samelight.consistency.network import Network
 from samelight.consistency.presets import SolveOptions
-from samelight.consistency.propagation import album_shares, edit_shares
+from samelight.consistency.propagation import Routes, album_shares, edit_shares, harmonic_shares
 from samelight.consistency.solution import AlbumStage
-from samelight.edits.look import Look, Scope
+from samelight.edits.look import Look, Scope, blend
 
 
-def share_edits(
-    network: Network, looks: Mapping[int, Look], pinned: Flags, reach: float, options: SolveOptions
-) -> Floats:
-    """(photos, edits): how much of each edit every photo takes."""
-    is_own = np.arange(len(pinned))[:, None] == list(looks)
-    scopes = np.array([look.scope for look in looks.values()])
-    is_retouch = np.array([look.is_retouch for look in looks.values()])
-    shares = is_own.astype(np.float64)
-    for scope in (Scope.LINKED, Scope.ALBUM):
-        if (chosen := np.flatnonzero(scopes == scope)).size:
+@dataclass(frozen=True, eq=False)
+class Spreading:
+    """How edits pass from photo to photo, for one set of links and pins."""
+
+    routes: Routes
+    pinned: Flags
+    reach: float
+    options: SolveOptions
+    # The last shares of linked edits, by their photos and anchors. A new edit adds just its own.
+    _known: dict[bytes, Floats] = field(default_factory=dict)
+
+    def shares(self, looks: Mapping[int, Look]) -> Floats:
+        """(photos, edits): how much of each edit every photo takes."""
+        photos = np.array(list(looks))
+        is_own = np.arange(len(self.pinned))[:, None] == photos
+        scopes = np.array([look.scope for look in looks.values()])
+        orders = np.array([look.order for look in looks.values()])
+        is_retouched = is_own[:, [look.is_retouch for look in looks.values()]].any(axis=1)
+        shares, is_wide = np.zeros(is_own.shape), scopes == Scope.ALBUM
+        anchors = is_own[:, is_wide].any(axis=1)
+        if is_wide.any():
+            shares[:, is_wide] = self._of_the_album(anchors)
+            # A retouch is a finished look, which replaces the album's in its followers too.
+            shares[self.pinned & ~anchors & ~is_retouched] = 0
+        known = dict(self._known)
+        self._known.clear()
+        for order in np.unique(orders[scopes == Scope.LINKED]):
+            chosen = (scopes == Scope.LINKED) & (orders == order)
             edited = is_own[:, chosen].any(axis=1)
-            shares[:, chosen] = _spread(scope, network, edited, pinned, reach, options)
-    # A retouched copy is a finished look, with no other beneath it.
-    finished = shares[:, is_retouch & (scopes == Scope.LINKED)].sum(axis=1, keepdims=True)
-    shares[:, scopes == Scope.ALBUM] *= 1 - finished
-    is_retouched = is_own[:, is_retouch].any(axis=1, keepdims=True)
-    is_kept_out = is_retouched | (pinned[:, None] & (scopes == Scope.ALBUM))
-    return np.where(is_own, 1, np.where(is_kept_out, 0, shares))
+            key = edited.tobytes() + anchors.tobytes()
+            spread = known[key] if key in known else self._of_linked(edited, anchors | self.pinned)
+            shares += spread @ (is_own[photos[chosen]] - shares[photos[chosen]])
+            self._known[key], anchors = spread, anchors | edited
+        return np.where(is_own.any(axis=1, keepdims=True), is_own, shares)
 
+    def as_references(self, photos: Flags) -> Floats:
+        """(all photos, those photos): the shares that they would have as pins among the others."""
+        anchors = photos | self.pinned
+        if self.options.sequence:
+            return keyframe_shares(self._shots, anchors)[:, photos[anchors]]
+        return harmonic_shares(self.routes, anchors)[:, photos[anchors]]
 
-def _spread(
-    scope: Scope,
-    network: Network,
-    edited: Flags,
-    pinned: Flags,
-    reach: float,
-    options: SolveOptions,
-) -> Floats:
-    if not options.sequence:
-        if scope == Scope.ALBUM:
-            return album_shares(network, edited)
-        return edit_shares(network, edited, pinned, reach, options.propagation)
-    shots = shots_of(network.groups, options.sequence.shortest_shot)
-    if scope == Scope.ALBUM:
-        within, across = (keyframe_shares(each, edited) for each in (shots, 0 * shots))
+    def _of_the_album(self, edited: Flags) -> Floats:
+        if not self.options.sequence:
+            return album_shares(self.routes, edited)
+        within, across = (keyframe_shares(each, edited) for each in (self._shots, 0 * self._shots))
         return np.where(within.any(axis=1, keepdims=True), within, across)
-    return keyframe_edit_shares(shots, edited, pinned, reach, options.propagation.leak(reach))
+
+    def _of_linked(self, edited: Flags, anchors: Flags) -> Floats:
+        reach, rules = self.reach, self.options.propagation
+        if not self.options.sequence:
+            return edit_shares(self.routes, edited, anchors, reach, rules)
+        return keyframe_edit_shares(self._shots, edited, anchors, reach, rules.leak(reach))
+
+    @property
+    def _shots(self) -> Indices:
+        assert self.options.sequence
+        return shots_of(self.routes.groups, self.options.sequence.shortest_shot)
 
 
 def edit_stages(
     looks: Mapping[int, Look], shares: Floats, is_gray: Flags, is_toned: Flags
 ) -> list[AlbumStage]:
-    """From the widest scope to the narrowest. Black-and-white photos take only an edit's tones."""
-    photos, stages = list(looks), []
-    for scope in reversed(Scope):
-        if chosen := [place for place, photo in enumerate(photos) if looks[photo].scope == scope]:
-            edited = [photos[place] for place in chosen]
-            tones_only = is_gray.copy()
-            tones_only[edited] &= ~is_toned[edited]  # they have colour for their own edit
-            stages += _blended([looks[photo] for photo in edited], shares[:, chosen], tones_only)
-    return stages
-
-
-def _blended(looks: Sequence[Look], shares: Floats, tones_only: Flags) -> list[AlbumStage]:
-    unchanged = splines.identity(splines.FINE_SEGMENTS)
-    curves = unchanged + shares @ (np.stack([look.curves for look in looks], axis=1) - unchanged)
-    saturations = 1 + shares @ [look.saturation - 1 for look in looks]
+    """Black-and-white photos take only an edit's tones."""
+    tones_only = is_gray.copy()
+    tones_only[list(looks)] &= ~is_toned[list(looks)]  # they have colour for their own edit
+    hues, curves, saturations = blend(list(looks.values()), shares)
     stages: list[AlbumStage] = [
-        Curves(np.where(tones_only[:, None], np.tensordot(LUMA, curves, 1), curves).swapaxes(0, 1)),
+        Curves(np.where(tones_only[:, None, None], (LUMA @ curves)[:, None], curves)),
         Saturation(np.where(tones_only, 1, saturations)),
     ]
-    tables = {place: look.hues.values for place, look in enumerate(looks) if look.hues}
-    if not tables:
-        return stages
-    taken = shares[:, list(tables)] * ~tones_only[:, None]
-    return [HueTable(np.tensordot(taken, list(tables.values()), 1)), *stages]
+    return stages if hues is None else [HueTable(hues).weakened(~tones_only), *stages]

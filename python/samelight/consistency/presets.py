@@ -7,6 +7,7 @@ from samelight.consistency.backends import BACKENDS
 from samelight.consistency.best_look import BestLookOptions
 from samelight.consistency.drift import DriftOptions
 from samelight.consistency.field import FieldOptions
+from samelight.consistency.joining import JoinOptions
 from samelight.consistency.limits import LOOSE, ProtectionOptions
 from samelight.consistency.mean_look import MeanLookOptions
 from samelight.consistency.prior import PriorOptions
@@ -45,6 +46,7 @@ class SolveOptions:
     # a JPEG again would change it more.
     min_change: tuple[float, float] | None = (0.5 / 255, 2.5 / 255)
     propagation: PropagationOptions = field(default_factory=PropagationOptions)
+    joins: JoinOptions = field(default_factory=JoinOptions)
 
     def __post_init__(self) -> None:
         if self.backend not in BACKENDS:
@@ -169,7 +171,8 @@ def keeping_exposure(options: SolveOptions) -> SolveOptions:
     if not options.protection:
         raise SamelightError("The paper's model cannot keep exposure.")
     protection = replace(options.protection, keeps_exposure=True)
-    return replace(options, shading=None, protection=protection)
+    joins = replace(options.joins, exposure_share=0)
+    return replace(options, shading=None, protection=protection, joins=joins)
 
 
 def in_one_light(options: SolveOptions) -> SolveOptions:

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from samelight import _core
-from samelight._graphs import degrees
-from samelight._types import Flags, Floats
+from samelight._graphs import degrees, is_among, unique_pairs
+from samelight._types import Flags, Floats, Indices
 from samelight.consistency.network import Network
 
 _HELD = 1e7  # an anchor beside which any photo's links weigh nothing
@@ -33,7 +33,30 @@ class PropagationOptions:
         return float(max(0, 1 - 2 * reach) ** self.leak_exponent)
 
 
-def harmonic_shares(network: Network, references: Flags, leak: float = 0) -> Floats:
+@dataclass(frozen=True, eq=False)
+class Routes:
+    """The ways that an edit can take: the links that are used, and those made by hand."""
+
+    pairs: Indices
+    weights: Floats
+    ties: Floats
+    groups: Indices
+
+    @classmethod
+    def of(cls, network: Network, joins: Indices, options: PropagationOptions) -> "Routes":
+        """A join is a full tie, and weighs as much as the best link."""
+        joins = unique_pairs(joins)
+        others = ~is_among(network.pairs, joins)
+        pairs, weights = np.concatenate([network.pairs[others], joins]), network.weights
+        return cls(
+            pairs,
+            np.append(weights[others], np.full(len(joins), weights.max() if len(weights) else 1)),
+            np.append(_ties(network, options)[others], np.full(len(joins), options.ties[1])),
+            _core.connected_parts(len(network.groups), pairs),
+        )
+
+
+def harmonic_shares(network: Network | Routes, references: Flags, leak: float = 0) -> Floats:
     """(photos, references): 1 at a reference, 0 at the others, and smooth in between.
 
     With a leak, the shares also fade with every step from a reference.
@@ -49,7 +72,7 @@ def harmonic_shares(network: Network, references: Flags, leak: float = 0) -> Flo
 
 
 def edit_shares(
-    network: Network,
+    routes: Routes,
     edited: Flags,
     pinned: Flags,
     reach: float,
@@ -60,16 +83,16 @@ def edit_shares(
     Above a reach of 0.5 weak ties matter less and less. Below, every step costs, as in the paper.
     """
     references, count = edited | pinned, len(edited)
-    shares = harmonic_shares(network, references, options.leak(reach))[:, edited[references]]
-    graph = _core.Neighbours(count, network.pairs, _ties(network, options))
+    shares = harmonic_shares(routes, references, options.leak(reach))[:, edited[references]]
+    graph = _core.Neighbours(count, routes.pairs, routes.ties)
     weakest = np.stack([graph.widest_paths(int(index)) for index in np.flatnonzero(edited)], axis=1)
     passed = np.interp(weakest, options.ties, [0, 1])
     return shares * (passed + (1 - passed) * max(0, 2 * reach - 1))
 
 
-def album_shares(network: Network, edited: Flags) -> Floats:
+def album_shares(routes: Routes, edited: Flags) -> Floats:
     """(photos, edits) that add up to 1. A group with none of the edits takes their mean."""
-    shares = harmonic_shares(network, edited)
+    shares = harmonic_shares(routes, edited)
     return np.asarray(shares + (1 - shares.sum(axis=1, keepdims=True)) / edited.sum())
 
 

@@ -1,6 +1,6 @@
 """A solved album, as arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +9,15 @@ from samelight._lazy import lazy
 from samelight._types import Flags, Floats, Indices
 from samelight.color.correction import Correction
 from samelight.color.stages import Curves, GainField, HueTable, Saturation
+from samelight.linking.links import Links
 
 AlbumStage = Saturation | Curves | GainField | HueTable  # with values for every photo
+
+
+def correction_of(stages: Sequence[AlbumStage], photo: int) -> Correction:
+    """For a few photos. `Solution.correction` is quicker for all."""
+    own = (stage[photo] for stage in stages)
+    return Correction(tuple(stage for stage in own if stage.in_effect()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +30,9 @@ class Solution:
     groups: Indices
     automatic: int  # how many of the stages come before those of the edits
     edit_shares: Mapping[int, Floats]  # by edited photo: how much of its edit each photo takes
+    beneath: tuple[AlbumStage, ...]  # the automatic stages, at full strength
+    by_hand: Links  # the user's joins. Those with shared texture are also among the `used`
+    is_toned: Flags
 
     @lazy
     def in_effect(self) -> list[Flags]:

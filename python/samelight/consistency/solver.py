@@ -2,24 +2,26 @@
 
 from collections.abc import Callable, Mapping, Set
 from dataclasses import replace
-from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 
-from samelight._graphs import Pair
-from samelight._types import Flags, Floats
-from samelight.consistency import steps
-from samelight.consistency.editing import edit_stages, share_edits
+from samelight._graphs import Pair, is_among
+from samelight._types import Flags, Floats, Indices
+from samelight.consistency import holding, steps
+from samelight.consistency.editing import Spreading, edit_stages
 from samelight.consistency.energy import Minimum
 from samelight.consistency.evidence import AlbumPhotos, Evidence
+from samelight.consistency.joining import joining_curves, links_by_hand
 from samelight.consistency.network import Network
 from samelight.consistency.presets import SolveOptions
 from samelight.consistency.prior import Sliders
+from samelight.consistency.propagation import Routes
 from samelight.consistency.solution import AlbumStage, Solution
 from samelight.consistency.targets import Targets
 from samelight.consistency.toning import find_toned
-from samelight.edits.look import Look
+from samelight.edits.base import Base
+from samelight.edits.look import Look, Scope
 from samelight.linking.links import Links
 from samelight.workers import Workers
 
@@ -49,25 +51,33 @@ class AlbumSolver:
         *,
         left_out: Set[int] = frozenset(),
         cuts: Set[Pair] = frozenset(),
+        joins: Set[Pair] = frozenset(),
         pinned: Set[int] = frozenset(),
         looks: Mapping[int, Look] | None = None,
+        bases: Mapping[int, Base] | None = None,
+        strengths: Mapping[int, float] | None = None,
         strength: float = 1.0,
         reach: float = 0.5,
         keep_look: float = 0.0,
         keep_range: float = 0.0,
     ) -> Solution:
-        """`looks` are the user's edits, by photo. They come after the automatic correction."""
-        evidence, options = self._evidence, self._options
-        looks = dict(sorted((looks or {}).items()))
-        is_pinned, is_edited = self._flags(pinned), self._flags(looks.keys())
-        sliders = Sliders(keep_look, keep_range)
+        """`looks` are the user's edits, by photo. They come after the automatic correction.
+
+        The other arguments are as in `Choices`.
+        """
+        evidence, options, photos = self._evidence, self._options, self._evidence.photos
+        looks, bases = dict(sorted((looks or {}).items())), dict(bases or {})
+        is_pinned, sliders = self._flags(pinned), Sliders(keep_look, keep_range)
+        joins = frozenset(join for join in joins if left_out.isdisjoint(join))
+        vouched, unshared, by_hand = self._kept("joins", joins, lambda: self._sorted(joins))
+        linked = frozenset(left_out), frozenset(cuts), tuple(vouched)
 
         def weighed() -> Network:
-            chosen = evidence.links.indices_without(left_out, cuts)
-            return steps.weigh(evidence, *steps.vet(evidence, chosen, options), options)
+            chosen = np.union1d(evidence.links.indices_without(left_out, cuts), vouched)
+            return steps.weigh(evidence, *steps.vet(evidence, chosen, options, vouched), options)
 
         def automatic() -> tuple[Network, Minimum, Targets]:
-            network = self._kept("network", (frozenset(left_out), frozenset(cuts)), weighed)
+            network = self._kept("network", linked, weighed)
             network, minimum = steps.minimise(network, sliders, options)
             minimum = steps.finish(network, minimum, options)
             return network, minimum, steps.choose_look(evidence, network, minimum, options)
@@ -76,36 +86,86 @@ class AlbumSolver:
             stages, leads = steps.correct(evidence, network, minimum, targets, is_pinned, options)
             stages = [steps.restrain_field(each, sliders) for each in stages]
             if options.min_change:
-                stages = steps.drop_negligible(stages, evidence.photos, options.min_change)
+                stages = steps.drop_negligible(stages, photos, options.min_change)
             return stages, leads
 
-        problem = frozenset(left_out), frozenset(cuts), keep_look, keep_range
-        network, minimum, targets = self._kept("automatic", problem, automatic)
-        key = problem, frozenset(pinned)
+        def joined() -> tuple[list[AlbumStage], Routes]:
+            routes = Routes.of(network, by_hand.pairs, options.propagation)
+            if not len(unshared):
+                return full, routes
+            return [
+                *full,
+                joining_curves(full, network, unshared, is_pinned, options.joins),
+            ], routes
+
+        key: object = linked, keep_look, keep_range
+        network, minimum, targets = self._kept("automatic", key, automatic)
+        key = key, frozenset(pinned)
         full, leads = self._kept("corrected", key, corrected)
-        retouched = frozenset(photo for photo, look in looks.items() if look.is_retouch)
+        key = key, joins
+        free, routes = self._kept("joined", key, joined)
+        spreading = self._kept(
+            "spreading", (key, reach), lambda: Spreading(routes, is_pinned, reach, options)
+        )
+        leading = frozenset(photo for photo in bases if looks[photo].scope != Scope.PHOTO)
+        beneath = self._kept(
+            "held", (key, bases, leading), lambda: self._held(free, bases, leading, spreading)
+        )
+        # A retouched copy was made from the original, even if no other photo follows it.
+        own = dict(strengths or {}) | {photo: 0.0 for photo in looks if looks[photo].is_retouch}
 
         def weakened() -> list[AlbumStage]:
-            """A retouched copy was made from the original, even if no other photo follows it."""
-            return [each.weakened(strength * ~self._flags(retouched)) for each in full]
+            shares = np.full(len(photos), float(strength))
+            shares[list(own)] = list(own.values())
+            return [each.weakened(shares) for each in beneath]
 
-        stages = self._kept("weakened", (key, strength, retouched), weakened)
-        shares = np.zeros((len(is_pinned), 0))
+        stages = self._kept("weakened", (beneath, strength, own), weakened)
+        shares = np.zeros((len(photos), 0))
         if looks:
-            scopes = [(photo, look.scope) for photo, look in looks.items()]
-            share = partial(share_edits, network, looks, is_pinned, reach, options)
-            shares = self._kept("shares", (key, scopes, retouched, reach), share)
-            stages = [*stages, *edit_stages(looks, shares, network.photos.is_gray, self._is_toned)]
+            roles = [
+                (photo, each.scope, each.order, each.is_retouch) for photo, each in looks.items()
+            ]
+            shares = self._kept("shares", (spreading, roles), lambda: spreading.shares(looks))
+            shares = shares * ~self._flags(left_out)[:, None]
+            stages = [*stages, *edit_stages(looks, shares, photos.is_gray, self._is_toned)]
         return Solution(
             tuple(stages),
-            is_pinned | is_edited,
+            is_pinned | self._flags(looks.keys()),
             leads,
             network.used,
             network.other_light,
-            network.groups,
-            automatic=len(full),
+            routes.groups,
+            automatic=len(beneath),
             edit_shares=dict(zip(looks, shares.T, strict=True)),
+            beneath=tuple(beneath),
+            by_hand=by_hand,
+            is_toned=self._is_toned,
         )
+
+    def _sorted(self, joins: Set[Pair]) -> tuple[Indices, Indices, Links]:
+        """The links of shared texture that joins vouch for, the other joins, and all as links."""
+        links, pairs = self._evidence.links, np.array(sorted(joins), np.int64).reshape(-1, 2)
+        ordered = np.sort(pairs, axis=1)
+        vouched = np.flatnonzero(is_among(links.pairs, ordered) & ~links.is_inferred)
+        unshared = pairs[~is_among(ordered, links.pairs[vouched])]
+        return vouched, unshared, links_by_hand(links[vouched], unshared, self._evidence.photos)
+
+    def _held(
+        self,
+        stages: list[AlbumStage],
+        bases: Mapping[int, Base],
+        leading: Set[int],
+        spreading: Spreading,
+    ) -> list[AlbumStage]:
+        """The same stages, until something that was done elsewhere would move an edited photo."""
+        corrections = {photo: bases[photo].correction for photo in sorted(bases)}
+        displaced = holding.displaced(stages, corrections)
+        if to_meet := {photo: corrections[photo] for photo in displaced if photo in leading}:
+            shares = spreading.as_references(self._flags(leading))
+            shares = shares[:, np.isin(sorted(leading), displaced)]
+            is_gray = self._evidence.photos.is_gray
+            stages = [*stages, *holding.meeting_stages(stages, to_meet, shares, is_gray)]
+        return holding.held(stages, corrections) if displaced else stages
 
     def _kept(self, step: str, key: object, compute: Callable[[], Value]) -> Value:
         last = self._last.get(step)

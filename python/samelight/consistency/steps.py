@@ -39,15 +39,21 @@ _SAMPLES_FOR_SHARING = 32  # of each link, to tell which of a photo's colours it
 _PIXELS_FOR_CHANGE = 256  # of each photo, to tell whether its correction would show
 
 
-def vet(evidence: Evidence, chosen: Indices, options: SolveOptions) -> tuple[Indices, Indices]:
-    """The links to use, and those between photos whose difference is to be kept."""
+def vet(
+    evidence: Evidence, chosen: Indices, options: SolveOptions, vouched: Indices
+) -> tuple[Indices, Indices]:
+    """The links to use, and those between photos whose difference is to be kept.
+
+    The user has `vouched` for some, which are used whatever they show.
+    """
     if not options.vetting:
         return chosen, chosen[:0]
     is_inferred = evidence.links.is_inferred[chosen]
     seen, inferred = chosen[~is_inferred], chosen[is_inferred]
-    is_same = in_the_same_light(evidence, seen, options.vetting)
+    is_same = in_the_same_light(evidence, seen, np.isin(seen, vouched), options.vetting)
     same, other_light, backend = seen[is_same], seen[~is_same], BACKENDS[options.backend]
-    same = same[credible_links(evidence, same, options.vetting, options.prior, backend)]
+    is_credible = credible_links(evidence, same, options.vetting, options.prior, backend)
+    same = same[is_credible | np.isin(same, vouched)]
     inferred = inferred[uncontradicted(evidence, inferred, same, other_light)]
     return np.union1d(same, inferred), other_light
 

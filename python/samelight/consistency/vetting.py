@@ -30,18 +30,20 @@ class VettingOptions:
     max_residual: float = 0.05
 
 
-def in_the_same_light(evidence: Evidence, chosen: Indices, options: VettingOptions) -> Flags:
+def in_the_same_light(
+    evidence: Evidence, chosen: Indices, is_vouched: Flags, options: VettingOptions
+) -> Flags:
     """A camera changes a whole picture alike; night, or a lamp, changes each part differently.
 
     The larger the difference in exposure, the more even it must be to be put down to the camera.
-    The frames of a bracket differ on purpose.
+    The frames of a bracket differ on purpose. The user's word for a link overrules both.
     """
     lights, pairs = evidence.lights(chosen), evidence.links.pairs[chosen]
     uneven = lights["unevenness"] * np.maximum(lights["stops"], 1)
     is_unbracketed = np.equal(*evidence.photos.brackets[pairs.T])
-    is_even = is_unbracketed & (uneven < options.max_uneven_stops)
+    is_even = is_vouched | is_unbracketed & (uneven < options.max_uneven_stops)
     groups = _core.connected_parts(len(evidence.photos), pairs[is_even])
-    is_usable = uneven < options.within_group * options.max_uneven_stops
+    is_usable = is_vouched | (uneven < options.within_group * options.max_uneven_stops)
     return np.asarray(np.equal(*groups[pairs.T]) & is_usable)
 
 

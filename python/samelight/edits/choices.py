@@ -9,8 +9,9 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from samelight._graphs import Pair
+from samelight.edits.base import Base
 from samelight.edits.edit import Edit
-from samelight.edits.look import Look, Scope
+from samelight.edits.look import Look, Scope, summed
 from samelight.errors import SamelightError
 from samelight.photos.photo import Photo
 
@@ -46,41 +47,85 @@ class Retouch:
 
 
 @dataclass(frozen=True, kw_only=True)
+class PhotoChoices:
+    """All that was decided about one photo. To put it back undoes exactly what was done since."""
+
+    pinned: bool = False
+    kept: bool = False
+    left_out: bool = False
+    edit: Edit | None = None
+    base: Base | None = None
+    retouch: Retouch | None = None
+    strength: float | None = None
+    joins: frozenset[int] = frozenset()  # the photos whose light it was said to be in
+
+
+@dataclass(frozen=True, kw_only=True)
 class Choices:
     """Photos are given by their indices. No decision undoes one of another kind."""
 
     pinned: frozenset[int] = frozenset()
+    kept: frozenset[int] = frozenset()  # delivered untouched, whatever else was chosen for them
     edits: Mapping[int, Edit] = field(default_factory=dict)
+    bases: Mapping[int, Base] = field(default_factory=dict)  # `Album.decide` gives edits theirs
+    strengths: Mapping[int, float] = field(default_factory=dict)
     retouches: Mapping[int, Retouch] = field(default_factory=dict)
     left_out: frozenset[int] = frozenset()
     in_doubt: frozenset[int] = frozenset()  # left out since they may be a photo that was
     left_out_by_files: frozenset[int] = frozenset()  # those that only edits files leave out
     cuts: frozenset[Pair] = frozenset()
+    joins: frozenset[Pair] = frozenset()  # (photo, other). A join overrules a cut
     settings: Settings = field(default_factory=Settings)
     notes: tuple[str, ...] = ()  # on stored choices that had no effect, or are in doubt
 
     def with_pin(self, photo: int, is_pinned: bool = True) -> "Choices":
         return replace(self, pinned=_toggled(self.pinned, photo, is_pinned))
 
-    def with_edit(self, photo: int, edit: Edit) -> "Choices":
-        """A zero edit is none: it must not hold back the edits of other photos."""
-        edits = _without(self.edits, photo) | ({photo: edit} if edit else {})
-        return replace(self, edits=edits, retouches=_without(self.retouches, photo))
+    def with_kept(self, photo: int, is_kept: bool = True) -> "Choices":
+        """A retouched copy would be delivered in its place, so that goes."""
+        retouches = _with(self.retouches, photo, None) if is_kept else self.retouches
+        return replace(self, kept=_toggled(self.kept, photo, is_kept), retouches=retouches)
 
-    def with_references(self, photos: Set[int], names: Sequence[str]) -> "Choices":
-        """Pins that a command asks for. It must not deliver or follow what the editor left out."""
-        for photo in self.left_out_by_files & {*photos, *self.retouches}:
+    def with_edit(self, photo: int, edit: Edit | None) -> "Choices":
+        """With None the photo follows others again. An edit of zero stops it from following."""
+        return replace(
+            self,
+            edits=_with(self.edits, photo, edit),
+            bases=_with(self.bases, photo, None) if edit is None else self.bases,
+            retouches=_with(self.retouches, photo, None),
+        )
+
+    def with_base(self, photo: int, base: Base | None) -> "Choices":
+        return replace(self, bases=_with(self.bases, photo, base))
+
+    def with_strength(self, photo: int, value: float | None) -> "Choices":
+        """With None it has the album's."""
+        checked = None if value is None else float(checked_setting("strength", value))
+        return replace(self, strengths=_with(self.strengths, photo, checked))
+
+    def with_commanded(
+        self, references: Set[int], kept: Set[int], names: Sequence[str]
+    ) -> "Choices":
+        """What a command asks for. It must not quietly overrule the editor, or itself."""
+        leading = {*references, *self.retouches}
+        for photo in self.left_out_by_files & (leading | kept):
             raise SamelightError(
-                f"{names[photo]} is left out, so it cannot be the reference."
+                f"{names[photo]} is left out, so it cannot be"
+                f" {'the reference' if photo in leading else 'kept'}."
                 " Put it back in the editor, or use --no-edits."
             )
-        return replace(self, pinned=self.pinned.union(photos))
+        for photo in leading & (self.kept | kept):
+            way_out = "" if photo in kept else " Change that in the editor, or use --no-edits."
+            raise SamelightError(
+                f"{names[photo]} is kept, and so cannot be the reference.{way_out}"
+            )
+        return replace(self, pinned=self.pinned.union(references), kept=self.kept.union(kept))
 
     def with_retouch(
         self, photo: int, retouch: Retouch, copies: Set[int] = frozenset()
     ) -> "Choices":
         """`copies` are where the retouched file is itself among the photos, and so is left out."""
-        choices = self.with_edit(photo, Edit())
+        choices = self.with_edit(photo, None).with_kept(photo, False)
         for copy in copies - {photo}:
             choices = choices.with_left_out(copy)
         return replace(choices, retouches={**self.retouches, photo: retouch})
@@ -94,13 +139,50 @@ class Choices:
         )
 
     def with_cut(self, a: int, b: int, is_cut: bool = True) -> "Choices":
-        return replace(self, cuts=_toggled(self.cuts, (min(a, b), max(a, b)), is_cut))
+        choices = self.with_join(a, b, False) if is_cut else self
+        return replace(choices, cuts=_toggled(self.cuts, (min(a, b), max(a, b)), is_cut))
+
+    def with_join(self, photo: int, other: int, is_joined: bool = True) -> "Choices":
+        """Two photos have one join at most, whichever way it goes."""
+        if is_joined and photo == other:
+            raise SamelightError("A photo is in its own light already. Name another.")
+        joins = self.joins - {(other, photo)}
+        return replace(self, joins=_toggled(joins, (photo, other), is_joined))
 
     def with_settings(self, **settings: float) -> "Choices":
         return replace(self, settings=Settings(**asdict(self.settings) | settings))
 
+    def of(self, photo: int) -> PhotoChoices:
+        return PhotoChoices(
+            pinned=photo in self.pinned,
+            kept=photo in self.kept,
+            left_out=photo in self.left_out,
+            edit=self.edits.get(photo),
+            base=self.bases.get(photo),
+            retouch=self.retouches.get(photo),
+            strength=self.strengths.get(photo),
+            joins=frozenset(other for own, other in self.joins if own == photo),
+        )
+
+    def with_photo(self, photo: int, own: PhotoChoices) -> "Choices":
+        """Puts back what `of` gave."""
+        choices = self
+        if own.left_out != (photo in self.left_out):
+            choices = self.with_left_out(photo, own.left_out)
+        for other in own.joins ^ self.of(photo).joins:
+            choices = choices.with_join(photo, other, other in own.joins)
+        return replace(
+            choices,
+            pinned=_toggled(self.pinned, photo, own.pinned),
+            kept=_toggled(self.kept, photo, own.kept),
+            edits=_with(self.edits, photo, own.edit),
+            bases=_with(self.bases, photo, own.base),
+            retouches=_with(self.retouches, photo, own.retouch),
+            strengths=_with(self.strengths, photo, own.strength),
+        )
+
     def without(self, photo: int) -> "Choices":
-        return self.with_pin(photo, False).with_edit(photo, Edit()).with_left_out(photo, False)
+        return self.with_photo(photo, PhotoChoices())
 
     def with_stored(self, stored: "Choices", names: Sequence[str]) -> "Choices":
         """Those of edits files replace all but the retouches, and what was left out by hand."""
@@ -109,30 +191,54 @@ class Choices:
             choices = choices.with_left_out(photo)
         for photo, retouch in self.retouches.items():
             choices = choices.with_retouch(photo, retouch)
-        displaced = (names[photo] for photo in self.retouches if photo in stored.edits)
+        displaced = (
+            names[photo] for photo in self.retouches if photo in {*stored.edits, *stored.kept}
+        )
         notes = (f"The edit of {name} gives way to its retouched copy." for name in displaced)
         return replace(choices, notes=(*stored.notes, *notes))
 
     def check_references(self, errors: Mapping[int, str], names: Sequence[str]) -> None:
         """Raises if a photo that others should follow could not be read."""
-        for photo in (self.pinned.union(self.edits) - self.left_out).intersection(errors):
+        for photo in (self.pinned.union(self.edits) - self.apart).intersection(errors):
             raise SamelightError(f"{names[photo]} cannot be the reference: {errors[photo]}.")
+
+    @property
+    def photos(self) -> frozenset[int]:
+        """Those about which anything but a link was decided."""
+        return self.apart.union(self.pinned, self.edits, self.retouches, self.strengths)
+
+    @property
+    def apart(self) -> frozenset[int]:
+        """The photos that neither follow nor lead."""
+        return self.left_out | self.kept
 
     @property
     def references(self) -> frozenset[int]:
         """The photos that others meet as they are. A retouch was made from the original."""
-        return self.pinned.union(
-            photo for photo, each in self.retouches.items() if each.look.scope != Scope.PHOTO
-        )
+        led = (photo for photo, each in self.retouches.items() if each.look.scope != Scope.PHOTO)
+        return self.pinned.union(led) - self.apart
+
+    @property
+    def needing_bases(self) -> frozenset[int]:
+        """The photos whose edit sits on an automatic correction, and not on the original."""
+        return frozenset(self.edits) - self.pinned - self.apart
+
+    def bases_in_effect(self) -> dict[int, Base]:
+        return {photo: self.bases[photo] for photo in sorted(self.needing_bases & {*self.bases})}
 
     def looks(self) -> dict[int, Look]:
-        edited = {photo: edit.look() for photo, edit in self.edits.items()}
-        return edited | {photo: retouch.look for photo, retouch in self.retouches.items()}
+        looks = {photo: edit.look() for photo, edit in self.edits.items()}
+        for photo, base in self.bases_in_effect().items():
+            own = replace(looks[photo], order=base.order)
+            looks[photo] = summed([own, base.remainder], [1, 1]) if base.remainder else own
+        looks |= {photo: retouch.look for photo, retouch in self.retouches.items()}
+        return {photo: looks[photo] for photo in sorted(looks.keys() - self.apart)}
 
 
 def _toggled(members: frozenset[Item], member: Item, is_in: bool) -> frozenset[Item]:
     return members | {member} if is_in else members - {member}
 
 
-def _without(mapping: Mapping[int, Item], photo: int) -> dict[int, Item]:
-    return {key: value for key, value in mapping.items() if key != photo}
+def _with(mapping: Mapping[int, Item], photo: int, value: Item | None) -> dict[int, Item]:
+    others = {key: each for key, each in mapping.items() if key != photo}
+    return others if value is None else others | {photo: value}

@@ -55,13 +55,22 @@ class Edit:
         """Whether it changes anything. A scope alone is no edit."""
         return self != Edit(scope=self.scope)
 
+    @property
+    def stops(self) -> Floats:
+        """By which it raises red, green and blue."""
+        return np.asarray(self.exposure + self.temperature * _WARM + self.tint * _MAGENTA)
+
+    @staticmethod
+    def sliders_for(stops: Floats) -> Floats:
+        """The exposure, temperature and tint that give them, on the last axis."""
+        return np.asarray(stops @ np.linalg.inv([np.ones(3), _WARM, _MAGENTA]))
+
     def look(self) -> Look:
-        stops = self.exposure + self.temperature * _WARM + self.tint * _MAGENTA
-        tones = from_linear(to_linear(splines.CONTROL_POINTS) * np.exp2(stops)[:, None])
+        tones = from_linear(to_linear(splines.CONTROL_POINTS) * np.exp2(self.stops)[:, None])
         tones -= 0.7 * self.contrast * np.sin(2 * np.pi * tones.clip(0, 1)) / (2 * np.pi)
         for name, rows in zip(CHANNELS, ([0, 1, 2], [0], [1], [2]), strict=True):
             if name in self.curves:
-                tones[rows] = _through_points(self.curves[name], tones[rows])
+                tones[rows] = through_points(self.curves[name], tones[rows])
         curves = splines.monotone_through(tones)
         return Look(curves=curves, saturation=1 + self.saturation, scope=self.scope)
 
@@ -81,7 +90,7 @@ def _checked_points(name: str, points: Any) -> list[list[float]]:
     return [[x, y] for x, y in array.tolist()]
 
 
-def _through_points(points: list[list[float]], tones: Floats) -> Floats:
+def through_points(points: list[list[float]], tones: Floats) -> Floats:
     """Level beyond the first and last point, as in any editor. Values above white stay above."""
     from scipy.interpolate import PchipInterpolator
 

@@ -1,19 +1,21 @@
 """`samelight-edits.json`, as docs/files.md describes it."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct, structs
+from msgspec import Meta, Struct, structs
 
 from samelight._types import PathLike
 from samelight.documents import InvalidDataError, Name, encode_document, reading_document
-from samelight.edits.choices import Settings
+from samelight.edits.base import Base
+from samelight.edits.choices import PhotoChoices, Settings, checked_setting
 from samelight.edits.edit import Edit
 from samelight.edits.look import Scope
 from samelight.photos.identity import Identity
 
 EDITS_NAME = "samelight-edits.json"
 FORMAT_VERSION = 2  # the newest that can be read
+_NEW_KEYS = {"scope", "kept", "strength", "base"}  # of a photo or its edit, in version 2
 
 _Flag = bool | Literal[0, 1]
 _Points = list[tuple[float, float]]
@@ -34,22 +36,39 @@ class EditRecord(Struct, frozen=True, forbid_unknown_fields=True):
         return Edit.checked(**structs.asdict(self))
 
 
+class _BaseRecord(Struct, forbid_unknown_fields=True):
+    order: Annotated[int, Meta(ge=0, lt=1 << 31)]
+    packed: str
+
+
 class _PhotoRecord(Struct, forbid_unknown_fields=True):
     name: Name
     content_hash: str | None = None
     fingerprint: str | None = None
     pinned: _Flag = False
     left_out: _Flag = False
+    kept: _Flag = False
+    strength: float | None = None
     edit: EditRecord = EditRecord()
+    base: _BaseRecord | None = None
 
     def entry(self) -> "Entry":
-        photo = Identity(self.name, self.content_hash, self.fingerprint)
-        return Entry(photo, bool(self.pinned), bool(self.left_out), self.edit.edit() or Edit())
+        edit, base = self.edit.edit(), self.base
+        own = PhotoChoices(
+            pinned=bool(self.pinned),
+            kept=bool(self.kept),
+            left_out=bool(self.left_out),
+            edit=edit if edit or base else None,  # version 1 writes zeros for no edit
+            base=Base(base.order, base.packed).checked() if base else None,
+            strength=self.strength and checked_setting("strength", self.strength),
+        )
+        return Entry(Identity(self.name, self.content_hash, self.fingerprint), own)
 
 
 class _Document(Struct, forbid_unknown_fields=True):
     photos: list[_PhotoRecord]
     cuts: list[tuple[float, float]] = []  # some programs write the position 1 as 1.0
+    joins: list[tuple[float, float]] = []
     settings: Settings = Settings()
 
 
@@ -58,51 +77,71 @@ class Entry:
     """One without a choice says that its photo is not the one of any other entry."""
 
     photo: Identity
-    pinned: bool = False
-    left_out: bool = False
-    edit: Edit = field(default_factory=Edit)
+    choices: PhotoChoices = field(default_factory=PhotoChoices)  # with no retouch and no joins
 
     @property
     def has_choice(self) -> bool:
-        return self.pinned or self.left_out or bool(self.edit)
+        return self.choices != PhotoChoices()
 
 
 @dataclass
 class StoredEdits:
     entries: list[Entry] = field(default_factory=list)
     cuts: list[tuple[int, int]] = field(default_factory=list)  # indices of entries
+    joins: list[tuple[int, int]] = field(default_factory=list)
     settings: Settings = field(default_factory=Settings)
 
     @classmethod
     def read(cls, path: PathLike) -> "StoredEdits":
         with reading_document(path, "an edits file", FORMAT_VERSION, _Document) as document:
             entries = [record.entry() for record in document.photos]
-            if any(end not in range(len(entries)) for cut in document.cuts for end in cut):
-                raise InvalidDataError("a cut is not two positions among its photos")
-            return cls(entries, [(int(a), int(b)) for a, b in document.cuts], document.settings)
+            cuts = _checked_pairs("cut", document.cuts, len(entries))
+            joins = _checked_pairs("join", document.joins, len(entries))
+            return cls(entries, cuts, joins, document.settings)
+
+    @property
+    def in_pairs(self) -> set[int]:
+        return {end for pair in (*self.cuts, *self.joins) for end in pair}
 
     def encode(self) -> bytes:
         """Entries without a choice are kept only while they can matter."""
-        needed = {end for cut in self.cuts for end in cut}
+        needed = self.in_pairs
         hashes = {entry.photo.content_hash for entry in self.entries if entry.has_choice}
-        any_left_out = any(entry.left_out for entry in self.entries)
+        any_left_out = any(entry.choices.left_out for entry in self.entries)
         kept = [
             place
             for place, entry in enumerate(self.entries)
             if any_left_out or place in needed or entry.photo.content_hash in hashes
         ]
         records = [_record_of(self.entries[place]) for place in kept]
-        cuts = [[kept.index(end) for end in cut] for cut in self.cuts]
+        content = {"settings": self.settings, "photos": records, "cuts": _among(kept, self.cuts)}
+        content |= {"joins": _among(kept, self.joins)} if self.joins else {}
         # The lowest version that will do, so that earlier releases can read as much as possible.
-        has_scopes = any(entry.edit.scope != Scope.LINKED for entry in self.entries)
-        return encode_document(
-            2 if has_scopes else 1, {"settings": self.settings, "photos": records, "cuts": cuts}
-        )
+        is_new = self.joins or any({*each, *each.get("edit", ())} & _NEW_KEYS for each in records)
+        return encode_document(2 if is_new else 1, content)
+
+
+def _checked_pairs(kind: str, pairs: _Points, count: int) -> list[tuple[int, int]]:
+    if any(end not in range(count) for pair in pairs for end in pair):
+        raise InvalidDataError(f"a {kind} is not two positions among its photos")
+    return [(int(a), int(b)) for a, b in pairs]
+
+
+def _among(kept: list[int], pairs: list[tuple[int, int]]) -> list[list[int]]:
+    return [[kept.index(end) for end in pair] for pair in pairs]
 
 
 def _record_of(entry: Entry) -> dict[str, Any]:
-    edit = asdict(entry.edit)
-    if entry.edit.scope == Scope.LINKED:
-        del edit["scope"]  # version 1 does not know the key
-    choices = {"pinned": entry.pinned, "left_out": entry.left_out, "edit": edit}
-    return asdict(entry.photo) | (choices if entry.has_choice else {})
+    record, own = asdict(entry.photo), entry.choices
+    if not entry.has_choice:
+        return record
+    edit = asdict(Edit() if own.edit is None else own.edit)
+    if edit["scope"] == Scope.LINKED:
+        del edit["scope"]
+    newer = {
+        "kept": own.kept or None,
+        "strength": own.strength,
+        "base": own.base and asdict(own.base),
+    }
+    record |= {"pinned": own.pinned, "left_out": own.left_out, "edit": edit}
+    return record | {key: value for key, value in newer.items() if value is not None}

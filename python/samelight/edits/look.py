@@ -1,11 +1,13 @@
 """What any edit comes down to, and which photos it is for."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
 
 from samelight._types import Floats
+from samelight.color import splines
 from samelight.color.correction import Correction
 from samelight.color.stages import Curves, HueTable, Saturation
 from samelight.errors import SamelightError
@@ -34,7 +36,31 @@ class Look:
     saturation: float
     scope: Scope = Scope.LINKED
     is_retouch: bool = False  # then it is all that is done to its own photo
+    order: int = 0  # as in `Base`
 
     def correction(self) -> Correction:
         stages = Curves(self.curves), Saturation(np.array(self.saturation))
         return Correction((self.hues, *stages) if self.hues else stages)
+
+
+def blend(looks: Sequence[Look], shares: Floats) -> tuple[Floats | None, Floats, Floats]:
+    """The hues, if any has them, curves and saturation for each row of `shares`: (any, looks)."""
+    hues, curves, saturations = _sums(looks, shares)
+    curves[..., 1:] = curves[..., 1:].clip(0, None)  # shares need not add up to 1
+    return hues, curves, saturations
+
+
+def summed(looks: Sequence[Look], weights: Sequence[float]) -> Look:
+    """The first, with the weighted sum of all their changes. Its curves may turn back."""
+    hues, (curves,), (saturation,) = _sums(looks, np.array([weights], np.float64))
+    table = None if hues is None else HueTable(hues[0])
+    return replace(looks[0], hues=table, curves=curves, saturation=float(saturation))
+
+
+def _sums(looks: Sequence[Look], shares: Floats) -> tuple[Floats | None, Floats, Floats]:
+    unchanged = splines.identity(splines.FINE_SEGMENTS)
+    curves = unchanged + np.tensordot(shares, [look.curves - unchanged for look in looks], 1)
+    saturations = (1 + shares @ [look.saturation - 1 for look in looks]).clip(0, None)
+    tables = {place: look.hues.values for place, look in enumerate(looks) if look.hues}
+    hues = np.tensordot(shares[:, list(tables)], list(tables.values()), 1) if tables else None
+    return hues, curves, saturations

@@ -84,7 +84,11 @@ class Recogniser:
             is_typed = not (entry.photo.content_hash or entry.photo.fingerprint)
             if is_typed and len(named[place]) == 1:
                 found.photos[place] = named[place][0]
-            elif entry.left_out and place not in found.photos and not self._is_there(entry.photo):
+            elif (
+                entry.choices.left_out
+                and place not in found.photos
+                and not self._is_there(entry.photo)
+            ):
                 namesakes = named[place] or self._named_but_for_suffix(entry.photo.name)
                 others = set() if is_typed else surely_others
                 namesakes = [index for index in namesakes if index not in others]

@@ -8,8 +8,7 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from samelight._types import PathLike
-from samelight.edits.choices import Choices, Settings
-from samelight.edits.edit import Edit
+from samelight.edits.choices import Choices, PhotoChoices, Settings
 from samelight.edits.file import EDITS_NAME, Entry, StoredEdits
 from samelight.edits.recognition import Recognised, Recogniser
 from samelight.errors import SamelightError
@@ -48,6 +47,21 @@ def _local_files(collection: Collection, home: Path) -> dict[int, Path]:
     return {index: file for index, file in files.items() if os.access(file.parent, os.W_OK)}
 
 
+def _forget_base_if_changed(entry: Entry, photo: Identity) -> None:
+    """A correction is for the pixels that it was solved for, not for a new crop or development."""
+    then = entry.photo
+    if (
+        then.fingerprint
+        and then.fingerprint != photo.fingerprint
+        and then.content_hash != photo.content_hash
+    ):
+        entry.choices = replace(entry.choices, base=None, edit=entry.choices.edit or None)
+
+
+def _storable(choices: Choices, index: int) -> PhotoChoices:
+    return replace(choices.of(index), retouch=None, joins=frozenset())
+
+
 @dataclass
 class _File:
     path: Path
@@ -72,11 +86,15 @@ class EditsStore:
         self,
         collection: Collection,
         photos: Sequence[Identity],
+        settle: Callable[[Choices, Choices], Choices],
         given: Sequence[PathLike] = (),
         home: Path | None = None,
     ) -> None:
-        """Without `given` files it takes those that it finds. `home` takes new choices."""
-        self._collection, self._photos = collection, photos
+        """Without `given` files it takes those that it finds. `home` takes new choices.
+
+        `settle` completes a change, from the choices before and after it.
+        """
+        self._collection, self._photos, self._settle = collection, photos, settle
         self._given = [Path(os.path.abspath(path)) for path in given]  # noqa: PTH100
         self._home = home and Path(os.path.abspath(home))  # noqa: PTH100
         self._sought = self._given or find_edits_files(collection)
@@ -112,7 +130,7 @@ class EditsStore:
         try:
             with FileLock(real.with_name(f".{real.name}.lock"), timeout=_PATIENCE):
                 was_stale = self.refresh()
-                wanted = decide(self.choices)
+                wanted = self._settle(self.choices, decide(self.choices))
                 self.revision = "unsaved"  # if this fails, the files are read again
                 for file in self._files:
                     path = Path(os.path.realpath(file.path))
@@ -134,6 +152,8 @@ class EditsStore:
             stored = StoredEdits() if is_absent else StoredEdits.read(path)
             recogniser = Recogniser(self._photos, places, path.parent, is_given=bool(self._given))
             files.append(_File(path, recogniser, stored, recogniser.recognise(stored.entries)))
+            for place, index in files[-1].found.photos.items():
+                _forget_base_if_changed(stored.entries[place], self._photos[index])
         self._files, self.revision = files, revision
         self._merge()
 
@@ -159,14 +179,11 @@ class EditsStore:
             entries, found = file.stored.entries, file.found.photos
             for place, index in found.items():
                 entry, name = entries[place], self._photos[index].name
-                choices = choices.with_pin(index) if entry.pinned else choices
-                if index not in choices.edits and entry.edit != Edit():
-                    choices = choices.with_edit(index, entry.edit)
-                elif entry.edit not in (Edit(), choices.edits.get(index)):
-                    self._notes.append(f"{file.path}: its edit of {name} gives way to another.")
-                if entry.left_out and file.recogniser.has_name(index, entry.photo.name):
+                own = entry.choices
+                choices = self._with_entry(choices, index, own, file.path)
+                if own.left_out and file.recogniser.has_name(index, entry.photo.name):
                     sure.add(index)
-                elif entry.left_out:  # renamed, or the twin of a photo that was deleted
+                elif own.left_out:  # renamed, or the twin of a photo that was deleted
                     suspected.add(index)
                     self._notes.append(
                         f"{name} stays out: it is the same as {entry.photo.name},"
@@ -184,6 +201,11 @@ class EditsStore:
                     choices = choices.with_cut(found[a], found[b])
             choices = choices.with_settings(**self._settings_from(file, choices.settings))
             self._note_absent(file)
+        for file in reversed(files):  # after the cuts, which would undo them
+            found = file.found.photos
+            for a, b in file.stored.joins:
+                if a in found and b in found and found[a] != found[b]:
+                    choices = choices.with_join(found[a], found[b])
         self.choices = replace(
             choices,
             left_out=frozenset(sure | suspected),
@@ -191,6 +213,20 @@ class EditsStore:
             in_doubt=frozenset(suspected - sure),
             notes=tuple(dict.fromkeys(self._notes)),
         )
+
+    def _with_entry(self, choices: Choices, index: int, own: PhotoChoices, path: Path) -> Choices:
+        earlier, name = choices.of(index), self._photos[index].name
+        choices = choices.with_pin(index) if own.pinned else choices
+        choices = choices.with_kept(index) if own.kept else choices
+        if earlier.edit is None or (earlier.edit == own.edit and not earlier.base):
+            choices = choices.with_edit(index, own.edit).with_base(index, own.base)
+        elif own.edit not in (None, earlier.edit):
+            self._notes.append(f"{path}: its edit of {name} gives way to another.")
+        if earlier.strength is None:
+            choices = choices.with_strength(index, own.strength)
+        elif own.strength not in (None, earlier.strength):
+            self._notes.append(f"{path}: its strength of {name} gives way to another.")
+        return choices
 
     def _settings_from(self, file: _File, so_far: Settings) -> dict[str, float]:
         taken = {}
@@ -203,11 +239,11 @@ class EditsStore:
         return taken
 
     def _note_absent(self, file: _File) -> None:
-        in_cuts = {end for cut in file.stored.cuts for end in cut}
+        in_pairs = file.stored.in_pairs
         absent = [
             entry.photo.name
             for place, entry in enumerate(file.stored.entries)
-            if (entry.has_choice or place in in_cuts)
+            if (entry.has_choice or place in in_pairs)
             and place not in file.found.photos
             and not file.found.suspects.get(place)
             and (self._is_inside(file.path) or self._is_inside(file.path.parent / entry.photo.name))
@@ -237,11 +273,11 @@ class EditsStore:
                 stored.entries.append(Entry(self._identity_in(file, index)))
             return next(place for place, each in found.items() if each == index)
 
-        changed = (before.pinned ^ wanted.pinned) | (before.left_out ^ wanted.left_out)
-        changed |= {
-            i for i in {*before.edits, *wanted.edits} if before.edits.get(i) != wanted.edits.get(i)
-        }
-        for index in sorted(changed):
+        for index in sorted(before.photos | wanted.photos):
+            was, own = _storable(before, index), _storable(wanted, index)
+            # Another folder's file is not rewritten only to give its edit a base.
+            if own == was or (not is_home and not was.base and was == replace(own, base=None)):
+                continue
             suspicions = [each for each in file.found.suspects.values() if index in each]
             # An entry of its own ends the doubt about a photo, so the entry says all of its state.
             stays_out_here = index in wanted.left_out and self._local.get(index) == file.path
@@ -250,16 +286,19 @@ class EditsStore:
             for suspects in suspicions:
                 suspects.remove(index)
             for place in [place for place, each in found.items() if each == index]:
-                choices = index in wanted.pinned, index in wanted.left_out
-                photo = stored.entries[place].photo
-                stored.entries[place] = Entry(photo, *choices, wanted.edits.get(index, Edit()))
+                stored.entries[place].choices = own
                 may_confuse = index in wanted.left_out or suspicions
                 alike = file.recogniser.lookalikes(index) if may_confuse else []
                 for other in {*alike, *file.recogniser.twins_of(index)} - wanted.in_doubt:
                     place_of(other)
         restored = [set(cut) for cut in before.cuts - wanted.cuts]
         stored.cuts = [cut for cut in stored.cuts if {*map(found.get, cut)} not in restored]
+        parted = before.joins - wanted.joins
+        stored.joins = [join for join in stored.joins if tuple(map(found.get, join)) not in parted]
         if is_home:
+            stored.joins += [
+                (place_of(a), place_of(b)) for a, b in sorted(wanted.joins - before.joins)
+            ]
             stored.cuts += [
                 (place_of(a), place_of(b)) for a, b in sorted(wanted.cuts - before.cuts)
             ]

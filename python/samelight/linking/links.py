@@ -131,6 +131,10 @@ class Links:
     def __len__(self) -> int:
         return len(self.pairs)
 
+    def __add__(self, others: "Links") -> "Links":
+        columns = zip(vars(self).values(), vars(others).values(), strict=True)
+        return Links(*map(np.concatenate, columns))
+
     def indices_without(self, photos: Set[int], cuts: Set[Pair]) -> Indices:
         """The links that are not cut, and that touch none of the photos."""
         is_cut = is_among(self.pairs, np.array(list(cuts), np.int64).reshape(-1, 2))

@@ -26,6 +26,9 @@ _SKIN = np.array([-0.9, 0.42, -0.33])  # the coordinates of skin of medium shade
 _SKIN_SPREAD = 0.09
 _LEAST_SKIN_TONE = 0.12
 _MIN_SKIN = 0.07  # the share of a photo's pixels at which its skin counts by half
+_MID_TONE = 0.4  # where a palette has most of its colours
+
+GRAYS = np.linspace(0.03, 0.88, 64)[:, None].repeat(3, axis=1)  # the samples of a link by palettes
 
 _SHIFTS = np.stack(np.meshgrid(*(np.arange(-m, m + 1) for m in _MAX_SHIFTS), indexing="ij"), -1)
 _SHIFTS = _SHIFTS.reshape(-1, 3)
@@ -40,6 +43,12 @@ def coordinates(colors: Floats) -> Floats:
 def gains_of(shifts: Floats) -> Floats:
     """The factors on red, green and blue that move colours by these coordinates."""
     return np.asarray(np.exp(shifts @ np.linalg.inv(_AXES).T))
+
+
+def gains_on(tones: Floats, shifts: Floats) -> Floats:
+    """(shifts, tones, 3). As in a camera, a change of exposure fades towards white."""
+    exposures = np.exp(shifts[:, None, :1] * (1 - tones[:, None]) / (1 - _MID_TONE))
+    return np.asarray(exposures * gains_of(shifts * [0, 1, 1])[:, None])
 
 
 def are_usable(colors: Floats) -> Flags:

@@ -10,13 +10,12 @@ from samelight._graphs import degrees, is_among, ranks_within, sum_at
 from samelight._types import Flags, Floats, Indices
 from samelight.linking import palette_shifts
 from samelight.linking.links import Comparisons, LinkKind, Links, Overlap
+from samelight.linking.palette_shifts import GRAYS
 from samelight.linking.shoots import find_neighbours
 from samelight.prediction.photo_features import PhotoFeatures
 from samelight.workers import Workers
 
 _BATCH = 128  # pairs, whose spectra fit in a processor's cache
-_MID_TONE = 0.4  # where a palette has most of its colours
-_GRAYS = np.linspace(0.03, 0.88, 64)[:, None].repeat(3, axis=1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,9 +68,9 @@ class SimilarPalettes:
         trust = measured[kept, 3] ** self.options.likeness_power
         shifts = self._shifts(pairs, trust, gaps, shoots) * self._unsteadiness(known, shoots)
         pairs, weights = self._choose(pairs, trust, known, groups, shoots)
-        gains = _gains_on_grays(shifts[pairs[:, 1]] - shifts[pairs[:, 0]])
+        gains = palette_shifts.gains_on(GRAYS[:, 0], shifts[pairs[:, 1]] - shifts[pairs[:, 0]])
         return {
-            (a, b): Overlap.inferred(LinkKind.PALETTE, weight, _GRAYS, gain)
+            (a, b): Overlap.inferred(LinkKind.PALETTE, weight, GRAYS, gain)
             for (a, b), weight, gain in zip(pairs.tolist(), weights, gains, strict=True)
         }
 
@@ -133,12 +132,6 @@ class SimilarPalettes:
             totals / (1 + np.bincount(owners.ravel(), minlength=len(shoots)))[:, None]
         )
         return np.interp(spreads[shoots], [low, high], [0, 1])
-
-
-def _gains_on_grays(shifts: Floats) -> Floats:
-    """(links, greys, 3). As in a camera, a change of exposure fades towards white."""
-    exposures = np.exp(shifts[:, None, :1] * (1 - _GRAYS) / (1 - _MID_TONE))
-    return np.asarray(exposures * palette_shifts.gains_of(shifts * [0, 1, 1])[:, None])
 
 
 def _in_divided_shoots(pairs: Indices, eligible: Flags, groups: Indices) -> Flags:

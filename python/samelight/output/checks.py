@@ -54,7 +54,8 @@ def checks_of(photo: PhotoResult, change: Change, links: Sequence[Link]) -> tupl
     """`links` are all those of the photo."""
     used = [link for link in links if link.used]
     # Only where links have common spots can they say whether the photos agree.
-    exact = [link for link in used if link.kind not in INFERRED_KINDS]
+    # A link by hand between photos that share nothing has no weight, and rests on palettes.
+    exact = [link for link in used if link.weight and link.kind not in INFERRED_KINDS]
     weights = [link.weight for link in exact]
     before = fmean([link.before for link in exact], weights) if exact else 0
     after = fmean([link.after for link in exact], weights) if exact else 0
@@ -71,8 +72,10 @@ def checks_of(photo: PhotoResult, change: Change, links: Sequence[Link]) -> tupl
         Check.NOISE: change.shadow_gain > _SHADOW_GAIN,
     }
     if has_changed and used and photo.outcome == "corrected":
-        applies[Check.WEAK_MATCH] = sum(link.weight for link in used) < _WEAK_OVERLAP
-        applies[Check.COLOURS_ONLY] = all(link.kind == LinkKind.PALETTE for link in used)
+        applies[Check.WEAK_MATCH] = 0 < sum(link.weight for link in used) < _WEAK_OVERLAP
+        applies[Check.COLOURS_ONLY] = all(
+            link.kind == LinkKind.PALETTE or not link.weight for link in used
+        )
     if photo.outcome == "unlinked" and photo.reason in _FOR_REASON:
         applies[_FOR_REASON[Reason(photo.reason)]] = True
     return tuple(check for check in Check if applies.get(check))

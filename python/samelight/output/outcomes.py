@@ -15,6 +15,7 @@ class Reason(StrEnum):
     """Why a readable photo was not corrected. Each is also the words that users and files get."""
 
     LEFT_OUT = "left out"  # later runs look for these words in a result file
+    KEPT = "it is kept as it is"
     NO_CHANGE = "it needs no change"
     NOTHING_SHARED = "it shares nothing with any other photo"
     LINKS_CUT = "its links were cut, or lead only to photos that take no part"

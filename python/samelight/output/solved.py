@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from samelight._graphs import is_among
 from samelight._lazy import lazy
 from samelight._types import Floats
 from samelight.consistency.disagreement import link_differences
@@ -57,10 +58,12 @@ class Solved:
         return PhotoResult(name, "corrected", correction, reason, group)
 
     def measured_links(self, photos: Sequence[PhotoResult]) -> list[Link]:
-        links = self.links[np.concatenate([self.solution.used, self.solution.other_light])]
+        solution, by_hand = self.solution, self.solution.by_hand
+        used = solution.used[~is_among(self.links.pairs[solution.used], by_hand.pairs)]
+        links = by_hand + self.links[np.concatenate([used, solution.other_light])]
         names = np.array([photo.name for photo in photos], object)[links.pairs.T]
         after = link_differences(links, [photo.correction for photo in photos])
-        is_used = np.arange(len(links)) < len(self.solution.used)
+        is_used = np.arange(len(links)) < len(by_hand) + len(used)
         columns = (*names, links.weights, link_differences(links), after, is_used)
         return list(map(Link, *(column.tolist() for column in columns), map(LinkKind, links.kinds)))
 
