@@ -87,10 +87,23 @@ def test_a_hue_table_of_version_2(stored):
     )
 
 
-def test_edits_of_version_2(stored):
-    photos = [{"name": "a.jpg", "edit": {"exposure": 0.5, "scope": "album"}}]
-    (entry,) = StoredEdits.read(stored(format_version=2, photos=photos)).entries
-    assert (entry.choices.edit.exposure, entry.choices.edit.scope) == (0.5, "album")
+def test_edits_of_version_2(stored, photos):
+    content = {"correction": [{"kind": "saturation", "values": 0.5}], "remainder": []}
+    base = {
+        "order": 1,
+        "packed": base64.b64encode(zlib.compress(json.dumps(content).encode())).decode(),
+    }
+    entries = [
+        {"name": "0.jpg", "edit": {"exposure": 0.5, "scope": "album"}, "strength": 0.25},
+        {"name": "1.jpg", "edit": {}, "base": base},
+        {"name": "2.jpg", "kept": True},
+    ]
+    album = sl.Album(photos)
+    album.load_edits(stored(format_version=2, photos=entries, joins=[[1, 0]]))
+    choices = album.choices
+    assert (choices.edits[0].exposure, choices.edits[0].scope) == (0.5, "album")
+    assert (choices.strengths, choices.kept, choices.joins) == ({0: 0.25}, {2}, {(1, 0)})
+    assert album.solve()[1].correction.to_json() == content["correction"]
 
 
 def test_edits_of_version_1(stored, photos):
@@ -109,6 +122,11 @@ def test_edits_of_version_1(stored, photos):
     [
         ({"photos": [{"name": "a.jpg", "pinned": "true"}]}, "true or false"),
         ({"photos": PHOTOS, "cuts": [[0, -1]]}, "two positions"),
+        ({"photos": PHOTOS, "joins": [[0, 2]]}, "a join is not two positions"),
+        ({"photos": [{"name": "a.jpg", "strength": 50}]}, "strength must be from 0 to 1"),
+        ({"photos": [{"name": "a.jpg", "keep": True}]}, "'kept'"),
+        ({"photos": [{"name": "a.jpg", "base": {"order": 1, "packed": "é"}}]}, "remove it"),
+        ({"photos": [{"name": "a.jpg", "base": {"order": 1, "packed": "eJw="}}]}, "remove it"),
         ({"photos": PHOTOS, "format_version": "1"}, "not a number"),
         ({"photos": [{"name": "a.jpg", "edit": {"exposre": 1}}]}, r"'exposure'.* photos\[0\].edit"),
         ({"photos": [{"name": "a.jpg", "\udcff": 1}]}, "not valid text"),
