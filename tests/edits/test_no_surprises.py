@@ -64,9 +64,14 @@ def play(album, rng, steps, change):
     """`change` takes a function from the album's choices to new ones."""
     for _ in range(steps):
         photo, earlier, before = int(rng.integers(len(album.names))), album.choices, looks_of(album)
-        change(some_action(rng, album, photo))
+        action = some_action(rng, album, photo)
+        change(action)
         held = list({*earlier.edits, *earlier.pinned, *earlier.kept} - {photo})
         assert not changes(album, before)[held].any()
+        if (album.choices.cuts, album.choices.settings) == (earlier.cuts, earlier.settings):
+            change(lambda now, photo=photo, was=earlier: now.with_photo(photo, was.of(photo)))
+            assert not changes(album, before).any()
+            change(action)
 
         photo, earlier, before = int(rng.integers(len(album.names))), album.choices, looks_of(album)
         shown, name = album.sliders(photo), str(rng.choice(list(SLIDERS)))

@@ -27,6 +27,7 @@ class Spreading:
 
     routes: Routes
     pinned: Flags
+    apart: Flags  # kept or left out
     reach: float
     options: SolveOptions
     # The last shares of linked edits, by their photos and anchors. A new edit adds just its own.
@@ -54,7 +55,7 @@ class Spreading:
             spread = known[key] if key in known else self._of_linked(edited, anchors | self.pinned)
             shares += spread @ (is_own[photos[chosen]] - shares[photos[chosen]])
             self._known[key], anchors = spread, anchors | edited
-        return np.where(is_own.any(axis=1, keepdims=True), is_own, shares)
+        return np.where(is_own.any(axis=1, keepdims=True), is_own, shares * ~self.apart[:, None])
 
     def as_references(self, photos: Flags) -> Floats:
         """(all photos, those photos): the shares that they would have as pins among the others."""
@@ -88,8 +89,6 @@ def edit_stages(
     tones_only = is_gray.copy()
     tones_only[list(looks)] &= ~is_toned[list(looks)]  # they have colour for their own edit
     hues, curves, saturations = blend(list(looks.values()), shares)
-    stages: list[AlbumStage] = [
-        Curves(np.where(tones_only[:, None, None], (LUMA @ curves)[:, None], curves)),
-        Saturation(np.where(tones_only, 1, saturations)),
-    ]
+    curves[tones_only], saturations[tones_only] = (LUMA @ curves[tones_only])[:, None], 1
+    stages: list[AlbumStage] = [Curves(curves), Saturation(saturations)]
     return stages if hues is None else [HueTable(hues).weakened(~tones_only), *stages]

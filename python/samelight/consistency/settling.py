@@ -35,10 +35,11 @@ def sliders(choices: Choices, solution: Solution) -> list[Edit]:
 
 def settled(before: Choices, after: Choices, solve: Solve) -> Choices:
     """`after`, with a base for every edit in effect, and without a new edit that does nothing."""
+    rejoined = {photo for photo, _ in before.joins ^ after.joins}
     for photo in sorted(after.needing_bases):
-        base = after.bases.get(photo)
-        is_rejoined = before.of(photo).joins != after.of(photo).joins
+        base, is_rejoined = after.bases.get(photo), photo in rejoined
         if base and is_rejoined and base == before.bases.get(photo):
+            # A join is done to the photo itself, so it is meant to move it.
             fresh = correction_of(solve(after.with_edit(photo, None)).beneath, photo)
             after = after.with_base(photo, Base.of(base.order, fresh, base.remainder))
         elif not base and photo in before.needing_bases and not is_rejoined:

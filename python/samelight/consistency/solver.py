@@ -105,7 +105,9 @@ class AlbumSolver:
         key = key, joins
         free, routes = self._kept("joined", key, joined)
         spreading = self._kept(
-            "spreading", (key, reach), lambda: Spreading(routes, is_pinned, reach, options)
+            "spreading",
+            (key, reach),
+            lambda: Spreading(routes, is_pinned, self._flags(left_out), reach, options),
         )
         leading = frozenset(photo for photo in bases if looks[photo].scope != Scope.PHOTO)
         beneath = self._kept(
@@ -126,7 +128,6 @@ class AlbumSolver:
                 (photo, each.scope, each.order, each.is_retouch) for photo, each in looks.items()
             ]
             shares = self._kept("shares", (spreading, roles), lambda: spreading.shares(looks))
-            shares = shares * ~self._flags(left_out)[:, None]
             stages = [*stages, *edit_stages(looks, shares, photos.is_gray, self._is_toned)]
         return Solution(
             tuple(stages),

@@ -143,10 +143,10 @@ class Choices:
         return replace(choices, cuts=_toggled(self.cuts, (min(a, b), max(a, b)), is_cut))
 
     def with_join(self, photo: int, other: int, is_joined: bool = True) -> "Choices":
-        """Two photos have one join at most, whichever way it goes."""
+        """Two photos that are joined to each other meet halfway. To part them undoes both."""
         if is_joined and photo == other:
             raise SamelightError("A photo is in its own light already. Name another.")
-        joins = self.joins - {(other, photo)}
+        joins = self.joins if is_joined else self.joins - {(other, photo)}
         return replace(self, joins=_toggled(joins, (photo, other), is_joined))
 
     def with_settings(self, **settings: float) -> "Choices":
@@ -169,8 +169,7 @@ class Choices:
         choices = self
         if own.left_out != (photo in self.left_out):
             choices = self.with_left_out(photo, own.left_out)
-        for other in own.joins ^ self.of(photo).joins:
-            choices = choices.with_join(photo, other, other in own.joins)
+        joins = frozenset(join for join in self.joins if join[0] != photo)
         return replace(
             choices,
             pinned=_toggled(self.pinned, photo, own.pinned),
@@ -179,6 +178,7 @@ class Choices:
             bases=_with(self.bases, photo, own.base),
             retouches=_with(self.retouches, photo, own.retouch),
             strengths=_with(self.strengths, photo, own.strength),
+            joins=joins.union((photo, other) for other in own.joins),
         )
 
     def without(self, photo: int) -> "Choices":

@@ -37,7 +37,7 @@ class EditRecord(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class _BaseRecord(Struct, forbid_unknown_fields=True):
-    order: Annotated[int, Meta(ge=0, lt=1 << 31)]
+    order: Annotated[float, Meta(ge=0, lt=1 << 31)]
     packed: str
 
 
@@ -59,7 +59,7 @@ class _PhotoRecord(Struct, forbid_unknown_fields=True):
             kept=bool(self.kept),
             left_out=bool(self.left_out),
             edit=edit if edit or base else None,  # version 1 writes zeros for no edit
-            base=Base(base.order, base.packed).checked() if base else None,
+            base=Base(int(base.order), base.packed).checked() if base else None,
             strength=self.strength and checked_setting("strength", self.strength),
         )
         return Entry(Identity(self.name, self.content_hash, self.fingerprint), own)

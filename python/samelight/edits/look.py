@@ -46,7 +46,9 @@ class Look:
 def blend(looks: Sequence[Look], shares: Floats) -> tuple[Floats | None, Floats, Floats]:
     """The hues, if any has them, curves and saturation for each row of `shares`: (any, looks)."""
     hues, curves, saturations = _sums(looks, shares)
-    curves[..., 1:] = curves[..., 1:].clip(0, None)  # shares need not add up to 1
+    # No slope may be negative, as it can be where shares add up to more than 1.
+    least = np.append(-np.inf, np.zeros(curves.shape[-1] - 1))
+    np.maximum(curves, least, out=curves)
     return hues, curves, saturations
 
 
@@ -59,7 +61,9 @@ def summed(looks: Sequence[Look], weights: Sequence[float]) -> Look:
 
 def _sums(looks: Sequence[Look], shares: Floats) -> tuple[Floats | None, Floats, Floats]:
     unchanged = splines.identity(splines.FINE_SEGMENTS)
-    curves = unchanged + np.tensordot(shares, [look.curves - unchanged for look in looks], 1)
+    changes = np.reshape([look.curves - unchanged for look in looks], (len(looks), -1))
+    curves = shares.dot(changes).reshape(len(shares), 3, -1)
+    curves += unchanged
     saturations = (1 + shares @ [look.saturation - 1 for look in looks]).clip(0, None)
     tables = {place: look.hues.values for place, look in enumerate(looks) if look.hues}
     hues = np.tensordot(shares[:, list(tables)], list(tables.values()), 1) if tables else None
