@@ -5,7 +5,8 @@ matrix, table and grey profiles alike, rounds once, and clips nothing on the way
 
 A correction that depends on place cannot be one table. Pixels then really go into the working space
 and back: by a table to the sRGB curve on the profile's own primaries, and from there by a matrix.
-The table so spans exactly the profile's gamut, and Display P3 needs none.
+The table so spans exactly the profile's gamut, and Display P3 needs none. So it always goes that
+way: one table would miss by several levels where a channel begins to clip.
 """
 
 from functools import lru_cache
@@ -65,7 +66,7 @@ class ColorSpace:
         """The correction of this space's numbers that does what `correction` does."""
         if self.is_working_space:
             return correction
-        if not correction.is_pointwise:
+        if not correction.is_pointwise or self._is_matrix_away:
             into, back = self.conversions
             return Correction((*into, *correction.stages, *back))
         nodes, working, round_trip = self._grid(table_size)
@@ -130,16 +131,24 @@ class ColorSpace:
         return Curves(np.tile(spline / splines.evaluate(spline, [1]), (3, 1)))
 
     @lazy
-    def conversions(self) -> tuple[list[Stage], list[Stage]]:
-        """The stages that take this space's numbers into the working space, and back."""
+    def _srgb_from_own(self) -> Floats:
         # As white less cyan, magenta and yellow. A pure primary's XYZ may be negative, and cut off.
         *secondaries, white = to_linear(self.to_working(1 - np.eye(4, 3)))
         primaries = np.eye(3) if self._is_gray else (white - secondaries).T
-        srgb_from_own = primaries / primaries.sum(axis=1, keepdims=True)  # grey stays grey
-        own_from_srgb = np.linalg.inv(srgb_from_own)
+        return np.asarray(primaries / primaries.sum(axis=1, keepdims=True))  # grey stays grey
+
+    @lazy
+    def _is_matrix_away(self) -> bool:
+        return self._is_srgb_curve_with(self._srgb_from_own)
+
+    @lazy
+    def conversions(self) -> tuple[list[Stage], list[Stage]]:
+        """The stages that take this space's numbers into the working space, and back."""
+        srgb_from_own = self._srgb_from_own
+        own_from_srgb = np.linalg.inv(srgb_from_own).astype(np.float64)
         into: list[Stage] = [Matrix(srgb_from_own)]
         back: list[Stage] = [Matrix(own_from_srgb)]
-        if self._is_srgb_curve_with(srgb_from_own):
+        if self._is_matrix_away:
             return into, back
         _, working, _ = self._grid(_CONVERSION_SIZE)
         own = from_linear(to_linear(working) @ own_from_srgb.T)
