@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import sync_playwright
 
+from benchmarks.browsers import launch_chromium
 from benchmarks.files import large_photo
 from benchmarks.large import make_album
 from benchmarks.measure import duration, table
@@ -44,14 +45,7 @@ def editor_on(folder):
         sync_playwright() as playwright,
     ):
         try:
-            browser = playwright.chromium.launch(
-                executable_path=shutil.which("chromium"),
-                args=[
-                    "--enable-unsafe-swiftshader",
-                    "--use-angle=swiftshader",
-                    "--disable-background-networking",
-                ],
-            )
+            browser = launch_chromium(playwright)
             page = browser.new_page(viewport={"width": 1400, "height": 900})
             page.goto(server.stdout.readline().strip())
             page.locator("#corrected[data-shows^=preview]").wait_for(timeout=900_000)

@@ -21,7 +21,7 @@ from samelight.color.spaces import from_linear, to_linear
 from samelight.color.stages import KINDS, GainField, color_grid
 from samelight.photos import icc
 from samelight.photos.files import FilePhoto
-from tests.editor.conftest import browser  # noqa: F401
+from tests.editor.conftest import browser, chromium  # noqa: F401
 
 EXAMPLES = {
     "curves": lambda rng: random_spline(rng, 5, (3,)),

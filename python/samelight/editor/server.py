@@ -1,5 +1,6 @@
 """The editor's HTTP side. It listens on loopback, and everything lies under a secret path."""
 
+import inspect
 import json
 import mimetypes
 import secrets
@@ -20,14 +21,21 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from samelight._types import Image
+from samelight._types import Bytes
 from samelight.documents import InvalidDataError, Schema, parse, validate
-from samelight.editor.requests import Change, Export
-from samelight.editor.session import NotStoredError, Session
+from samelight.editor import pictures
+from samelight.editor.folders import folder_from
+from samelight.editor.pages import NotStoredError
+from samelight.editor.requests import Actions, Export, Spot
+from samelight.editor.session import Session
 from samelight.errors import Interrupted, SamelightError, unforeseen, wants_traceback
-from samelight.photos import vips
 
-_MAX_REQUEST_BYTES = 100_000
+_MAX_REQUEST_BYTES = 10_000_000  # hours of changes that could not be saved
+_MAX_SIDE = 8192  # of a picture; more than any screen has
+_WRONG_ADDRESS = (
+    "This address is not that of the running editor. Each start of samelight edit has a new one:"
+    " open the one that it printed last."
+)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",
@@ -41,8 +49,7 @@ _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascrip
 def make_app(session: Session, token: str, port: int) -> Starlette:
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
-    newest: dict[str, int] = {}  # the serial number of each page's last change to each target
-    one_change = threading.Lock()
+    details = pictures.Details()
     hosts = {f"{name}:{port}" for name in ("127.0.0.1", "localhost")}
 
     async def guard(
@@ -53,7 +60,7 @@ def make_app(session: Session, token: str, port: int) -> Starlette:
         if not is_own_page or not secrets.compare_digest(
             "".join(given).encode(errors="replace"), token.encode()
         ):
-            return PlainTextResponse("Use the address that samelight printed.", 403)
+            return PlainTextResponse(_WRONG_ADDRESS, 403)
         try:
             response = await proceed(request)
         except Exception as error:
@@ -63,50 +70,58 @@ def make_app(session: Session, token: str, port: int) -> Starlette:
         response.headers.update(_HEADERS)
         return response
 
-    def corrections(request: Request, is_stale: bool = False) -> Response:
+    def corrections(request: Request) -> Response:
         """Every stage's description, and the values of those that the page does not hold."""
         stages, held = session.corrections(), request.headers.get("x-held", "").split()
         layout = [
             {"kind": each.kind, "shape": each.shape, "digest": each.digest} for each in stages
         ]
         values = b"".join(each.values for each in stages if each.digest not in held)
-        revision = "" if is_stale else session.status()["revision"] or ""
-        return Response(values, headers={"X-Stages": json.dumps(layout), "X-Revision": revision})
-
-    def store(request: Request, body: Change) -> Response:
-        """A closing page sends all its changes at once, so they may come in any order."""
-        target, serial = request.headers.get("x-target", ""), _number_in(request, "x-serial", 0)
-        with one_change:
-            is_overtaken = serial < newest.get(target, 0)
-            is_stale = is_overtaken or session.change(body)
-            newest[target] = max(serial, newest.get(target, 0))
-        return corrections(request, is_stale)
+        return Response(values, headers={"X-Stages": json.dumps(layout)})
 
     async def change(request: Request) -> Response:
-        return await run_in_threadpool(store, request, await _body_of(request, Change))
+        await run_in_threadpool(session.act, await _body_of(request, Actions))
+        return await run_in_threadpool(corrections, request)
+
+    async def grey(request: Request) -> Response:
+        return _json(await run_in_threadpool(session.white_balance, await _body_of(request, Spot)))
+
+    async def folder(request: Request) -> Response:
+        return _json(str(folder_from((await _body_of(request, Export)).folder)))
 
     async def export(request: Request) -> Response:
-        await run_in_threadpool(session.export, (await _body_of(request, Export)).folder)
+        await run_in_threadpool(session.export, await _body_of(request, Export))
         return _json(session.status())
 
-    def picture(
-        draw: Callable[..., Image], kind: str, **options: object
-    ) -> Callable[[Request], Response]:
-        def respond(request: Request) -> Response:
-            image = vips.from_array(draw(*request.path_params.values()))
-            return Response(vips.save(f"{kind}save", image, **options), media_type=f"image/{kind}")
+    def thumbnail(index: int) -> Response:
+        return _image(session.info(index).thumbnail())
 
-        return respond
+    def unshared(index: int, other: int) -> Response:
+        return _image(pictures.unshared(session.info(index), session.info(other)))
+
+    def overview(index: int, side: int) -> Response:
+        return _picture(pictures.overview(*session.file(index), _checked_side(side)))
+
+    def detail(index: int, left: int, top: int, width: int, height: int) -> Response:
+        photo, info = session.file(index)
+        if top >= info.shape[0] or left >= info.shape[1]:
+            raise SamelightError("That place is not in the photo.")
+        box = left, top, _checked_side(width), _checked_side(height)
+        return _picture(details.of(photo, info, box))
 
     routes = [
         Route("/api/status", lambda _: _json(session.status())),
         Route("/api/album", lambda _: _json(session.describe())),
+        Route("/api/checks", lambda _: _json(session.checks())),
         Route("/api/corrections", corrections),
         Route("/api/change", change, methods=["POST"]),
+        Route("/api/grey", grey, methods=["POST"]),
+        Route("/api/folder", folder, methods=["POST"]),
         Route("/api/export", export, methods=["POST"]),
-        Route("/api/thumbnail/{index:int}", picture(session.thumbnail, "jpeg", Q=92)),
-        Route("/api/preview/{index:int}", picture(session.preview, "png", compression=0)),
-        Route("/api/unshared/{index:int}/{other:int}", picture(session.unshared, "png")),
+        _route_of(thumbnail),
+        _route_of(unshared),
+        _route_of(overview),
+        _route_of(detail),
         Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
     ]
     return Starlette(
@@ -142,14 +157,33 @@ def serve(
         raise
 
 
+def _route_of(respond: Callable[..., Response]) -> Route:
+    """Its address is its name, and then its arguments, which are whole numbers."""
+    numbers = "".join(f"/{{{name}:int}}" for name in inspect.signature(respond).parameters)
+    return Route(f"/api/{respond.__name__}{numbers}", lambda asked: respond(**asked.path_params))
+
+
 async def _body_of(request: Request, schema: type[Schema]) -> Schema:
-    if _number_in(request, "content-length", _MAX_REQUEST_BYTES) >= _MAX_REQUEST_BYTES:
+    length = request.headers.get("content-length", _MAX_REQUEST_BYTES)
+    if validate(length, int, strict=False) >= _MAX_REQUEST_BYTES:
         raise SamelightError("The request is too large.")
     return validate(parse(await request.body()), schema)
 
 
-def _number_in(request: Request, header: str, default: int) -> int:
-    return validate(request.headers.get(header, default), int, strict=False)
+def _checked_side(side: int) -> int:
+    if not 0 < side <= _MAX_SIDE:
+        raise SamelightError(f"A picture has 1 to {_MAX_SIDE} pixels a side.")
+    return side
+
+
+def _image(pixels: Bytes) -> Response:
+    data, media_type = pictures.encoded(pixels)
+    return Response(data, media_type=media_type)
+
+
+def _picture(picture: pictures.Picture) -> Response:
+    headers = {"X-Picture": json.dumps(picture.description())}
+    return Response(picture.pixels.data.cast("B"), headers=headers)
 
 
 def _json(content: object) -> Response:

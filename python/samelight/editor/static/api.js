@@ -17,6 +17,7 @@ async function request(path, body, options) {
 let lastValues = new Map();
 
 // The reply describes each stage, and then has the values of each that is not held, for all photos.
+// The result is a function from a photo's index to its stages.
 async function requestCorrections(path, body, options = {}) {
   const held = lastValues;
   const headers = { ...options.headers, "X-Held": [...held.keys()].join(" ") };
@@ -32,30 +33,26 @@ async function requestCorrections(path, body, options = {}) {
     return { ...stage, shape, size, values };
   });
   lastValues = new Map(stages.map(({ digest, values }) => [digest, values]));
-  return {
-    stagesOf: (photo) =>
-      stages.map(({ kind, shape, size, values }) => ({
-        kind,
-        shape,
-        values: values.subarray(photo * size, (photo + 1) * size),
-      })),
-    revision: response.headers.get("X-Revision") || null,
-  };
+  return (photo) =>
+    stages.map(({ kind, shape, size, values }) => ({
+      kind,
+      shape,
+      values: values.subarray(photo * size, (photo + 1) * size),
+    }));
 }
 
-export const fetchStatus = async () => (await request("status")).json();
-export const fetchAlbum = async () => (await request("album")).json();
+export const fetchJson = async (path, body) => (await request(path, body)).json();
 export const fetchCorrections = () => requestCorrections("corrections");
-export const postExport = (folder) => request("export", { folder });
+export const postActions = (body, options) => requestCorrections("change", body, options);
 
-const PAGE = crypto.randomUUID();
-
-// The request outlives the page. With `serial`, an older change never overtakes a newer one.
-export async function postChange({ change, target, serial }) {
-  const headers = { "X-Target": `${PAGE} ${target}`, "X-Serial": serial };
-  return requestCorrections("change", change, { headers, keepalive: true });
+export async function fetchThumbnail(index) {
+  const file = await (await request(`thumbnail/${index}`)).blob();
+  return createImageBitmap(file, { colorSpaceConversion: "none", premultiplyAlpha: "none" });
 }
 
-export async function fetchPicture(path) {
-  return createImageBitmap(await (await request(path)).blob(), { colorSpaceConversion: "none" });
+// A `Picture` of editor/pictures.py.
+export async function fetchPicture(...path) {
+  const response = await request(path.join("/"));
+  const halves = new Uint16Array(await response.arrayBuffer());
+  return { ...JSON.parse(response.headers.get("X-Picture")), halves };
 }

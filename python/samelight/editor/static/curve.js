@@ -1,29 +1,20 @@
 // The curve editor. Click adds a point, drag or the arrow keys move it, double-click removes it.
-import { byId, element } from "./dom.js";
+import { byId, clamp, element } from "./dom.js";
+import { Gesture } from "./gesture.js";
 import { store } from "./store.js";
 
 const [WIDTH, HEIGHT, MIN_GAP, MAX_POINTS] = [256, 160, 0.02, 16];
-const STRAIGHT = [
-  [0, 0],
-  [1, 1],
-];
 const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
 const svg = byId("curve");
 const line = element("path", { class: "line" });
+const gesture = new Gesture(svg);
 let channel = "rgb";
-let dragged = null;
+let drag = null; // the point's index, and the curve as it was when the drag began
 
-const points = () => store.photo.edit.curves[channel] ?? STRAIGHT;
+const points = () => store.photo.values[channel];
 const handles = () => [...svg.querySelectorAll("circle")];
-const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
-
-function setPoints(changed) {
-  const { edit } = store.photo;
-  const curves = { ...edit.curves, [channel]: changed };
-  if (changed.join() === STRAIGHT.join()) delete curves[channel];
-  store.change({ photo: store.selected, edit: { ...edit, curves } }, `curve ${channel}`);
-}
+const setPoints = (changed) => store.changePhoto({ [channel]: changed }, gesture.current());
 
 // A point stays between its neighbours, so the curve never turns back.
 function between([x, y], before = [-MIN_GAP, 0], after = [1 + MIN_GAP, 1]) {
@@ -33,12 +24,14 @@ function between([x, y], before = [-MIN_GAP, 0], after = [1 + MIN_GAP, 1]) {
   ];
 }
 
-function move(index, place) {
-  setPoints(points().with(index, between(place, points()[index - 1], points()[index + 1])));
+function move(all, index, place) {
+  setPoints(all.with(index, between(place, all[index - 1], all[index + 1])));
 }
 
 function remove(index) {
-  if (index >= 0 && points().length > 2) setPoints(points().toSpliced(index, 1));
+  if (index < 0 || points().length <= 2) return;
+  setPoints(points().toSpliced(index, 1));
+  handles()[Math.max(0, index - 1)].focus();
 }
 
 function placeOf(event) {
@@ -87,8 +80,9 @@ function draw() {
 function insert(place) {
   const index = points().findIndex(([x]) => x > place[0]);
   const [before, after] = [points()[index - 1], points()[index]];
-  if (!before || after[0] - before[0] < 2 * MIN_GAP || points().length >= MAX_POINTS) return null;
+  if (!before || after[0] - before[0] < 2 * MIN_GAP || points().length >= MAX_POINTS) return -1;
   setPoints(points().toSpliced(index, 0, between(place, before, after)));
+  handles()[index].focus();
   return index;
 }
 
@@ -100,21 +94,31 @@ svg.append(
   line,
 );
 svg.onpointerdown = (event) => {
-  const index = handles().indexOf(event.target);
-  dragged = index >= 0 ? index : insert(placeOf(event));
+  if (event.button) return;
+  const met = handles().indexOf(event.target);
+  const index = met >= 0 ? met : insert(placeOf(event));
+  drag = index < 0 ? null : { index, all: points() };
+  handles()[index]?.focus();
 };
-addEventListener("pointermove", (event) => dragged !== null && move(dragged, placeOf(event)));
-addEventListener("pointerup", () => (dragged = null));
-svg.ondblclick = (event) => remove(handles().indexOf(event.target));
+svg.onmousedown = (event) => event.preventDefault(); // it would take the focus from a new point
+addEventListener("pointermove", (event) => drag && move(drag.all, drag.index, placeOf(event)));
+for (const name of ["pointerup", "pointercancel"]) addEventListener(name, () => (drag = null));
+store.on("selection history", () => (drag = null));
+svg.ondblclick = (event) => {
+  const [index, count] = [handles().indexOf(event.target), points().length];
+  gesture.retract();
+  if (points().length === count) remove(index); // or else its first click had added the point
+};
 svg.onkeydown = (event) => {
   const index = handles().indexOf(event.target);
   const [point, next, nudge] = [points()[index], points()[index + 1], NUDGES[event.key]];
   if (nudge)
     move(
+      points(),
       index,
       point.map((value, axis) => value + nudge[axis] / 100),
     );
-  else if (event.key === "Delete") remove(index);
+  else if (event.key === "Delete" || event.key === "Backspace") remove(index);
   else if (event.key === "Enter" && next)
     insert(point.map((value, axis) => (value + next[axis]) / 2));
   else return;
@@ -133,3 +137,4 @@ for (const name of ["RGB", "Red", "Green", "Blue"]) {
 }
 
 store.on("choices selection", draw);
+store.on("selection", () => svg.querySelector(":focus")?.blur());

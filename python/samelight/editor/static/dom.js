@@ -10,7 +10,9 @@ export function element(tag, attributes = {}, ...children) {
   return made;
 }
 
-export const isPressed = (id) => byId(id).ariaPressed === "true";
+export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 
 // Calls `work` once before the next frame, however often it is asked to.
 export function oncePerFrame(work) {
@@ -25,4 +27,31 @@ export function oncePerFrame(work) {
   };
 }
 
-export const baseName = ({ name }) => name.split("/").at(-1);
+// Runs `work` once at a time, and once more if it was asked for meanwhile.
+export function oneAtATime(work) {
+  let [isRunning, isDue] = [false, false];
+  return async () => {
+    isDue = true;
+    if (isRunning) return;
+    isRunning = true;
+    try {
+      while (isDue) {
+        isDue = false;
+        await work();
+      }
+    } finally {
+      isRunning = false;
+    }
+  };
+}
+
+export class Emitter extends EventTarget {
+  on(events, listener) {
+    for (const name of events.split(" "))
+      this.addEventListener(name, (event) => listener(event.detail));
+  }
+
+  emit(events, detail) {
+    for (const name of events.split(" ")) this.dispatchEvent(new CustomEvent(name, { detail }));
+  }
+}

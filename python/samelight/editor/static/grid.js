@@ -1,107 +1,56 @@
-// The thumbnails, by group. Only those on or near the screen hold a texture or are drawn.
-import { fetchPicture } from "./api.js";
-import { baseName, byId, element, isPressed, oncePerFrame } from "./dom.js";
-import { renderer } from "./renderer.js";
+// The tiles of the listed photos, and moving among them.
+import { checks } from "./checks.js";
+import { byId, element } from "./dom.js";
+import { takeAsPartner } from "./links.js";
+import { listing, neighbour } from "./listing.js";
+import { labelOf } from "./names.js";
 import { store } from "./store.js";
-
-const FRAME_BUDGET_MS = 12;
+import { keepDrawn } from "./thumbnails.js";
+import { view } from "./view.js";
 
 const grid = byId("grid");
 const tiles = [];
-const pictures = new Map(); // of the tiles in view, by index; null while loading
-const stale = new Set();
-let order = [];
 let layout = "";
-
-// What does not fit in one frame is drawn in the next, so scrolling and sliders never stall.
-const drawStale = oncePerFrame(() => {
-  const deadline = performance.now() + FRAME_BUDGET_MS;
-  for (const index of stale) {
-    if (performance.now() > deadline) return drawStale();
-    stale.delete(index);
-    const corrections = isPressed("before") ? null : store.corrections;
-    if (pictures.get(index))
-      renderer().draw(tiles[index].firstChild, pictures.get(index), corrections?.stagesOf(index));
-  }
-});
-
-export function redrawGrid() {
-  for (const index of pictures.keys()) stale.add(index);
-  drawStale();
-}
-
-async function show(index) {
-  pictures.set(index, null);
-  const bitmap = await fetchPicture(`thumbnail/${index}`);
-  if (pictures.get(index) !== null) return;
-  pictures.set(index, renderer().upload(bitmap));
-  stale.add(index);
-  drawStale();
-}
-
-function hide(index) {
-  renderer().release(pictures.get(index));
-  pictures.delete(index);
-  tiles[index].firstChild.getContext("bitmaprenderer").transferFromImageBitmap(null);
-}
-
-const observer = new IntersectionObserver(
-  (entries) => {
-    for (const { target, isIntersecting } of entries) {
-      const index = Number(target.dataset.index);
-      if (isIntersecting && !pictures.has(index)) show(index);
-      if (!isIntersecting && pictures.has(index)) hide(index);
-    }
-  },
-  { root: grid, rootMargin: "200px" },
-);
+let column = null; // that Up and Down keep to, also past a short row
 
 function makeTile(photo, index) {
-  const attributes = { class: "tile", role: "option", tabindex: -1, "data-index": index };
   const tile = element(
     "div",
-    attributes,
-    element("canvas", { width: 1, height: 1 }),
-    element("span", {}, baseName(photo)),
+    { class: "tile", role: "option", tabindex: -1, "data-index": index, title: photo.name },
+    photo.readable ? element("canvas", { width: 1, height: 1 }) : element("p", {}, photo.reason),
+    element("span", {}, element("bdi", {}, labelOf(index))),
+    element("small"),
   );
-  tile.title = photo.readable ? photo.name : `${photo.name}: ${photo.reason}`;
-  tile.onclick = () => store.select(index);
-  if (photo.readable) observer.observe(tile);
+  if (!photo.readable) return tile;
+  tile.onclick = () => takeAsPartner(index) || store.select(index);
+  tile.ondblclick = () => view.set("grid-only", false);
+  keepDrawn(tile);
   return tile;
 }
 
 function arrange() {
-  const { photos } = store.album;
-  if (!tiles.length) tiles.push(...photos.map(makeTile));
-  const groups = photos.map((photo) => photo.group ?? photos.length);
-  if (groups.join() === layout) return;
-  layout = groups.join();
-  const members = [...Map.groupBy(photos.keys(), (index) => groups[index])].sort(
-    ([a], [b]) => a - b,
-  );
-  order = members.flatMap(([, indices]) => indices).filter((index) => photos[index].readable);
+  if (!tiles.length) tiles.push(...store.album.photos.map(makeTile));
+  label();
+  if (layout === JSON.stringify(listing.sections)) return;
+  layout = JSON.stringify(listing.sections);
   grid.replaceChildren(
-    ...members.flatMap(([group, indices]) => [
-      element(
-        "h3",
-        {},
-        `${group < photos.length ? `Group ${group + 1}` : "In no group"} · ${indices.length}`,
-      ),
+    ...listing.sections.flatMap(([heading, indices]) => [
+      element("h3", {}, `${heading} · ${indices.length}`),
       element("div", { class: "tiles" }, ...indices.map((index) => tiles[index])),
     ]),
   );
+  reveal();
 }
 
-export const isEdited = ({ edit: { curves, scope, ...sliders } }) =>
-  Object.values(sliders).some(Boolean) || Object.keys(curves).length > 0;
-
-function badgeOf(photo) {
-  if (!photo.readable) return "unreadable";
-  if (photo.left_out) return "left out";
+function badgeOf({ readable, sets_look, edited, values }) {
+  if (!readable) return "unreadable";
+  if (values.left_out) return "left out";
+  if (values.kept) return "kept";
   const badges = [
-    photo.sets_look && "sets the look",
-    photo.pinned && "pinned",
-    isEdited(photo) && "edited",
+    sets_look && "sets the look",
+    values.pinned && "pinned",
+    edited && "edited",
+    values.strength !== null && `strength ${values.strength}`,
   ];
   return badges.filter(Boolean).join(", ");
 }
@@ -113,16 +62,37 @@ function label() {
     else if (tile.dataset.badge !== badge) tile.dataset.badge = badge;
     if (tile.ariaSelected !== `${isSelected}`)
       Object.assign(tile, { ariaSelected: isSelected, tabIndex: isSelected ? 0 : -1 });
+    const reasons = checks.of(index);
+    const [note, words] = [tile.lastChild, reasons.map((check) => check.words).join(", ")];
+    if (note.textContent !== words)
+      Object.assign(note, { textContent: words, className: reasons[0]?.harm ? "harm" : "" });
   });
 }
 
-export function moveSelection(across, down) {
-  const row = getComputedStyle(tiles[store.selected].parentElement).gridTemplateColumns.split(" ");
-  const place = order.indexOf(store.selected) + across + down * row.length;
-  store.select(order[Math.max(0, Math.min(order.length - 1, place))]);
-  tiles[store.selected].focus();
+// Scrolls the grid alone. On a phone the page scrolls too, and must stay at the slider in use.
+function reveal() {
+  const tile = tiles[store.selected];
+  if (!tile?.isConnected) return;
+  const [inner, outer] = [tile.getBoundingClientRect(), grid.getBoundingClientRect()];
+  const overhang = (start, end) =>
+    Math.min(0, inner[start] - outer[start]) + Math.max(0, inner[end] - outer[end]);
+  grid.scrollBy(overhang("left", "right"), overhang("top", "bottom"));
+  if (grid.contains(document.activeElement)) tile.focus({ preventScroll: true });
 }
 
-store.on("album", arrange);
-store.on("choices selection", label);
-store.on("corrections", redrawGrid);
+export function moveSelection(across, down) {
+  const rows = [...Map.groupBy(listing.order, (index) => tiles[index].offsetTop).values()];
+  const row = rows.findIndex((indices) => indices.includes(store.selected));
+  if (across || row < 0 || rows.length === 1) return store.select(neighbour(across + down));
+  const [wanted, next] = [column ?? rows[row].indexOf(store.selected), rows[row + down]];
+  store.select(next?.[Math.min(wanted, next.length - 1)]);
+  column = wanted;
+}
+
+listing.on("change", arrange);
+store.on("choices", label);
+store.on("selection", () => {
+  column = null;
+  reveal();
+});
+new ResizeObserver(reveal).observe(grid);

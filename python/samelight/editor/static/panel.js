@@ -1,42 +1,33 @@
-// The side panel: the selected photo's sliders and links, and the album's settings.
-import { baseName, byId, element } from "./dom.js";
-import { isEdited } from "./grid.js";
+// The side panel: what became of the selected photo, its edit, and the album's settings.
+import { checks } from "./checks.js";
+import { byId, capitalised, element } from "./dom.js";
+import { addSlider } from "./slider.js";
 import { store } from "./store.js";
-import { showSharedWith } from "./viewer.js";
 
 const SLIDERS = { exposure: 3, temperature: 1, tint: 1, contrast: 1, saturation: 1 };
-// The last two need the album solved afresh, so they act on release.
-const SETTINGS = [
-  ["strength", "Strength", 1, "input"],
-  ["reach", "Reach of edits", 0.5, "input"],
-  ["keep_look", "Keep original look", 0, "change"],
-  ["keep_range", "Keep dynamic range", 0, "change"],
-];
-const NO_EDIT = {
-  ...Object.fromEntries(Object.keys(SLIDERS).map((name) => [name, 0])),
-  curves: {},
+const SWITCHES = { pin: "pinned", keep: "kept", "leave-out": "left_out" };
+// The slow ones need the album solved afresh.
+const SETTINGS = {
+  strength: { label: "Strength", start: 1, hint: "How much of each correction is applied" },
+  reach: { label: "Reach of edits", start: 0.5, hint: "At 1, an edit reaches its whole group" },
+  keep_look: {
+    label: "Keep original look",
+    start: 0,
+    slow: true,
+    hint: "Holds each photo nearer its original while the album is solved",
+  },
+  keep_range: {
+    label: "Keep dynamic range",
+    start: 0,
+    slow: true,
+    hint: "Holds each photo's darkest and brightest tones",
+  },
 };
-
-// Double-click puts a slider back to `start`.
-function addSlider(parent, { id, label, min, max, start, event, read, write }) {
-  const input = element("input", {
-    id,
-    type: "range",
-    min,
-    max,
-    step: 0.01,
-    value: start,
-    "aria-label": label,
-  });
-  const output = element("output");
-  byId(parent).append(element("div", { class: "slider" }, label, output, input));
-  input.addEventListener(event, () => write(input.valueAsNumber));
-  input.ondblclick = () => write(start);
-  store.on("choices selection", () => {
-    input.value = read();
-    output.value = `${min < 0 && read() > 0 ? "+" : ""}${read().toFixed(2)}`;
-  });
-}
+const FOLLOWERS = {
+  photo: "No other photo follows.",
+  linked: "Its group follows.",
+  album: "The whole album follows.",
+};
 
 for (const [id, max] of Object.entries(SLIDERS)) {
   addSlider("sliders", {
@@ -44,106 +35,77 @@ for (const [id, max] of Object.entries(SLIDERS)) {
     max,
     min: -max,
     start: 0,
-    event: "input",
-    label: id[0].toUpperCase() + id.slice(1),
-    read: () => store.photo.edit[id],
-    write: (value) =>
-      store.change({ photo: store.selected, edit: { ...store.photo.edit, [id]: value } }, id),
+    label: capitalised(id),
+    read: () => store.photo.values[id],
+    write: (value, gesture) => store.changePhoto({ [id]: value }, gesture),
   });
 }
 
-for (const [id, label, start, event] of SETTINGS) {
+addSlider("own", {
+  id: "own-strength",
+  label: "Its strength",
+  hint: "How much of this photo's correction is applied. A double click returns to the album's",
+  min: 0,
+  max: 1,
+  start: null,
+  read: () => store.photo.values.strength,
+  fallback: () => store.album.settings.strength,
+  write: (strength, gesture) => store.changePhoto({ strength }, gesture),
+});
+
+for (const [id, setting] of Object.entries(SETTINGS)) {
   addSlider("settings", {
+    ...setting,
     id,
-    label,
-    start,
-    event,
     min: 0,
     max: 1,
     read: () => store.album.settings[id],
-    write: (value) => store.change({ settings: { [id]: value } }, id),
+    write: (value, gesture) => store.change({ values: { [id]: value } }, gesture),
   });
 }
 
-function describe(photo) {
-  if (photo.left_out) return "Left out: neither used nor exported.";
-  const state = isEdited(photo) ? "Edited" : photo.pinned ? "Pinned" : null;
-  if (state)
-    return photo.group === null ? `${state}, but in no group.` : `${state}. Its group follows.`;
-  if (photo.sets_look) return "Among the best of its group, so it sets the look.";
-  return photo.group === null
-    ? `Left alone: ${photo.reason ?? "it is in no group"}.`
-    : "Follows its group.";
+function describe({ values, edited, group, sets_look, reason }) {
+  if (values.left_out) return "Left out: neither used nor exported.";
+  if (values.kept) return "Exported untouched. It leads no other.";
+  if (edited || values.pinned) {
+    const scope = edited ? values.scope : "linked";
+    const followers =
+      scope === "linked" && group === null ? "It is in no group." : FOLLOWERS[scope];
+    return `${values.pinned ? (edited ? "Pinned and edited" : "Pinned") : "Edited"}. ${followers}`;
+  }
+  if (Object.keys(SLIDERS).some((name) => values[name]))
+    return "Follows other edits, as its sliders show.";
+  if (sets_look) return "It sets the look of its group.";
+  return group === null && reason ? `${capitalised(reason)}.` : "Follows its group.";
 }
 
 function showPhoto() {
   const { photo } = store;
   byId("name").textContent = photo.name;
   byId("outcome").textContent = describe(photo);
-  byId("pin").ariaPressed = photo.pinned;
-  byId("leave-out").ariaPressed = photo.left_out;
-  byId("reset").disabled = !isEdited(photo);
+  for (const [id, name] of Object.entries(SWITCHES)) byId(id).ariaPressed = photo.values[name];
+  for (const button of byId("scopes").querySelectorAll("button"))
+    button.ariaPressed = button.value === photo.values.scope;
+  byId("reset").disabled = !photo.edited;
+  // Nothing here could change such a photo.
+  for (const id of ["own", "edit"]) byId(id).inert = photo.values.kept || photo.values.left_out;
 }
 
-// Kept, since the rows are made again after every change to the album.
-const thumbnails = new Map();
-
-function thumbnailOf(index) {
-  if (!thumbnails.has(index)) {
-    const picture = element("img", { src: `api/thumbnail/${index}`, alt: "", loading: "lazy" });
-    picture.onclick = () => store.select(index);
-    thumbnails.set(index, picture);
-  }
-  return thumbnails.get(index);
+function showChecks() {
+  const row = ({ words, harm }) => element("li", { class: harm ? "harm" : "" }, capitalised(words));
+  byId("checks").replaceChildren(...checks.of(store.selected).map(row));
 }
 
-function neighbourRow(link, weight, isUsed) {
-  const other = link.find((end) => end !== store.selected);
-  const { name } = store.album.photos[other];
-  const isCut = store.isCut(link);
-  const button = element(
-    "button",
-    { "aria-label": `${isCut ? "Restore" : "Cut"} the link to ${name}` },
-    isCut ? "Restore" : "Cut",
-  );
-  button.onclick = () => store.change({ link, cut: !isCut });
-  const picture = thumbnailOf(other);
-  const share = element("small", {}, `${Math.round(100 * weight)}%`);
-  const row = element(
-    "li",
-    isUsed ? {} : { class: "unused", title: "Not used" },
-    picture,
-    element("span", { title: name }, baseName({ name })),
-    share,
-    button,
-  );
-  row.onpointerenter = button.onfocus = () => showSharedWith(other);
-  row.onpointerleave = button.onblur = () => showSharedWith(null);
-  return row;
-}
-
-function showNeighbours() {
-  const { links, used } = store.album;
-  const isOwn = (pair) => pair.includes(store.selected);
-  const inUse = new Set(used.filter(isOwn).map(String));
-  const own = [...links.pairs.keys()]
-    .filter((i) => isOwn(links.pairs[i]))
-    .sort((a, b) => links.weights[b] - links.weights[a]);
-  const rows = own.map((i) =>
-    neighbourRow(links.pairs[i], links.weights[i], inUse.has(String(links.pairs[i]))),
-  );
-  byId("neighbours").replaceChildren(
-    ...(rows.length ? rows : [element("li", {}, "No other photo.")]),
-  );
-}
-
-byId("pin").onclick = () => store.change({ photo: store.selected, pinned: !store.photo.pinned });
-byId("leave-out").onclick = () =>
-  store.change({ photo: store.selected, left_out: !store.photo.left_out });
-byId("reset").onclick = () => store.change({ photo: store.selected, edit: NO_EDIT });
+for (const [id, name] of Object.entries(SWITCHES))
+  byId(id).onclick = () => store.changePhoto({ [name]: !store.photo.values[name] });
+for (const button of byId("scopes").querySelectorAll("button"))
+  button.onclick = () =>
+    button.value === store.photo.values.scope || store.changePhoto({ scope: button.value });
+byId("reset").onclick = () => store.change({ photo: store.selected, values: {}, reset: true });
 
 store.on("choices selection", showPhoto);
-store.on("album selection", showNeighbours);
+store.on("selection", showChecks);
+checks.on("change", showChecks);
 store.on("album", () =>
   byId("notes").replaceChildren(...store.album.notes.map((note) => element("li", {}, note))),
 );

@@ -8,6 +8,14 @@ export const COMMON = `
 const vec3 LUMA = vec3(0.299, 0.587, 0.114);
 const float GAIN_OFFSET = 0.04;
 
+vec3 in_linear_light(vec3 c, mat3 rows) {
+  vec3 s = abs(c);
+  c = sign(c) * mix(s / 12.92, pow((s + 0.055) / 1.055, vec3(2.4)), step(0.04045, s));
+  c *= rows;
+  s = abs(c);
+  return sign(c) * mix(s * 12.92, 1.055 * pow(s, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, s));
+}
+
 vec3 triple(int at) { return vec3(value(at), value(at + 1), value(at + 2)); }
 
 // A node of a grid of triples, in which the last index varies fastest.
@@ -44,14 +52,7 @@ export const STAGES = {
       return c;`,
   },
 
-  matrix: {
-    glsl: `
-      vec3 s = abs(c);
-      c = sign(c) * mix(s / 12.92, pow((s + 0.055) / 1.055, vec3(2.4)), step(0.04045, s));
-      c *= mat3(triple(at), triple(at + 3), triple(at + 6));
-      s = abs(c);
-      return sign(c) * mix(s * 12.92, 1.055 * pow(s, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, s));`,
-  },
+  matrix: { glsl: "return in_linear_light(c, mat3(triple(at), triple(at + 3), triple(at + 6)));" },
 
   table: {
     // The tetrahedron's corners lie on the path that takes the axes in order of their fractions.

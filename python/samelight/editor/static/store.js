@@ -1,169 +1,134 @@
-// The page's state, and the one way to change it.
-// Events: album, choices, corrections, selection, saving, refusal.
-import { fetchAlbum, fetchCorrections, postChange, Refusal } from "./api.js";
+// The album as the page knows it, and the one way to change it.
+// Events: album, choices, corrections, selection, change, history.
+//
+// A change is `{ photo, values }`, `{ link, values }` or, for the album, `{ values }`. The page shows
+// it at once. What an undo puts back is for the server to say, since other pages change things too.
+import { fetchCorrections, fetchJson } from "./api.js";
+import { Emitter } from "./dom.js";
+import { Outbox } from "./outbox.js";
 
-const SAME_GESTURE_MS = 700;
+const KEPT = location.pathname; // the key of what a tab keeps while it reloads
+const LINK_LISTS = { cut: "cuts", joined: "joins" }; // the album's list for each value of a link
 
-class Store extends EventTarget {
+class Store extends Emitter {
   album = null;
-  corrections = null;
-  selected = -1;
-  past = [];
-  future = [];
-  obstacle = null; // why the last try at saving failed
-  #unsaved = []; // a change stays here until the server has stored it
-  #serial = 0;
-  #sending = null;
+  stagesOf = null;
+  #scopes = new Map(); // by photo. The server keeps no scope for a photo that has no edit
+
+  constructor({ outbox, past = [], future = [], selected = -1 }) {
+    super();
+    Object.assign(this, { outbox: new Outbox(outbox), past, future, selected });
+    this.outbox.on("stored", (stagesOf) => {
+      this.stagesOf = stagesOf;
+      if (this.album) this.emit("corrections");
+    });
+  }
 
   get photo() {
     return this.album.photos[this.selected];
   }
 
-  get isSending() {
-    return this.#sending !== null;
-  }
-
-  get unsavedCount() {
-    return this.#unsaved.length;
-  }
-
-  // Tries to save what is unsaved, and tells whether all of it now is.
-  async saved() {
-    if (this.#unsaved.length) this.#sending ??= this.#send();
-    await this.#sending;
-    return !this.#unsaved.length;
-  }
-
-  // For a page that is closing, and cannot wait for one reply after another.
-  sendAllAtOnce() {
-    for (const entry of this.#unsaved) postChange(entry).catch(() => {});
-  }
-
-  on(events, listener) {
-    for (const name of events.split(" ")) this.addEventListener(name, listener);
-  }
-
   async load() {
-    const [album, corrections] = [await fetchAlbum(), await fetchCorrections()];
-    // A change made meanwhile is newer than what was fetched, and reloads when it is through.
-    if (this.#unsaved.length) return false;
-    [this.album, this.corrections] = [album, corrections];
+    const { outbox } = this;
+    const { serial } = outbox;
+    const [album, stagesOf] = [await fetchJson("album"), await fetchCorrections()];
+    if (serial !== outbox.serial || outbox.isSending) return; // what came may be out of date
+    Object.assign(this, { album, stagesOf });
+    album.photos.forEach(({ edited, values }, index) => {
+      if (edited) this.#scopes.set(index, values.scope);
+      else values.scope = this.#scopes.get(index) ?? values.scope;
+    });
+    for (const { shown } of outbox.waiting) this.#show(shown);
     if (this.selected < 0) this.selected = album.photos.findIndex((photo) => photo.readable);
-    this.#emit("album", "choices", "corrections");
-    return true;
+    this.emit("album choices corrections");
   }
 
   select(index) {
     if (index === this.selected || !this.album.photos[index]?.readable) return;
     this.selected = index;
-    this.#emit("selection");
+    this.emit("selection");
   }
 
-  isCut([a, b]) {
-    return this.album.cuts.some((cut) => cut.includes(a) && cut.includes(b));
+  valuesOf({ photo, link }) {
+    if (!link) return this.album.photos[photo]?.values ?? this.album.settings;
+    const has = (list) => this.album[list].some((pair) => isSamePair(pair, link));
+    return Object.fromEntries(Object.entries(LINK_LISTS).map(([name, list]) => [name, has(list)]));
   }
 
-  // The changes of one gesture, such as a drag, are undone together.
-  change(change, gesture = null) {
-    const last = this.past.at(-1);
-    const goesOn =
-      gesture &&
-      last?.gesture === gesture &&
-      last.change.photo === change.photo &&
-      !this.future.length &&
-      (last.isHeld || performance.now() - last.time < SAME_GESTURE_MS);
-    const inverse = goesOn ? this.past.pop().inverse : this.#inverseOf(change);
-    const isHeld = document.body.matches(":active");
-    this.past.push({ change, inverse, gesture, isHeld, time: performance.now() });
+  changePhoto(values, gesture) {
+    this.change({ photo: this.selected, values, scope: this.photo.values.scope }, gesture);
+  }
+
+  // The changes of one gesture, such as a drag, are one step.
+  change(change, gesture) {
+    const now = this.valuesOf(change);
+    if (!gesture || this.past.at(-1)?.gesture !== gesture)
+      this.past.push({ number: this.outbox.serial + 1, gesture, change, before: {} });
+    const step = this.past.at(-1);
+    const replaced = Object.keys(change.values).map((name) => [name, now[name]]);
+    step.before = { ...Object.fromEntries(replaced), ...step.before };
+    step.change = { ...change, values: { ...step.change.values, ...change.values } };
     this.future = [];
-    this.#apply(change);
-  }
-
-  endGesture() {
-    if (this.past.at(-1)?.isHeld) this.past.at(-1).gesture = null;
+    this.#apply(step, change, change);
   }
 
   undo() {
-    this.#step(this.past, this.future, "inverse");
+    const step = this.#move(this.past, this.future);
+    if (step) this.#apply(step, "undo", { ...step.change, values: step.before });
   }
 
   redo() {
-    this.#step(this.future, this.past, "change");
+    const step = this.#move(this.future, this.past);
+    if (step) this.#apply(step, "redo", step.change);
   }
 
-  #step(from, to, direction) {
+  // Takes back what a gesture has just done, and leaves no step of it.
+  retract(gesture) {
+    if (this.past.at(-1)?.gesture !== gesture) return;
+    this.undo();
+    this.future.pop();
+    this.emit("choices");
+  }
+
+  toJSON() {
+    const { outbox, past, future, selected } = this;
+    return { outbox, past, future, selected };
+  }
+
+  #move(from, to) {
     const step = from.pop();
-    if (!step) return;
+    if (!step) return null;
     to.push({ ...step, gesture: null });
-    if ("photo" in step.change) this.select(step.change.photo);
-    this.#apply(step[direction]);
+    this.select(step.change.photo);
+    this.emit("history");
+    return step;
   }
 
-  #inverseOf(change) {
-    const now = (keys, source) => Object.fromEntries(keys.map((key) => [key, source[key]]));
-    if (change.link) return { link: change.link, cut: this.isCut(change.link) };
-    if (change.settings)
-      return { settings: now(Object.keys(change.settings), this.album.settings) };
-    return { ...now(Object.keys(change), this.album.photos[change.photo]), photo: change.photo };
+  #apply(step, action, shown) {
+    this.#show(shown);
+    this.outbox.add(step.number, action, shown);
+    this.emit("choices change");
   }
 
-  #apply(change) {
-    if (change.link) {
-      this.album.cuts = this.album.cuts.filter(
-        (cut) => !change.link.every((end) => cut.includes(end)),
-      );
-      if (change.cut) this.album.cuts.push(change.link);
-    } else if (change.settings) {
-      Object.assign(this.album.settings, change.settings);
-    } else {
-      Object.assign(this.album.photos[change.photo], change);
+  #show({ photo, link, values }) {
+    this.album.revision = undefined; // no longer the server's
+    if (values.scope) this.#scopes.set(photo, values.scope);
+    if (!link) return Object.assign(this.valuesOf({ photo }), values);
+    for (const [name, isSet] of Object.entries(values)) {
+      const others = this.album[LINK_LISTS[name]].filter((pair) => !isSamePair(pair, link));
+      this.album[LINK_LISTS[name]] = isSet ? [...others, link] : others;
     }
-    // A slider outruns the server, so only its newest value waits.
-    const target = targetOf(change);
-    this.#unsaved = this.#unsaved.filter((entry) => entry.target !== target);
-    this.#unsaved.push({ change, target, serial: ++this.#serial });
-    this.#emit("choices", "saving");
-    this.#sending ??= this.#send();
-  }
-
-  async #send() {
-    let needsLoading = false;
-    try {
-      while (this.#unsaved.length || needsLoading) {
-        if (this.#unsaved.length) needsLoading = (await this.#sendFirst()) || needsLoading;
-        else needsLoading = !(await this.load());
-      }
-    } catch (error) {
-      this.album.revision = "lost";
-      this.obstacle = this.#unsaved.length ? error.message : null;
-    }
-    this.#sending = null;
-    this.#emit("saving");
-  }
-
-  // Tells whether more than the corrections may have changed.
-  async #sendFirst() {
-    const [entry] = this.#unsaved;
-    try {
-      this.corrections = await postChange(entry);
-      this.album.revision = this.corrections.revision;
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      this.album.revision = null;
-      this.dispatchEvent(new CustomEvent("refusal", { detail: error }));
-    }
-    this.#unsaved = this.#unsaved.filter((other) => other !== entry);
-    this.obstacle = null;
-    this.#emit("corrections", "saving");
-    return !entry.change.edit || !this.album.revision;
-  }
-
-  #emit(...names) {
-    for (const name of names) this.dispatchEvent(new Event(name));
   }
 }
 
-const targetOf = (change) =>
-  [change.photo, change.link, Object.keys(change.settings ?? change).sort()].join();
+const isSamePair = (pair, [a, b]) => pair.includes(a) && pair.includes(b);
 
-export const store = new Store();
+export const store = new Store(JSON.parse(sessionStorage.getItem(KEPT)) ?? {});
+
+// Nothing is kept while the page is open, or a duplicate of the tab would pass for this one.
+addEventListener("pageshow", () => sessionStorage.removeItem(KEPT));
+addEventListener("pagehide", () => {
+  store.outbox.sendInParting();
+  sessionStorage.setItem(KEPT, JSON.stringify(store));
+});
+addEventListener("beforeunload", (event) => store.outbox.waiting.length && event.preventDefault());
