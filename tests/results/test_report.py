@@ -6,7 +6,7 @@ import pytest
 import samelight as sl
 from benchmarks.scenes import sample
 from samelight.output.report import encode_report
-from tests.editor.conftest import browser  # noqa: F401
+from tests.editor.conftest import browser, chromium  # noqa: F401
 from tests.helpers import run, write_image
 
 
@@ -15,7 +15,8 @@ def test_it_is_a_contact_sheet_whose_photos_open_large(browser, photos, tmp_path
     write_image(photos / f"{'long_name_' * 12}.jpg", sample("flower"))
     (photos / "broken.jpg").write_bytes(b"no photo")
     run("fix", photos, "-o", tmp_path / "out", "--reference", "0.jpg")
-    page, requests = browser.new_page(viewport={"width": width, "height": 760}), []
+    page, requests = browser.new_page(), []
+    page.set_viewport_size({"width": width, "height": 760})
     page.on("request", lambda request: requests.append(request.url))
     page.goto((tmp_path / "out/samelight-report.html").as_uri())
     assert page.locator("img:visible").count() == 4
