@@ -46,7 +46,7 @@ def editor_on(folder):
     ):
         try:
             browser = launch_chromium(playwright)
-            page = browser.new_page(viewport={"width": 1400, "height": 900})
+            page = browser.new_page(viewport={"width": 1366, "height": 768})
             page.goto(server.stdout.readline().strip())
             page.locator("#corrected[data-shows^=preview]").wait_for(timeout=900_000)
             page.wait_for_timeout(2000)
@@ -104,6 +104,7 @@ def pictures():
             page.keyboard.press("p")
             page.get_by_label("Temperature").fill("0.15")
             page.get_by_label("Contrast").fill("0.2")
+            page.keyboard.press("Escape")
             page.wait_for_timeout(2000)
             page.screenshot(path=IMAGES / "editor.jpg", quality=85)
     return "The README's picture and the editor's come from `samelight demo`."

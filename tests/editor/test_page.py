@@ -308,6 +308,11 @@ def test_photos_to_check_can_be_filtered_sorted_and_stepped_through(page, editor
     expect(page.locator("#grid h3").last).to_contain_text("Nothing to check")
     page.get_by_label("Show", exact=True).select_option("To check")
     expect(page.locator(".tile")).to_have_count(len(flagged))
+    page.keyboard.press("x")
+    expect(page.locator("#next-check")).to_have_text(f"{len(flagged) - 1} to check")
+    expect(page.locator(".tile")).to_have_count(len(flagged))  # it stays while it is selected
+    page.keyboard.press("n")
+    expect(page.locator(".tile")).to_have_count(len(flagged) - 1)
 
 
 @pytest.mark.parametrize("size", [(1366, 768), (390, 844)])

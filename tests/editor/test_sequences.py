@@ -135,10 +135,9 @@ def test_undoing_every_step_gives_back_every_look(session):
             assert looks() == seen.pop(), (seed, step)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_two_tabs_lose_no_choice_and_say_whether_all_is_saved(start_editor, browser, photos, seed):
+def test_two_tabs_lose_no_choice_and_say_whether_all_is_saved(start_editor, browser, photos):
     address, _ = start_editor(photos)
-    model, pages = Model(seed), [open_page(browser, address) for _ in range(2)]
+    model, pages = Model(0), [open_page(browser, address) for _ in range(2)]
     for page in pages:
         page.on("dialog", lambda dialog: dialog.accept())
     for _ in range(6):

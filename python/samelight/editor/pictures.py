@@ -22,7 +22,6 @@ from samelight.photos.thumbnail import prepare_pixels, resize, shape_within
 Box = tuple[int, int, int, int]  # left, top, width and height, in the upright photo
 
 _SHADE = 215  # the opacity, of 255, that covers what a photo does not share
-_TEXTURE = 0.5  # the least confidence of a match of texture. Below it only colours matched
 
 
 @dataclass(frozen=True)
@@ -107,5 +106,5 @@ def unshared(photo: PhotoInfo, other: PhotoInfo) -> Bytes:
     found = _core.match(prepare_pixels(a), prepare_pixels(b))
     confidence = found.flow(a.shape[:2], b.shape[:2])[1]
     veil = np.zeros_like(a)
-    veil[..., 3] = _SHADE * (1 - np.where(confidence > _TEXTURE, confidence, 0))
+    veil[..., 3] = _SHADE * (1 - confidence)
     return veil

@@ -27,7 +27,9 @@ const ORDERS = {
   reason(index) {
     if (!photoAt(index).readable) return ["Unreadable", 2];
     const [first] = checks.of(index);
-    return first ? [capitalised(first.words), first.harm ? 0 : 1] : ["Nothing to check", 3];
+    return first
+      ? [capitalised(first.words), first.harm ? 0 : 1]
+      : [checks.areKnown ? "Nothing to check" : "Not checked yet", 3];
   },
   name: () => ["By name", 0],
 };
@@ -76,7 +78,8 @@ function arrange(keepsSelected = true) {
   listing.order = listing.sections.flatMap(([, each]) => each).filter((i) => photoAt(i).readable);
   const count = allPhotos().filter(isToCheck).length;
   byId("summary").textContent = counted(store.album.photos.length, "photo");
-  byId("next-check").textContent = count ? `${count} to check` : "Nothing to check";
+  if (checks.areKnown)
+    byId("next-check").textContent = count ? `${count} to check` : "Nothing to check";
   byId("next-check").disabled = !count;
   listing.emit("change");
 }

@@ -11,16 +11,16 @@ const SETTINGS = {
   strength: { label: "Strength", start: 1, hint: "How much of each correction is applied" },
   reach: { label: "Reach of edits", start: 0.5, hint: "At 1, an edit reaches its whole group" },
   keep_look: {
-    label: "Keep original look",
+    label: "Milder curves",
     start: 0,
     slow: true,
-    hint: "Holds each photo nearer its original while the album is solved",
+    hint: "Solves for curves that are nearer to no change (--keep-look)",
   },
   keep_range: {
     label: "Keep dynamic range",
     start: 0,
     slow: true,
-    hint: "Holds each photo's darkest and brightest tones",
+    hint: "Holds each photo's black and white points (--keep-range)",
   },
 };
 const FOLLOWERS = {
