@@ -22,6 +22,7 @@ from samelight.photos.thumbnail import prepare_pixels, resize, shape_within
 Box = tuple[int, int, int, int]  # left, top, width and height, in the upright photo
 
 _SHADE = 215  # the opacity, of 255, that covers what a photo does not share
+_TEXTURE = 0.5  # the least confidence of a match of texture. Below it only colours matched
 
 
 @dataclass(frozen=True)
@@ -101,10 +102,10 @@ def encoded(pixels: Bytes) -> tuple[bytes, str]:
 
 
 def unshared(photo: PhotoInfo, other: PhotoInfo) -> Bytes:
-    """A black veil that is as thin as the match is sure, so that it opens by the link's share."""
+    """A black veil that opens only where texture matched, and as far as that match is sure."""
     a, b = photo.thumbnail(), other.thumbnail()
     found = _core.match(prepare_pixels(a), prepare_pixels(b))
     confidence = found.flow(a.shape[:2], b.shape[:2])[1]
     veil = np.zeros_like(a)
-    veil[..., 3] = _SHADE * (1 - confidence)
+    veil[..., 3] = _SHADE * (1 - np.where(confidence > _TEXTURE, confidence, 0))
     return veil
