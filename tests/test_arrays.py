@@ -102,13 +102,6 @@ def test_kernels_pass_over_no_data(hide):
     assert not touching[y, x].any()
 
 
-@pytest.mark.parametrize("mode", ["P", "PA", "LA", "1", "I", "CMYK", "YCbCr", "LAB", "HSV"])
-def test_other_pillow_modes_are_named(views, mode):
-    for door in DOORS:
-        with pytest.raises(ValueError, match=f"mode {mode}"):
-            door(views[1][0], PIL.Image.new(mode, (80, 80)))
-
-
 @pytest.mark.parametrize("convert", [np.asarray, lambda image: image[..., 1] * np.uint16(257)])
 def test_rgb_and_grey_pillow_images_are_their_arrays(views, convert):
     arrays = [convert(view) for view in views[1][:2]]

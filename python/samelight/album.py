@@ -51,6 +51,8 @@ class Album:
     masks : folder or arrays, optional
         Zero marks pixels that take no part in matching. For files, a folder with `NAME.png` for
         the photo NAME. For arrays, an (H, W) array or None for each.
+    channel_axis : int
+        Where arrays have their channels, as in `harmonize`.
     exclude : glob patterns
         Names of files and folders to leave out.
     group_by : {"folder", "time"}, optional
@@ -107,6 +109,7 @@ class Album:
         photos: Photos,
         *,
         masks: Masks | None = None,
+        channel_axis: int = -1,
         exclude: Sequence[str] = (),
         group_by: str | None = None,
         pause_minutes: float = PAUSE_MINUTES,
@@ -138,7 +141,9 @@ class Album:
             exclude=exclude,
             max_megapixels=max_megapixels,
             in_name_order=sequence,
+            channel_axis=channel_axis,
         )
+        self._channel_axis = channel_axis
         given = None if pairs is None else [self._indices_of(*pair) for pair in pairs]
         kind = presets.matchability_kind(preset)
         model = Matchability.load(matchability) if matchability else Matchability.shipped(kind)
@@ -265,7 +270,7 @@ class Album:
         take, such as a vignette.
         """
         index, collection, within = self.index_of(photo), self._collection, Scope.checked(scope)
-        given = collect([retouched])  # type: ignore[arg-type]
+        given = collect([retouched], channel_axis=self._channel_axis)  # type: ignore[arg-type]
         copy, name = given.photos[0], collection.names[index]
         if given.folders or given.has_files != collection.has_files:
             raise SamelightError(

@@ -8,12 +8,12 @@ import numpy as np
 
 from samelight._types import Image, PathLike
 from samelight.album import Album, PointMatches
-from samelight.color.images import check_image, masked_like
+from samelight.color.given import gathered_like, given_image, given_images
 from samelight.constancy import FlowModel, correct
 from samelight.constancy.pictures import Picture
 from samelight.errors import LeftAloneWarning, NothingSharedError
 from samelight.output.outcomes import PhotoResult, Reason
-from samelight.photos.arrays import array_photo, check_several
+from samelight.photos.arrays import array_photo
 
 
 class _AlbumOptions(TypedDict, total=False):
@@ -31,6 +31,7 @@ def harmonize(
     images: Iterable[Image],
     reference: int | Sequence[int] | None = None,
     *,
+    channel_axis: int = -1,
     strength: float = 1.0,
     **options: Unpack[_AlbumOptions],
 ) -> Any:
@@ -40,9 +41,13 @@ def harmonize(
     ----------
     images : list of arrays, or a stack of them
         sRGB, each (H, W), (H, W, 3) or (H, W, 4); uint8, uint16, or float with white at 1.
+        Torch tensors and Pillow images are taken too.
     reference : int or ints, optional
         The images that keep their colours. Without any, all take the look of the best of them or,
         with `preset="survey"`, keep their mean look.
+    channel_axis : int
+        Where the channels are: 1 for a stack of (N, C, H, W), 0 for a list of (C, H, W), or -3 for
+        either.
     masks, sequence, same_light, only_shared, pairs, matches, preset, keep_exposure, jobs
         As for `Album`.
     strength : float
@@ -53,23 +58,21 @@ def harmonize(
     list of arrays, or a stack of them
         New arrays of the same shapes and dtypes. Floats are not clipped. No-data comes back as it
         was: the masked pixels of a masked array, and NaN or infinity, which `masks` must cover.
+        A tensor comes back on its device, detached. A Pillow image comes back as an array.
 
     Warns
     -----
     LeftAloneWarning
         If some images share nothing with any other in the same light. They come back unchanged.
     """
-    check_several(images)
-    photos = [check_image(image, f"image {index}") for index, image in enumerate(images)]
+    photos = given_images(images, channel_axis)
     album = Album(photos, **options)
     for index in [] if reference is None else np.atleast_1d(reference).tolist():
         album.pin(index)
     result = album.solve(strength=strength)
-    _warn_of_those_left_alone(result.photos)
-    fixed = result.images()
-    if not isinstance(images, np.ndarray):
-        return fixed
-    return masked_like(images, np.array(fixed, images.dtype))
+    if len(photos) > 1:  # a batch of one is consistent as it is
+        _warn_of_those_left_alone(result.photos)
+    return gathered_like(images, result.images(), channel_axis)
 
 
 def transfer(
@@ -77,12 +80,13 @@ def transfer(
     reference: Image,
     *,
     model: FlowModel | PathLike = "curves",
+    channel_axis: int = -1,
     masks: tuple[Image | None, Image | None] | None = None,
     strength: float = 1.0,
     same_light: bool = False,
     keep_exposure: bool = False,
     jobs: int | None = None,
-) -> Image:
+) -> Any:
     """`source` in the colours of `reference`, judged by the content that the two share.
 
     Parameters
@@ -90,7 +94,7 @@ def transfer(
     model : name, FlowModel or path
         "curves" matches tone and colour. "eigenflow", or a trained model, corrects the light's
         colour and keeps brightness. "gray-world", "diagonal" and "affine" are its baselines.
-    masks, strength, same_light, keep_exposure, jobs
+    channel_axis, masks, strength, same_light, keep_exposure, jobs
         As for `harmonize`. Only "curves" ever sets a pair apart for its light, or changes exposure.
 
     Raises
@@ -103,7 +107,10 @@ def transfer(
     LeftAloneWarning
         If they are in different light, such as day and night. The source comes back unchanged.
     """
-    pair = [check_image(source, "the source"), check_image(reference, "the reference")]
+    pair = [
+        given_image(source, "the source", channel_axis),
+        given_image(reference, "the reference", channel_axis),
+    ]
     if model == "curves":
         album = Album(
             pair, masks=masks, same_light=same_light, keep_exposure=keep_exposure, jobs=jobs
@@ -112,12 +119,12 @@ def transfer(
         result = album.solve(strength=strength)[0]
     else:
         own, other = masks or (None, None)
-        known = [Picture.of(array_photo("1", reference, other)).pixels]
+        known = [Picture.of(array_photo("1", pair[1], other)).pixels]
         result = correct(pair[:1], known, model=model, strength=strength, masks=[own], jobs=jobs)[0]
     if result.reason in (Reason.NOTHING_SHARED, Reason.NO_REGIONS):
         raise NothingSharedError("The source and the reference share no content.")
     _warn_of_those_left_alone([result])
-    return result.correction.apply(source)
+    return result.correction.apply(pair[0])
 
 
 def _warn_of_those_left_alone(photos: Sequence[PhotoResult]) -> None:

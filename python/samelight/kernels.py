@@ -3,7 +3,7 @@
 NaN, infinity and the masked values of a masked array are no-data.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from samelight import _core
 from samelight._types import Bytes, Flags, Floats, Image
 from samelight.color.correction import Correction
-from samelight.color.images import check_image, check_range, no_data, white_of
+from samelight.color.given import given_image
+from samelight.color.images import check_range, no_data, white_of
 from samelight.color.splines import CONTROL_POINTS, evaluate, monotone_through
 from samelight.color.stages import Curves
 from samelight.matching import Prepared, prepare
@@ -36,13 +37,22 @@ class Field(NamedTuple):
     distances: NDArray[np.int32]  # sums of squared differences, in 8-bit levels
 
 
-def patchmatch(a: Image, b: Image, *, patch_size: int = 7, sweeps: int = 5, seed: int = 0) -> Field:
+def patchmatch(
+    a: Image,
+    b: Image,
+    *,
+    patch_size: int = 7,
+    sweeps: int = 5,
+    seed: int = 0,
+    channel_axis: int = -1,
+) -> Field:
     """An approximate nearest neighbour in `b` for every patch of `a` (Barnes et al. 2009).
 
     The images have the same channels, and any sizes. Other dtypes are first rounded to uint8.
     A patch that touches no-data, or whose neighbour does, has -1 as its position and distance.
     """
-    (first, holes_a), (second, holes_b) = _as_bytes(a, "a"), _as_bytes(b, "b")
+    first, holes_a = _as_bytes(a, "a", channel_axis)
+    second, holes_b = _as_bytes(b, "b", channel_axis)
     field = _core.plain_field(first, second, patch_size, sweeps, seed)
     if holes_b is not None:
         field[_touching(holes_b, patch_size)[field[..., 1], field[..., 0]]] = -1
@@ -87,16 +97,16 @@ def fit_curve(x: ArrayLike, y: ArrayLike) -> Floats:
     return monotone_through(np.interp(CONTROL_POINTS, middles - halves, middles + halves))
 
 
-def apply_curves(curves: ArrayLike, image: Image) -> Image:
+def apply_curves(curves: ArrayLike, image: Image, *, channel_axis: int = -1) -> Any:
     """A copy of `image` under one curve, or one for each of its three colour channels."""
     values = np.atleast_2d(np.asarray(curves, np.float64))
     per_channel = values.repeat(3, axis=0) if len(values) == 1 else values
-    return Correction((Curves(per_channel),)).apply(image)
+    return Correction((Curves(per_channel),)).apply(image, channel_axis=channel_axis)
 
 
-def _as_bytes(image: Image, name: str) -> tuple[Bytes, Flags | None]:
+def _as_bytes(image: Image, name: str, channel_axis: int) -> tuple[Bytes, Flags | None]:
     """No-data becomes a chequerboard, which looks like nothing in a photo. Also returns where."""
-    array = check_image(image, name)
+    array = given_image(image, name, channel_axis).pixels
     check_range(array, name)
     values, holes = np.asarray(array), no_data(array)
     if holes is not None:

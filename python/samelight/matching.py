@@ -57,9 +57,9 @@ class Prepared:
         return Prepared, (self._thumbnail,)
 
 
-def prepare(image: Image, *, mask: Image | None = None) -> Prepared:
+def prepare(image: Image, *, mask: Image | None = None, channel_axis: int = -1) -> Prepared:
     """Does once the part of `match` that concerns one photo, for use in any number of pairs."""
-    return Prepared(array_photo("to match", image, mask).thumbnail())
+    return Prepared(array_photo("to match", image, mask, channel_axis).thumbnail())
 
 
 def match(
@@ -67,6 +67,7 @@ def match(
     b: Image | Prepared,
     *,
     masks: tuple[Image | None, Image | None] = (None, None),
+    channel_axis: int = -1,
 ) -> Match:
     """Finds the content of `a` in `b`, though it has turned, grown, bent or changed colour.
 
@@ -76,15 +77,21 @@ def match(
         (H, W), (H, W, 3) or (H, W, 4), of any two sizes; uint8, uint16, or float with white at 1.
     masks : two (H, W) arrays or None
         Zero marks pixels to ignore, as transparency and masked arrays do. They must cover any NaN.
+    channel_axis : int
+        As for `harmonize`, which also says what other images are taken.
     """
-    first, second = (_prepared(*each) for each in zip("ab", (a, b), masks, strict=True))
+    first, second = (
+        _prepared(*each, channel_axis) for each in zip("ab", (a, b), masks, strict=True)
+    )
     found = _core.match(first._photo, second._photo)
     return Match(found, [first._thumbnail.shape, second._thumbnail.shape])
 
 
-def _prepared(name: str, image: Image | Prepared, mask: Image | None) -> Prepared:
+def _prepared(
+    name: str, image: Image | Prepared, mask: Image | None, channel_axis: int
+) -> Prepared:
     if not isinstance(image, Prepared):
-        return Prepared(array_photo(name, image, mask).thumbnail())
+        return Prepared(array_photo(name, image, mask, channel_axis).thumbnail())
     if mask is not None:
         raise ValueError(f"{name} is prepared already. Give its mask to prepare().")
     return image

@@ -1,13 +1,15 @@
 """What is done to one photo: an ordered list of stages."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from samelight import _core
 from samelight._types import Floats, Image
 from samelight.color.frames import Window
-from samelight.color.images import check_image, check_range, masked_like, no_data
+from samelight.color.given import given_image, masked_like
+from samelight.color.images import check_range, no_data
 from samelight.color.stages import KINDS, MAX_TABLE_SIZE, Stage, StageRecord, Table, color_grid
 
 # Limits on what is stored.
@@ -33,8 +35,8 @@ class Correction:
         """That of the earliest result file that can hold it."""
         return max((stage.format_version for stage in self.stages), default=1)
 
-    def apply(self, image: Image, *, window: Window | None = None) -> Image:
-        """A corrected copy of an sRGB array, of the same shape and dtype.
+    def apply(self, image: Any, *, window: Window | None = None, channel_axis: int = -1) -> Any:
+        """A corrected copy of an sRGB image, in the form that `harmonize` would return.
 
         The array is the whole upright photo, at any size. For a crop or a strip of it, give
         `window`: (left, top, whole_width, whole_height).
@@ -42,16 +44,15 @@ class Correction:
         Integers are rounded once, floats are not clipped, and alpha is left as it is. So is any
         pixel that holds NaN or infinity, or is masked in a masked array.
         """
-        image = check_image(image)
+        given = given_image(image, channel_axis=channel_axis)
+        image = given.pixels
         if image.shape[0] * image.shape[1] > _PIXELS_THAT_SHOW_A_RANGE:
             check_range(image, "the image")
-        if not self.stages:
-            return image.copy()
-        values = np.asarray(image)
-        corrected = self.render(values, window=window).astype(image.dtype, copy=False)
+        values, corrected = np.asarray(image), given.blank()
+        corrected[...] = self.render(values, window=window) if self.stages else values
         if (missing := no_data(image)) is not None:
             corrected[missing] = values[missing]
-        return masked_like(image, corrected)
+        return given.returned(masked_like(image, corrected.astype(image.dtype, copy=False)))
 
     def render(
         self, image: Image, *, window: Window | None = None, in_place: bool = False

@@ -1,4 +1,4 @@
-"""The layouts and ranges that an image in memory may have.
+"""The ranges that an image in memory may have.
 
 A pixel is no-data if any of its values is NaN, infinite, or masked in a masked array.
 """
@@ -7,7 +7,6 @@ import numpy as np
 
 from samelight._types import Flags, Floats, Image
 
-_PILLOW_MODES = ("L", "RGB", "RGBA", "F", "I;16", "I;16L", "I;16B", "I;16N")
 SAMPLE_SIDE = 64  # a range or layout is judged on about this many pixels a side
 # No highlight of an HDR photo outnumbers its ordinary tones so, and nearly all 8-bit levels do.
 _FAR_ABOVE_WHITE, _LEVELS_PER_TONE = 4, 5
@@ -16,27 +15,6 @@ _FAR_BELOW_BLACK = -0.2
 # Values that are centred on zero end at about 1 or, if they were standardised, go below -1.
 _SIGNED_LIMIT = 1.25
 _STRAY_SHARE = 0.005  # so few values decide nothing
-
-
-def check_image(image: object, name: str = "the image") -> Image:
-    """Raises TypeError or ValueError unless `image` has a layout and dtype that samelight takes."""
-    if not hasattr(image, "__array__") and not hasattr(image, "__array_interface__"):
-        raise TypeError(f"{name} must be an array, not {type(image).__name__}.")
-    mode = pillow_mode(image)
-    if mode and mode not in _PILLOW_MODES:
-        way_out = 'to "I;16"' if mode == "I" else 'to "RGB" or "RGBA"'
-        kind = "P (palette)" if mode == "P" else mode
-        raise ValueError(f"{name} is a Pillow image in mode {kind}. Convert it {way_out}.")
-    array = image if isinstance(image, np.ma.MaskedArray) else np.asarray(image)
-    if array.dtype.str[1:] not in ("u1", "u2", "f2", "f4", "f8"):
-        raise TypeError(f"{name} must be uint8, uint16 or float, not {array.dtype}.")
-    if array.ndim < 2 or array.shape[2:] not in ((), (3,), (4,)) or array.size == 0:
-        is_planar = array.ndim == 3 and len(array) in (1, 3, 4)
-        raise ValueError(
-            f"{name} must be (H, W), (H, W, 3) or (H, W, 4), not {array.shape}."
-            + (" Its channels come first: move them last." if is_planar else "")
-        )
-    return array
 
 
 def check_range(image: Image, name: str, usable: Flags | None = None) -> None:
@@ -90,14 +68,6 @@ def no_data(image: Image) -> Flags | None:
     return np.asarray(np.atleast_3d(missing).any(axis=2))
 
 
-def masked_like(original: object, values: Image) -> Image:
-    """`values`, under a copy of the original's mask if it has one."""
-    if not isinstance(original, np.ma.MaskedArray):
-        return values
-    mask = np.ma.getmask(original).copy()
-    return np.ma.MaskedArray(values, mask, fill_value=original.fill_value)
-
-
 def white_of(values: Image) -> int:
     if values.dtype.kind != "f" and values.dtype.str[1:] not in ("u1", "u2"):
         raise TypeError(f"Values must be uint8, uint16 or float, not {values.dtype}.")
@@ -106,7 +76,3 @@ def white_of(values: Image) -> int:
 
 def _sample_grid(image: Image) -> tuple[slice, ...]:
     return tuple(slice(None, None, max(1, side // SAMPLE_SIDE)) for side in image.shape[:2])
-
-
-def pillow_mode(image: object) -> str | None:
-    return getattr(image, "mode", None) if hasattr(image, "getbands") else None

@@ -2,12 +2,14 @@
 
 import warnings
 from dataclasses import dataclass
+from typing import Any
 
 from samelight._types import Image, PathLike
 from samelight.errors import LeftAloneWarning
 from samelight.output.outcomes import PhotoResult
 from samelight.output.result_data import ResultData
 from samelight.output.saving import Saved, save
+from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.collection import PhotoKey
 from samelight.workers import ALL_CORES, Workers
 
@@ -15,11 +17,11 @@ from samelight.workers import ALL_CORES, Workers
 def render(result: ResultData, workers: Workers = ALL_CORES) -> list[Image]:
     """The corrected arrays of an album of arrays."""
 
-    def correct(index: int) -> Image:
+    def correct(index: int) -> Any:
         photo, correction = result.to_render(index)
-        if photo.image is None:
+        if not isinstance(photo, ArrayPhoto):
             raise TypeError("This album is made of files. Use save().")
-        return correction.apply(photo.image)
+        return correction.apply(photo.given or photo.image)
 
     return workers.local.map("Correcting", correct, range(len(result.photos)))
 
@@ -48,7 +50,7 @@ class Result(ResultData):
         return self.photos[self.collection.index_of(photo)]
 
     def images(self) -> list[Image]:
-        """The corrected arrays of an album of arrays."""
+        """The corrected arrays of an album of arrays, each in the form that it was given in."""
         return render(self, self.workers)
 
     def save(

@@ -6,20 +6,20 @@ import numpy as np
 
 from samelight._types import Flags, Image
 from samelight.color.correction import Correction
-from samelight.color.images import SAMPLE_SIDE, check_image, check_range, no_data, pillow_mode
+from samelight.color.given import GivenImage, as_array, given_image
+from samelight.color.images import check_range, no_data
 from samelight.photos import vips
 from samelight.photos.formats.encoding import Encoding
 from samelight.photos.formats.new_file import Metadata, encode, notes_on
 from samelight.photos.thumbnail import Thumbnail, resize, shape_within, shrink, to_bytes
 
-_SAME_EDGES = 0.4  # a photo's channels correlate more than this, and different views less
-
 
 @dataclass(frozen=True, eq=False)
 class ArrayPhoto:
     name: str
-    image: Image  # as it was given, perhaps a masked array
+    image: Image  # with its channels last, perhaps a masked array
     mask: Flags | None = None  # false at all no-data
+    given: GivenImage | None = None  # the form that the caller holds it in
     path = None
     sidecars = ()
 
@@ -62,22 +62,11 @@ class ArrayPhoto:
         return Thumbnail(to_bytes(shrink(self.image, self.mask)), shape=self.image.shape[:2])
 
 
-def check_several(images: object) -> None:
-    """Raises ValueError if what should be a list or stack of images is one image."""
-    shape = tuple(getattr(images, "shape", ()))
-    if pillow_mode(images):
-        raise ValueError("A Pillow image is one image. Give a list of images.")
-    if len(shape) == 2 or (len(shape) == 3 and shape[2] <= 4):
-        raise ValueError(f"An array of shape {shape} is one image. Give a list of images.")
-    if len(shape) == 3 and shape[0] in (3, 4) and _may_be_channels(np.asarray(images)[:3]):
-        raise ValueError(
-            f"An array of shape {shape} looks like one image with its channels first. Give a list "
-            f"of images with their channels last or, if these are grey images, list(array)."
-        )
-
-
-def array_photo(name: str, image: object, mask: object = None) -> ArrayPhoto:
-    array = check_image(image, f"image {name}")
+def array_photo(
+    name: str, image: object, mask: object = None, channel_axis: int = -1
+) -> ArrayPhoto:
+    given = given_image(image, f"image {name}", channel_axis)
+    array = given.pixels
     usable = None if mask is None else _checked_mask(mask, name, array.shape[:2])
     if (missing := no_data(array)) is not None:
         usable = np.ones_like(missing) if usable is None else usable
@@ -88,25 +77,13 @@ def array_photo(name: str, image: object, mask: object = None) -> ArrayPhoto:
             )
         usable &= ~missing
     check_range(array, f"image {name}", usable)
-    return ArrayPhoto(name, array, usable)
+    return ArrayPhoto(name, array, usable, given)
 
 
 def _checked_mask(mask: object, name: str, shape: tuple[int, ...]) -> Flags:
-    values = np.asanyarray(mask)
+    values = as_array(mask)
     if values.dtype.kind not in "biuf":
         raise TypeError(f"the mask of image {name} must hold numbers, not {values.dtype}.")
-    if values.shape != shape:
+    if [side for side in values.shape if side != 1] != [side for side in shape if side != 1]:
         raise ValueError(f"the mask of image {name} must be {shape}, not {values.shape}.")
-    return np.asarray(np.ma.filled(values, 0) != 0)
-
-
-def _may_be_channels(planes: Image) -> bool:
-    """The shape cannot tell channels from grey images, but different views have different edges."""
-    if min(planes.shape[1:]) < SAMPLE_SIDE:
-        return True
-    step = min(planes.shape[1:]) // SAMPLE_SIDE
-    small = np.nan_to_num(planes[:, ::step, ::step].astype(np.float64), posinf=0, neginf=0)
-    edges = abs(np.diff(small)).reshape(len(planes), -1)
-    if not np.ptp(edges, axis=1).all():
-        return True
-    return bool(np.triu(np.corrcoef(edges), 1).max() > _SAME_EDGES)
+    return np.asarray(np.ma.filled(values, 0) != 0).reshape(shape)
