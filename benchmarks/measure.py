@@ -1,6 +1,7 @@
 """Timing, and the tables that results are printed in."""
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -15,6 +16,21 @@ def seconds(work, repeats=3):
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def fastest(calls, budget=0.05):
+    """Seconds for each. They take turns, so that a slow spell of the machine slows all alike."""
+    best, repeats = dict.fromkeys(calls, math.inf), dict.fromkeys(calls, 1)
+    for _ in range(8):
+        for name, call in calls.items():
+            if 10 * budget < best[name] < math.inf:
+                continue
+            start = time.thread_time()
+            for _ in range(repeats[name]):
+                call()
+            best[name] = min(best[name], (time.thread_time() - start) / repeats[name])
+            repeats[name] = int(budget / 25 / best[name]) + 1
+    return best
 
 
 def duration(value):

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from scipy.io import loadmat
 
 from benchmarks.scenes import relight, sample, view
 from samelight import pipeline
@@ -33,6 +34,50 @@ def dense_qp(rng, variables, constraints):
     c = rng.normal(size=(variables, constraints))
     b = c.T @ rng.normal(size=variables) - rng.uniform(0, 1, constraints)
     return root @ root.T + np.eye(variables), 5 * rng.normal(size=variables), c, b
+
+
+def with_rows(rng, variables):
+    """The arguments of `qp.solve`, with twice as many dense rows as variables."""
+    g, a, c, b = dense_qp(rng, variables, 2 * variables)
+    return {"P": g, "q": -a, "A": c.T.copy(), "l": b}
+
+
+def with_bounds(rng, variables):
+    """Many of them bind."""
+    g, a, _, _ = dense_qp(rng, variables, 1)
+    limit = np.full(variables, 0.5 * np.median(abs(np.linalg.solve(g, a))))
+    return {"P": g, "q": -a, "lb": -limit, "ub": limit}
+
+
+def published(folder):
+    """The arguments of `qp.solve`, by set and by name."""
+    sets = {"Maros-Meszaros": {}}
+    for path in sorted(folder.glob("maros_meszaros/*.mat")):
+        data = loadmat(path)
+        p, a = (np.array(data[key].toarray(), float, order="C") for key in "PA")
+        q, lower, upper = (data[key].ravel().astype(float) for key in "qlu")
+        lower[lower < -9e19], upper[upper > 9e19] = -np.inf, np.inf
+        rows = len(a) - len(p)  # the others are the bounds
+        problem = {"P": p, "q": q, "A": a[:rows], "l": lower[:rows], "u": upper[:rows]}
+        if np.isfinite([lower[rows:], upper[rows:]]).any():
+            problem |= {"lb": lower[rows:], "ub": upper[rows:]}
+        sets["Maros-Meszaros"][path.stem] = problem
+    for robot in ("LIPMWALK", "WHLIPBAL"):
+        steps = sets[f"mpc, {robot}"] = {}
+        for step in range(30):
+            with np.load(folder / f"mpc/{robot}{step}.npz") as data:
+                values = (np.ascontiguousarray(data[key]) for key in "PqGh")
+                steps[f"step {step}"] = dict(zip("PqAu", values, strict=True))
+    return sets
+
+
+def violation(problem, x):
+    values = {"b": x, "": problem["A"] @ x if "A" in problem else x[:0]}
+    return max(
+        np.max(sign * (each - problem.get(side + end, each)), initial=0)
+        for end, each in values.items()
+        for side, sign in (("l", -1), ("u", 1))
+    )
 
 
 def seeded_pair(seed=0):

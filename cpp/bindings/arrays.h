@@ -136,6 +136,7 @@ void bind_links(py::module_& module);
 void bind_album(py::module_& module);
 void bind_qp(py::module_& module);
 void bind_dense_qp(py::module_& module);
+void bind_quadprog(py::module_& module);
 void bind_graph(py::module_& module);
 void bind_signatures(py::module_& module);
 

@@ -17,6 +17,7 @@ PYBIND11_MODULE(_core, module) {
   bind_album(module);
   bind_qp(module);
   bind_dense_qp(module);
+  bind_quadprog(module);
   bind_graph(module);
   bind_signatures(module);
 }

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import TypedDict, final
+from typing import Literal, NamedTuple, TypedDict, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -136,6 +136,56 @@ def apply_correction(
     in_place: bool = False,
     kernels: str | None = None,
 ) -> Image: ...
+
+class QpResult(NamedTuple):
+    x: Floats
+    status: Literal["solved", "infeasible", "not_convex", "iteration_limit", "inaccurate"]
+    y: Floats
+    z: Floats
+    objective: float
+    iterations: int
+    primal_residual: float
+    dual_residual: float
+
+def solve(
+    P: ArrayLike,
+    q: ArrayLike,
+    A: ArrayLike | None = None,
+    l: ArrayLike | None = None,
+    u: ArrayLike | None = None,
+    lb: ArrayLike | None = None,
+    ub: ArrayLike | None = None,
+    *,
+    tolerance: float = 0,
+    max_iterations: int | None = None,
+    kernels: str | None = None,
+) -> QpResult: ...
+
+class Solver:
+    def __init__(
+        self,
+        P: ArrayLike,
+        q: ArrayLike,
+        A: ArrayLike | None = None,
+        l: ArrayLike | None = None,
+        u: ArrayLike | None = None,
+        lb: ArrayLike | None = None,
+        ub: ArrayLike | None = None,
+        *,
+        tolerance: float = 0,
+        max_iterations: int | None = None,
+    ) -> None: ...
+    def update(
+        self,
+        *,
+        q: ArrayLike | None = None,
+        l: ArrayLike | None = None,
+        u: ArrayLike | None = None,
+        lb: ArrayLike | None = None,
+        ub: ArrayLike | None = None,
+    ) -> None: ...
+    def solve(self) -> QpResult: ...
+
 def solve_qp(
     G: ArrayLike,
     a: ArrayLike,

@@ -61,7 +61,9 @@ def test_coupled_qps_match_one_dense_problem(seed):
     couplings = rng.normal(0, 0.1, (len(pairs), 3, splines.PARAMETERS, splines.PARAMETERS))
     normals, offsets = rng.normal(size=(nodes, size, 9)), rng.normal(size=(nodes, 9))
     is_held = np.arange(nodes) == 0
-    found = _core.solve_coupled_qps(pairs, diagonal, couplings, normals, offsets, is_held, 0, 200)
+    found = _core.solve_coupled_qps(
+        pairs, diagonal, couplings, normals.mT, offsets, is_held, 0, 200
+    )
 
     hessian = block_diag(*diagonal).reshape(nodes, size, nodes, size)
     for (a, b), blocks in zip(pairs, couplings, strict=True):

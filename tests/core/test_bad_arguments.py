@@ -16,7 +16,7 @@ REALS = st.floats(width=32) | st.floats(0, 1, width=32)
 
 # Of a function's spoiled calls, the least share that must pass its checks and so test the core.
 LEAST_ACCEPTED = 0.1
-NAMES = [name for name in dir(_core) if not name.startswith("_") and name != "Origin"]
+NAMES = sorted({name for name in dir(_core) if name[0] != "_"} - {"Origin", "QpResult"})
 METHODS = [
     f"{name}.{method}"
     for name in NAMES
@@ -44,7 +44,9 @@ def valid_arguments():
     graph, neighbours = _core.Graph(3, edges), _core.Neighbours(3, edges, weights)
     blocks = np.tile(np.eye(2), (3, 1, 1)), np.full((2, 2, 2), 0.1)
     ones = np.ones((3, 2))
-    coupled = np.tile(np.eye(21), (3, 1, 1)), np.full((2, 3, 7, 7), 0.01), rng.random((3, 21, 2))
+    dense = [np.eye(5) + 0.1, rng.normal(size=5), rng.normal(size=(7, 5))]
+    dense += [np.full(size, limit) for size in (7, 5) for limit in (-0.2, 0.3)]
+    coupled = np.tile(np.eye(21), (3, 1, 1)), np.full((2, 3, 7, 7), 0.01), rng.random((3, 2, 21))
     places, bounds = rng.random((2, 9, 11), np.float32), np.full((3, 3, 3), 0.3)
     grids = np.ones(3), -bounds, bounds, ones / 2, 3, *[(0.1, 0.1)] * 4
     return {
@@ -57,6 +59,7 @@ def valid_arguments():
         "PreparedPhoto": [thumbnail, _core.PrepareOptions()],
         "PreparedPhoto.patch_image": [photo, 2],
         "match": [photo, photo, _core.MatchOptions()],
+        "locate_close_up": [photo, photo],
         "MatchedPair.samples": [found, 8],
         "MatchedPair.flow": [found, (6, 8), (6, 8), True],
         "search_field": [photo, photo, seeds, 2],
@@ -79,6 +82,10 @@ def valid_arguments():
         "Graph": [3, edges, 1e7],
         "BoxQp": [graph, *blocks],
         "BoxQp.solve": [_core.BoxQp(graph, *blocks), ones, -ones, ones],
+        "solve": dense,
+        "Solver": dense,
+        "Solver.update": [_core.Solver(*dense)],
+        "Solver.solve": [_core.Solver(*dense)],
         "solve_coupled_qps": [edges, *coupled, ones, np.array([True, False, False]), 1e-3, 5],
         "fit_fields": [edges, places, *grids, 0.2, 0.04, 2, 3],
         "solve_laplacian": [edges, weights, np.ones(3), ones],

@@ -3,9 +3,8 @@ import osqp
 import pytest
 import quadprog
 from scipy import sparse
-from scipy.io import loadmat
 
-from benchmarks.problems import dense_qp
+from benchmarks.problems import dense_qp, published
 from benchmarks.twins import goldfarb_idnani
 from samelight import _core
 from samelight.compat import solve_qp
@@ -183,25 +182,24 @@ def test_a_gap_beyond_rounding_is_infeasible(gap, loose):
             solve_qp(EYE, 0 * ONES, np.column_stack([c, ONES]), [*b, loose])
 
 
-def published_problems(folder):
-    for path in sorted(folder.glob("mpc/*.npz")):
-        with np.load(path) as data:
-            yield data["P"], -data["q"], -data["G"].T, -data["h"], 0
-    for path in sorted(folder.glob("maros_meszaros/*.mat")):
-        data = loadmat(path)
-        rows = data["A"].toarray().astype(float)
-        q, lower, upper = (data[key].ravel().astype(float) for key in "qlu")
-        equal = lower == upper
-        below, above = ~equal & (lower > -9e19), ~equal & (upper < 9e19)
-        c = np.vstack([rows[equal], rows[below], -rows[above]]).T
-        b = np.concatenate([lower[equal], lower[below], -upper[above]])
-        yield data["P"].toarray().astype(float), -q, c, b, equal.sum()
+def in_quadprogs_form(problem):
+    size, count = len(problem["q"]), len(problem["A"])
+    rows = np.vstack([problem["A"], np.eye(size)])
+    lower, upper = (
+        np.append(problem.get(side, [far] * count), problem.get(f"{side}b", [far] * size))
+        for side, far in (("l", -np.inf), ("u", np.inf))
+    )
+    equal = lower == upper
+    below, above = ~equal & np.isfinite(lower), ~equal & np.isfinite(upper)
+    c = np.vstack([rows[equal], rows[below], -rows[above]]).T
+    b = np.concatenate([lower[equal], lower[below], -upper[above]])
+    return problem["P"], -problem["q"], c, b, equal.sum()
 
 
 def test_published_problems_are_solved(shared):
-    problems = list(published_problems(shared / "qp"))
+    problems = [each for some in published(shared / "qp").values() for each in some.values()]
     assert len(problems) == 80
-    for g, a, c, b, equalities in problems:
+    for g, a, c, b, equalities in map(in_quadprogs_form, problems):
         x, _, _, _, multipliers, _ = solve_qp(g, a, c, b, equalities)
         slack = c.T @ x - b
         assert max(-slack.min(), abs(slack[:equalities]).max(initial=0)) < 1e-9

@@ -29,15 +29,14 @@ class BinnedFit {
       normal.noalias() += bin.weight / total_ * basis * basis.transpose();
       moment += bin.y / total_ * basis;
     }
-    constexpr int kSlopes = kCurveParameters - 1;
-    Eigen::Matrix<double, kCurveParameters, 2 * kSlopes, Eigen::RowMajor> normals;
-    normals.setZero();
-    normals.bottomLeftCorner(kSlopes, kSlopes).diagonal().setConstant(1);
-    normals.bottomRightCorner(kSlopes, kSlopes).diagonal().setConstant(-1);
-    Eigen::VectorXd limits(2 * kSlopes);
-    limits << Eigen::VectorXd::Constant(kSlopes, min_slope),
-        Eigen::VectorXd::Constant(kSlopes, -max_slope);
-    return solve_dense_qp({normal, moment, normals, limits}).x;
+    using Hessian = Eigen::Matrix<double, kCurveParameters, kCurveParameters, Eigen::RowMajor>;
+    thread_local DenseQp qp;  // keeps its memory
+    if (!qp.set_up(Hessian(normal), RowMajorMatrix(0, kCurveParameters))) return moment;
+    CurveVector::Map(qp.linear().data()) = -moment;
+    std::ranges::fill(qp.lower().subspan(1), min_slope);
+    std::ranges::fill(qp.upper().subspan(1), max_slope);
+    qp.solve();
+    return CurveVector::Map(qp.x().data());
   }
 
  private:

@@ -1,94 +1,128 @@
 #include "samelight/qp/constraint_search.h"
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
+#include <numeric>
+
+#include "samelight/simd/vectorised.h"
 
 namespace samelight {
 namespace {
 
-constexpr int kLanes = PanelRow::kLanes;
-constexpr double kTolerance = 1e-14;  // relative to the numbers that were subtracted
+constexpr double kRounding = 1e-14;  // relative to the numbers that were subtracted
 
-int panels_for(int count) { return (count + kLanes - 1) / kLanes; }
+// Reading every row is the larger part of an iteration once there are this many quads. Then the
+// rows that were violated are tried first, and will do if one is this share as far off as the worst
+// was.
+constexpr std::size_t kQuadsWorthSuspects = 256;
+constexpr double kStillBad = 0.6;
 
 }  // namespace
 
-ConstraintSearch::ConstraintSearch(const DenseQp& problem, double allowance, const Kernels& kernels)
-    : problem_(problem),
-      kernels_(kernels),
-      size_(int(problem.a.size())),
-      waiting_(int(problem.b.size())),
-      allowance_(allowance),
-      scales_(Eigen::VectorXd::Zero(waiting_)),
-      constraints_(Eigen::VectorXi::LinSpaced(waiting_, 0, waiting_ - 1)),
-      distances_(waiting_),
-      normals_(std::size_t(panels_for(waiting_)) * size_),
-      products_(panels_for(waiting_) * kLanes) {
-  for (const auto& row : problem.c.rowwise()) scales_ += row.transpose().cwiseAbs2();
-  scales_ = (scales_.array() > 0).select(scales_.cwiseSqrt().cwiseInverse(), 1);
-  offsets_ = scales_.cwiseProduct(problem.b);
-  for (int k = 0; k < size_; ++k) {
-    const double* row = problem.c.row(k).data();
-    for (int first = 0; first < waiting_; first += kLanes) {
-      float* lanes = normals_[std::size_t(first / kLanes) * size_ + k].lanes;
-      const int count = std::min(kLanes, waiting_ - first);
-      for (int i = 0; i < count; ++i) lanes[i] = float(row[first + i] * scales_[first + i]);
+struct ConstraintSearch::Scan {
+  const Constraints& constraints;
+  const double* x;
+  double tolerance;
+  double largest_entry;  // of x
+  double least_terms;
+  int worst = -1;
+  double distance = 0, largest_gap = 0;
+
+  SAMELIGHT_INLINE void consider(int index, double gap) {
+    largest_gap = std::max(largest_gap, gap);
+    const double scale = constraints.scales[index], away = gap * scale;
+    // Of equals the first counts, in whatever order they are met.
+    if (away >= distance && gap > tolerance && (away > distance || index < worst)) {
+      const bool is_plain = away > 2 * kRounding * constraints.variables * largest_entry;
+      if (is_plain || away > kRounding * (2 * terms_of(index) * scale + least_terms)) {
+        worst = index, distance = away;
+      }
     }
   }
+
+  double terms_of(int index) const {
+    if (index < constraints.variables) return std::abs(x[index]);
+    const SparseQuads row = constraints.rows[index - constraints.variables];
+    double terms = 0;
+    for (int i = 0; i < 4 * row.count; ++i) {
+      terms += std::abs(row.values[i] * x[row.offsets[i / 4] + i % 4]);
+    }
+    return terms;
+  }
+};
+
+void ConstraintSearch::reset(const Constraints& constraints) {
+  const int rows = constraints.rows.size();
+  variables_ = constraints.variables;
+  is_taken_.assign(constraints.size(), false);
+  for (auto* each : {&waiting_, &places_, &suspects_}) each->resize(rows);
+  std::iota(waiting_.begin(), waiting_.end(), 0);
+  places_ = waiting_;
+  values_.make_room(rows);
 }
 
-int ConstraintSearch::take_most_violated(const Eigen::VectorXd& x) {
-  if (waiting_ == 0) return -1;
-  const double length = std::max(x.norm(), 1e-150);
-  largest_x_ = std::max(largest_x_, length);
-  x_ = (x * (1 / length)).cast<float>();
-  for (int panel = 0; panel < panels_for(waiting_); ++panel) {
-    kernels_.multiply_panel(std::span(normals_).subspan(std::size_t(panel) * size_, size_),
-                            x_.data(), &products_[panel * kLanes]);
-  }
-  auto distances = distances_.head(waiting_);
-  for (int i = 0, count = waiting_; i < count; ++i)
-    distances[i] = products_[i] * length - offsets_[i];
-  for (int i = 0; problem_.equalities > 0 && i < waiting_; ++i) {
-    if (constraints_[i] < problem_.equalities) distances[i] = -std::abs(distances[i]);
-  }
-
-  const double rounding = (size_ + 2) * double(std::numeric_limits<float>::epsilon()) * length;
-  const double suspect = std::min(distances.minCoeff(), 0.0) + rounding;
-  int worst = -1;
-  double furthest = 0;
-  for (int i = 0; i < waiting_; ++i) {
-    if (!(distances[i] <= suspect)) continue;
-    const int p = constraints_[i];
-    const double slack = (problem_.c.col(p).dot(x) - problem_.b[p]) * scales_[p];
-    const double gap = p < problem_.equalities ? std::abs(slack) : -slack;
-    if (gap < furthest || gap <= allowance_ * scales_[p]) continue;
-    const double terms = problem_.c.col(p).cwiseProduct(x).lpNorm<1>() * scales_[p];
-    // The last part is for a solution at zero, where all the terms are rounding errors.
-    if (!(gap > kTolerance * (terms + std::abs(offsets_[i]) + 1e-10 * largest_x_))) continue;
-    if (gap > furthest || p < constraints_[worst]) {
-      worst = i;
-      furthest = gap;
-    }
-  }
-  if (worst < 0) return -1;
-  swap(worst, --waiting_);
-  return constraints_[waiting_];
+void ConstraintSearch::take(int constraint) {
+  is_taken_[constraint] = true;
+  if (constraint < variables_) return;
+  const int place = places_[constraint - variables_];
+  places_[waiting_[place] = waiting_.back()] = place;
+  waiting_.pop_back();
 }
 
 void ConstraintSearch::release(int constraint) {
-  const auto place = std::find(constraints_.begin() + waiting_, constraints_.end(), constraint);
-  swap(int(place - constraints_.begin()), waiting_++);
+  is_taken_[constraint] = false;
+  if (constraint < variables_) return;
+  places_[constraint - variables_] = int(waiting_.size());
+  waiting_.push_back(constraint - variables_);
 }
 
-void ConstraintSearch::swap(int first, int second) {
-  PanelRow* a = &normals_[std::size_t(first / kLanes) * size_];
-  PanelRow* b = &normals_[std::size_t(second / kLanes) * size_];
-  for (int k = 0; k < size_; ++k)
-    std::swap(a[k].lanes[first % kLanes], b[k].lanes[second % kLanes]);
-  std::swap(constraints_[first], constraints_[second]);
-  std::swap(offsets_[first], offsets_[second]);
+void ConstraintSearch::start(double tolerance, bool reads_all_rows) {
+  tolerance_ = tolerance, reads_all_rows_ = reads_all_rows, largest_x_ = 0;
+  suspect_count_ = 0;
+}
+
+int ConstraintSearch::most_violated(const Constraints& constraints, const double* x,
+                                    const Kernels& kernels) {
+  return vectorised(kernels, [&]() SAMELIGHT_INLINED {
+    const int variables = constraints.variables;
+    const double largest_entry = largest(x, variables);
+    largest_x_ = std::max(largest_x_, largest_entry);
+    Scan scan{constraints, x, tolerance_, std::max(largest_entry, least_terms()), least_terms()};
+    const char* const is_taken = is_taken_.data();
+    const double *lower = constraints.lower.data(), *upper = constraints.upper.data();
+    const auto gap_of = [&](int index, double value) SAMELIGHT_INLINED {
+      return std::max(lower[index] - value, value - upper[index]);
+    };
+    for (int index = 0; constraints.has_bounds && index < variables; ++index) {
+      const double gap = gap_of(index, x[index]);
+      if (gap > 0 && !is_taken[index]) scan.consider(index, gap);
+    }
+    // Where reading the rows costs more than an iteration, a violated bound will do.
+    if (scan.worst >= 0 && constraints.rows.quads() > std::size_t(variables) * variables)
+      return scan.worst;
+    // Keeps the violated ones. Which those are cannot be predicted, so they are gathered without a
+    // branch, and only then compared.
+    int* const suspects = suspects_.data();
+    const auto sift = [&](const int* rows, int count) SAMELIGHT_INLINED {
+      double* const values = values_.data();
+      constraints.rows.multiply(x, count, [rows](int i) { return rows[i]; }, values);
+      int kept = 0;
+      for (int i = 0; i < count; ++i) {
+        const int row = rows[i];
+        const double gap = gap_of(variables + row, values[i]);
+        suspects[kept] = row, values[kept] = gap;
+        kept += (gap > 0) & !is_taken[variables + row];
+      }
+      for (int i = 0; i < kept; ++i) scan.consider(variables + suspects[i], values[i]);
+      suspect_count_ = kept;
+    };
+    if (suspect_count_ > 0 && !reads_all_rows_ && constraints.rows.quads() >= kQuadsWorthSuspects) {
+      sift(suspects, suspect_count_);
+      if (scan.distance > kStillBad * last_worst_) return scan.worst;
+    }
+    sift(waiting_.data(), int(waiting_.size()));
+    last_worst_ = scan.distance, largest_gap_ = scan.largest_gap;
+    return scan.worst;
+  });
 }
 
 }  // namespace samelight

@@ -4,7 +4,7 @@ namespace samelight {
 
 RowMajorMatrix solve_coupled_qps(const CoupledQps& problem) {
   constexpr int kSize = CoupledQps::kSize, kPart = kCurveParameters;
-  const int nodes = int(problem.offsets.rows());
+  const int nodes = int(problem.offsets.rows()), count = int(problem.offsets.cols());
   std::vector<std::vector<int>> edges_at(nodes);
   for (int edge = 0; edge < int(problem.edges.size()); ++edge) {
     for (int node : problem.edges[edge]) edges_at[node].push_back(edge);
@@ -13,17 +13,19 @@ RowMajorMatrix solve_coupled_qps(const CoupledQps& problem) {
   std::vector<bool> is_due(nodes);
   for (int node = 0; node < nodes; ++node) is_due[node] = problem.offsets.row(node).maxCoeff() > 0;
 
+  DenseQp qp;
   for (int sweep = 0; sweep < problem.max_sweeps; ++sweep) {
     for (int node = 0; node < nodes; ++node) {
       if (!is_due[node] || problem.is_held[node]) continue;
       is_due[node] = false;
       const auto hessian = problem.diagonal.middleRows(node * kSize, kSize);
-      const DenseQpSolution solution = solve_dense_qp(
-          {hessian, pulls.row(node).transpose(), problem.normals.middleRows(node * kSize, kSize),
-           problem.offsets.row(node).transpose()});
-      if (solution.status != QpStatus::kSolved) continue;
-      const Vector step = solution.x - x.row(node).transpose();
-      x.row(node) = solution.x;
+      if (!qp.set_up(hessian, problem.normals.middleRows(node * count, count))) continue;
+      Vector::Map(qp.linear().data(), kSize) = -pulls.row(node);
+      Vector::Map(qp.lower().data() + kSize, count) = problem.offsets.row(node);
+      if (qp.solve() != QpStatus::kSolved) continue;
+      const auto solution = Vector::Map(qp.x().data(), kSize);
+      const Vector step = solution - x.row(node).transpose();
+      x.row(node) = solution;
       // H(0, 0) is the node's total weight, since the first basis function is 1 everywhere.
       const bool has_moved =
           step.dot(hessian * step) > problem.tolerance * problem.tolerance * hessian(0, 0);

@@ -1,4 +1,4 @@
-// Minimises x'Hx/2 subject to C_i'x_i >= b_i at each node i of a graph, where H has a block for
+// Minimises x'Hx/2 subject to A_i x_i >= b_i at each node i of a graph, where H has a block for
 // each node, and one for each edge and colour channel.
 // Block coordinate descent: each step is one node's dense QP with its neighbours held, and a node
 // is solved again only after a neighbour has moved. Where x = 0 is feasible, nothing is solved.
@@ -19,7 +19,7 @@ struct CoupledQps {
   std::vector<Edge> edges;
   RowsRef diagonal;                      // the blocks, one below the other
   std::span<const Blocks> off_diagonal;  // rows of an edge's first node, columns of its second
-  RowsRef normals;                       // the C_i, one below the other
+  RowsRef normals;                       // the A_i, one below the other
   RowsRef offsets;                       // a row b_i for each node. -infinity never binds
   std::span<const bool> is_held;         // at zero
   double tolerance;                      // a step of less, in the norm of its block, wakes nobody

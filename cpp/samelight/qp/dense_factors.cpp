@@ -1,124 +1,203 @@
 #include "samelight/qp/dense_factors.h"
 
-#include <algorithm>
 #include <cmath>
+#include <utility>
+
+#include "samelight/simd/vectorised.h"
 
 namespace samelight {
 
-DenseFactors::DenseFactors(int size, const Kernels& kernels)
-    : normal(size),
-      primal(size),
-      dual(size),
-      kernels_(kernels),
-      size_(size),
-      j_(size, size),
-      r_(size, size),
-      d_(size) {}
-
-// L borrows the place of R, of which nothing is read before it is written.
-bool DenseFactors::factorize(const RowsRef& g) {
-  auto& lower = r_.values;
-  for (int k = 0; k < size_; ++k) {
-    const int top = k & ~3;
-    lower.col(k).tail(size_ - k) = g.row(k).tail(size_ - k);
-    d_.vector().head(k) = -lower.row(k).head(k);
-    kernels_.add_columns(r_.columns(0, k, top, size_), d_.column(), r_.column(k) + top);
-    if (!(lower(k, k) > 0)) return false;
-    lower.col(k).tail(size_ - k) *= 1 / std::sqrt(lower(k, k));
-  }
-  return true;
+bool DenseFactors::factorize(const SparseRows& hessian, std::span<const int> held,
+                             const Kernels& kernels) {
+  kernels_ = &kernels, size_ = hessian.size(), active_ = int(held.size()), has_j_ = false;
+  held_.assign(held.begin(), held.end());
+  for (QuadBuffer* each : {&primal, &dual, &d_, &reciprocals_}) each->make_room(padded(size_));
+  while (4 * std::ssize(all_offsets_) < size_) all_offsets_.push_back(4 * int(all_offsets_.size()));
+  return cholesky_.factorize(hessian, held, kernels);
 }
 
-Eigen::VectorXd DenseFactors::solve(const Eigen::Ref<const Eigen::VectorXd>& a) {
-  if (has_j_) return j_.values * (j_.values.transpose() * a);
-  const auto lower = r_.values.triangularView<Eigen::Lower>();
-  return lower.transpose().solve(lower.solve(a));
+SparseQuads DenseFactors::unit_vector(int variable) const {
+  alignas(32) static constexpr double kUnits[4][4] = {{1}, {0, 1}, {0, 0, 1}, {0, 0, 0, 1}};
+  return {kUnits[variable % 4], &all_offsets_[variable / 4], 1};
 }
 
-// J L' = I, column by column. Panels of columns leave out the zeros below J's diagonal.
-void DenseFactors::invert_factor() {
-  constexpr int kPanel = 32;
+// R takes the memory of L.
+void DenseFactors::form_j() {
   has_j_ = true;
-  for (int k = 0; k < size_; ++k) {
-    j_.values(k, k) = 1 / r_.values(k, k);
-    d_.vector().head(k) = -j_.values(k, k) * r_.values.row(k).head(k);
-    for (int first = 0; first < k; first += kPanel) {
-      const int end = std::min(first + kPanel, k);
-      kernels_.add_columns(j_.columns(first, end - first, 0, end), &d_[first], j_.column(k));
-    }
+  cholesky_.invert(j_storage_);
+  j_.resize(padded(size_));
+  r_.resize(padded(size_));
+  for (int k = 0; k < padded(size_); ++k) {
+    j_[k] = j_storage_[k < size_ ? size_ - 1 - k : k];
+    r_[k] = cholesky_.storage()[k];
   }
-}
-
-void DenseFactors::take_inverse_factor(const RowsRef& j) {
-  j_.values.triangularView<Eigen::Upper>() = j;
-  has_j_ = true;
-}
-
-double DenseFactors::aim() {
-  if (!has_j_) invert_factor();
-  const int free = size_ - active_;
-  kernels_.dot_columns(j_.columns(0, active_), normal.column(), d_.column());
-  primal.vector().setZero();
-  constexpr int kCachedColumns = 8;
-  for (int first = active_; first < size_; first += kCachedColumns) {
-    const Columns some = j_.columns(first, std::min(kCachedColumns, size_ - first));
-    kernels_.dot_columns(some, normal.column(), &d_[first]);
-    kernels_.add_columns(some, &d_[first], primal.column());
-  }
-
-  // R dual = d, from the last row up, four columns at a time. R's diagonal holds reciprocals.
-  dual.vector().head(active_) = d_.vector().head(active_);
-  for (int end = active_, top; end > 0; end = top) {
-    top = (end - 1) & ~3;
-    double negated[4];
-    for (int k = end - 1; k >= top; --k) {
-      negated[k - top] = -(dual[k] *= r_.values(k, k));
-      for (int i = top; i < k; ++i) dual[i] -= r_.values(i, k) * dual[k];
-    }
-    kernels_.add_columns(r_.columns(top, end - top, 0, top), negated, dual.column());
-  }
-  const double gain = d_.vector().tail(free).squaredNorm();
-  return gain > 1e-22 * d_.vector().squaredNorm() ? gain : 0;
-}
-
-// primal = J R^-T dual
-void DenseFactors::aim_at_active() {
   for (int k = 0; k < active_; ++k) {
-    dual[k] = (dual[k] - r_.values.col(k).head(k).dot(dual.vector().head(k))) * r_.values(k, k);
+    for (int row = 0; row <= k; ++row) r_[k][row] = j_[row][held_[k]];
+    reciprocals_[k] = 1 / r_[k][k];
   }
-  primal.vector().setZero();
-  kernels_.add_columns(j_.columns(0, active_), dual.column(), primal.column());
+}
+
+// d = J' vector, and primal = the sum of J's columns, each times weight_of(k, d[k]). A column is
+// used while it is still in the cache, and not at all if its weight is zero, as most are in a
+// sparse problem.
+template <class Weight>
+SAMELIGHT_INLINE void DenseFactors::project(const SparseQuads& vector, Weight weight_of) {
+  const int bottom = padded(size_);
+  double *const sum = primal.data(), *const d = d_.data();
+  for (int row = 0; row < bottom; row += 4) quad_at(sum + row) = kZeroQuad;
+  const double* columns[8];
+  double weights[8];
+  int waiting = 0;
+  for (int first = 0; first < bottom; first += 4) {
+    dot_four(vector, &j_[first], d + first);
+    for (int k = first; k < first + 4; ++k) {
+      columns[waiting] = j_[k];
+      weights[waiting] = weight_of(k, d[k]);
+      waiting += weights[waiting] != 0;
+    }
+    if (waiting >= 4)
+      waiting -= 4, add_columns<4>(columns + waiting, weights + waiting, 0, bottom, sum);
+  }
+  for (int k = 0; k < waiting; ++k) add_columns<1>(columns + k, weights + k, 0, bottom, sum);
+}
+
+// dual = R^-1 dual, from the last row up.
+SAMELIGHT_INLINE void DenseFactors::divide_by_r() {
+  double* const values = dual.data();
+  int end = active_;
+  for (; end % 4; --end) {
+    const double* column = r_[end - 1];
+    const double negated = -(values[end - 1] *= reciprocals_[end - 1]);
+    for (int row = end & ~3; row < end - 1; ++row) values[row] += column[row] * negated;
+    add_columns<1>(&column, &negated, 0, end & ~3, values);
+  }
+  for (int first = end - 4; first >= 0; first -= 4) {
+    if (is_zero_quad(values + first)) continue;
+    double negated[4];
+    for (int c = 3; c >= 0; --c) {
+      double value = values[first + c];
+      for (int k = 3; k > c; --k) value += r_[first + k][first + c] * negated[k];
+      negated[c] = -(values[first + c] = value * reciprocals_[first + c]);
+    }
+    add_columns<4>(&r_[first], negated, 0, first, values);
+  }
+}
+
+// dual = R^-T dual
+SAMELIGHT_INLINE void DenseFactors::divide_by_transposed_r() {
+  double* const values = dual.data();
+  for (int first = 0; first < active_; first += 4) {
+    alignas(32) double known[4];
+    dot_four({values, all_offsets_.data(), first / 4}, &r_[first], known);
+    for (int k = first; k < std::min(first + 4, active_); ++k) {
+      double value = values[k] - known[k - first];
+      for (int row = first; row < k; ++row) value -= r_[k][row] * values[row];
+      values[k] = value * reciprocals_[k];
+    }
+  }
+}
+
+// With u = R^-T N'x and d = J' gradient: x = J [u; -d], and the multipliers are R^-1 (u + d).
+void DenseFactors::solve(const double* gradient) {
+  if (!has_j_) return cholesky_.solve(gradient, dual.data(), primal.data());
+  vectorised(*kernels_, [&]() SAMELIGHT_INLINED {
+    divide_by_transposed_r();
+    const auto weight_of = [active = active_, u = dual.data()](int k, double d) {
+      return k < active ? u[k] : -d;
+    };
+    project({gradient, all_offsets_.data(), padded(size_) / 4}, weight_of);
+    for (int k = 0; k < active_; ++k) dual[k] += d_[k];
+    divide_by_r();
+  });
+}
+
+void DenseFactors::aim(const SparseQuads& normal) {
+  if (!has_j_) form_j();
+  vectorised(*kernels_, [&]() SAMELIGHT_INLINED {
+    project(normal, [active = active_](int k, double d) { return k < active ? 0 : d; });
+    const int boundary = padded(active_);
+    Quad bound = kZeroQuad, free = kZeroQuad;
+    for (int k = 0; k < boundary; k += 4) {
+      quad_at(&dual[k]) = quad_at(&d_[k]);
+      bound += quad_at(&d_[k]) * quad_at(&d_[k]);
+    }
+    for (int k = boundary; k < size_; k += 4) free += quad_at(&d_[k]) * quad_at(&d_[k]);
+    gain_ = total(free);
+    squared_length_ = gain_ + total(bound);
+    for (int k = active_; k < boundary; ++k) gain_ += d_[k] * d_[k];
+    divide_by_r();
+  });
+}
+
+void DenseFactors::aim_at_active(int position) {
+  if (!has_j_) form_j();
+  primal.set_zeros(size_);
+  d_.set_zeros(size_);
+  std::copy_n(r_[position], position + 1, d_.data());
+  gain_ = squared_length_ = 0;
 }
 
 // One Householder reflection I - vv'/h takes the tail of d to its first axis. J v is known already.
+// Only the columns with a part in d change, so one of them is made the first.
 void DenseFactors::add() {
-  const int q = active_++;
-  const double length = std::copysign(d_.vector().tail(size_ - q).norm(), d_[q]);
-  r_.values.col(q).head(q) = d_.vector().head(q);
-  r_.values(q, q) = -1 / length;
-  d_[q] += length;
-  primal.vector() = (primal.vector() + length * j_.values.col(q)) * (-1 / (length * d_[q]));
-  kernels_.add_outer(j_.columns(q, size_ - q), primal.column(), &d_[q]);
+  const int first = active_++, bottom = padded(size_);
+  int pivot = first;
+  while (d_[pivot] == 0) ++pivot;
+  std::swap(j_[first], j_[pivot]);
+  std::swap(d_[first], d_[pivot]);
+  const double length = std::copysign(std::sqrt(gain_), d_[first]);
+  vectorised(*kernels_, [&]() SAMELIGHT_INLINED {
+    for (int row = 0; row < first; row += 4) quad_at(r_[first] + row) = quad_at(&d_[row]);
+    reciprocals_[first] = 1 / (r_[first][first] = -length);
+    d_[first] += length;
+    const double scale = -1 / (length * d_[first]);
+    double* const image = primal.data();
+    for (int row = 0; row < bottom; row += 4) {
+      quad_at(image + row) = (quad_at(image + row) + quad_at(j_[first] + row) * length) * scale;
+    }
+    for (int k = size_ - 1; k >= first; --k) {  // the last columns are still in the cache
+      if (d_[k] != 0) add_columns<1>(&image, &d_[k], 0, bottom, j_[k]);
+    }
+  });
 }
 
 // Each later column of R moves left, and a Givens rotation removes what then lies below the
 // diagonal.
 void DenseFactors::drop(int position) {
-  auto& r = r_.values;
-  --active_;
-  for (int k = position; k < active_; ++k) {
-    const double upper = r(k, k + 1), lower = 1 / r(k + 1, k + 1);
-    const double reciprocal = 1 / std::sqrt(upper * upper + lower * lower);
-    const double cosine = upper * reciprocal, sine = lower * reciprocal;
-    r.col(k).head(k) = r.col(k + 1).head(k);
-    r(k, k) = reciprocal;
-    for (int later = k + 2; later <= active_; ++later) {
-      const double first = r(k, later), second = r(k + 1, later);
-      r(k, later) = first * cosine + second * sine;
-      r(k + 1, later) = second * cosine - first * sine;
+  std::rotate(r_.begin() + position, r_.begin() + position + 1, r_.begin() + active_);
+  const int last = --active_, bottom = padded(size_);
+  vectorised(*kernels_, [&]() SAMELIGHT_INLINED {
+    double* const* const r = r_.data();
+    for (int k = position; k < last; ++k) {
+      const double upper = r[k][k], lower = r[k][k + 1];
+      if (upper == 0) {
+        for (int column = k; column < last; ++column) std::swap(r[column][k], r[column][k + 1]);
+        std::swap(d_[k], d_[k + 1]);
+        std::swap(j_[k], j_[k + 1]);
+        reciprocals_[k] = 1 / lower;
+        continue;
+      }
+      const double reciprocal = reciprocals_[k] = 1 / std::sqrt(upper * upper + lower * lower);
+      const double cosine = upper * reciprocal, sine = lower * reciprocal;
+      const auto rotate = [cosine, sine](double* pair) SAMELIGHT_INLINED {
+        const double a = pair[0], b = pair[1];
+        pair[0] = a * cosine + b * sine;
+        pair[1] = b * cosine + a * -sine;
+      };
+      for (int column = k; column < last; ++column) rotate(r[column] + k);
+      rotate(&d_[k]);
+      double *const left = j_[k], *const right = j_[k + 1];
+      for (int row = 0; row < bottom; row += 4) {
+        const Quad a = quad_at(left + row), b = quad_at(right + row);
+        quad_at(left + row) = a * cosine + b * sine;
+        quad_at(right + row) = b * cosine - a * sine;
+      }
     }
-    kernels_.rotate_columns(j_.columns(k, 2), cosine, sine);
-  }
+    add_columns<1>(&j_[last], &d_[last], 0, bottom, primal.data());
+    gain_ += d_[last] * d_[last];
+    for (int k = 0; k < last; k += 4) quad_at(&dual[k]) = quad_at(&d_[k]);
+    divide_by_r();
+  });
 }
 
 }  // namespace samelight

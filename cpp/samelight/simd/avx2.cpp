@@ -65,11 +65,7 @@ struct Dots {
 Kernels avx2_kernels() {
   Kernels kernels = widened(portable_kernels(), "avx2");
   kernels.find_nearest = find_nearest<Dots, 4>;
-  kernels.dot_columns = recompiled<dot_columns_loop>;
-  kernels.add_columns = recompiled<add_columns_loop>;
-  kernels.add_outer = recompiled<add_outer_loop>;
-  kernels.rotate_columns = recompiled<rotate_columns_loop>;
-  kernels.multiply_panel = recompiled<multiply_panel_loop>;
+  kernels.has_avx2 = true;
   return kernels;
 }
 

@@ -20,19 +20,24 @@ inline void return_freed_memory() {
 
 }  // namespace samelight
 
-// Four doubles and eight floats, in the widest registers of the function that uses them. Clang has
+// Four doubles, in the widest registers of the function that uses them. Clang has
 // GCC's extensions also where it imitates MSVC, and does not define __GNUC__.
 #if defined(__GNUC__) || defined(__clang__)
 #define SAMELIGHT_INLINE [[gnu::always_inline]] inline
+#define SAMELIGHT_INLINED __attribute__((always_inline))  // the same, for a lambda
 namespace samelight {
 typedef double Quad __attribute__((vector_size(32), may_alias));
-typedef float Octet __attribute__((vector_size(32), may_alias));
+SAMELIGHT_INLINE void raise_to_size(Quad& most, const Quad& values) {
+  const Quad sizes = values > -values ? values : -values;
+  most = sizes > most ? sizes : most;
+}
 }  // namespace samelight
 #else
 #define SAMELIGHT_INLINE inline
+#define SAMELIGHT_INLINED
 namespace samelight {
 using Quad = Eigen::Array4d;
-using Octet = Eigen::Array<float, 8, 1>;
+inline void raise_to_size(Quad& most, const Quad& values) { most = most.max(values.abs()); }
 }  // namespace samelight
 #endif
 

@@ -7,7 +7,6 @@
 
 #include "samelight/image/plane.h"
 #include "samelight/simd/color_loops.h"
-#include "samelight/simd/column_loops.h"
 #include "samelight/simd/compiler.h"
 #include "samelight/simd/kernels.h"
 

@@ -92,23 +92,9 @@ struct WordFrame {
   float offset, scale;
 };
 
-// Part of a column-major matrix. `rows` is a multiple of four, and columns start on 32 bytes, as
-// must the vectors that they are combined with.
-struct Columns {
-  double* first;
-  std::ptrdiff_t stride;
-  int rows, count;
-
-  double* operator[](int column) const { return first + column * stride; }
-};
-
-struct alignas(32) PanelRow {
-  static constexpr int kLanes = 32;
-  float lanes[kLanes];
-};
-
 struct Kernels {
   std::string_view name;
+  bool has_avx2 = false;  // for the loops that `vectorised` runs
 
   // Raises each descriptor's entry to its largest dot product with the other set.
   void (*find_nearest)(std::span<const DescriptorBlock> a, std::span<const DescriptorBlock> b,
@@ -124,15 +110,6 @@ struct Kernels {
 
   // c -= a b' for column-major 8 x 8 blocks.
   void (*subtract_product)(double* c, const double* a, const double* b);
-
-  // dots = A'x; y += A weights; A += x weights'; and a plane rotation of two columns.
-  void (*dot_columns)(const Columns& a, const double* x, double* dots);
-  void (*add_columns)(const Columns& a, const double* weights, double* y);
-  void (*add_outer)(const Columns& a, const double* x, const double* weights);
-  void (*rotate_columns)(const Columns& a, double cosine, double sine);
-
-  // The sum of the rows, each times its weight.
-  void (*multiply_panel)(std::span<const PanelRow> rows, const float* weights, float* sums);
 
   // In place, on one channel of a run.
   void (*apply_spline)(const SplinePieces& spline, float* values);

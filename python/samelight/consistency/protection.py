@@ -45,7 +45,7 @@ def protect(targets: Floats, priors: Floats, network: Network, limits: Limits) -
         pairs,
         diagonal,
         blocks[:, :, 1] * weights[..., None, None],
-        rows.reshape(*least.shape, _SIZE).swapaxes(1, 2),
+        rows.reshape(*least.shape, _SIZE),
         least - np.einsum("ikcp,cip->ik", rows, targets),
         limits.pinned,
         _TOLERANCE,
