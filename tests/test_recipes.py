@@ -11,7 +11,7 @@ from benchmarks.scenes import difference, relight, sample
 from tests.helpers import outcomes, read_image, run, write_image
 
 PAGE = (Path(__file__).parents[1] / "docs/recipes.md").read_text()
-COMMAND, KNOWN_PAIRS, STITCHER, BATCH = re.findall(r"```\w+\n(.*?)```", PAGE, re.DOTALL)
+COMMAND, KNOWN_PAIRS, STITCHER, BATCH, CONTROL = re.findall(r"```\w+\n(.*?)```", PAGE, re.DOTALL)
 
 
 @pytest.fixture
@@ -61,3 +61,12 @@ def test_a_batch_of_arrays(views):
     exec(BATCH, names)
     assert abs(names["fixed"] - truths).mean() < 0.01
     np.testing.assert_array_equal(names["small"], names["fixed"][:, ::2, ::2])
+
+
+def test_a_control_loop():
+    names = {}
+    exec(CONTROL, names)
+    places, speeds = np.transpose(names["track"])
+    assert abs(speeds).max() == pytest.approx(names["MAX_SPEED"], abs=1e-9)
+    assert abs(np.diff(speeds)).max() == pytest.approx(names["TICK"], abs=1e-9)
+    assert abs(places[-1]) < 0.01
