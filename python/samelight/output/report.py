@@ -1,7 +1,7 @@
 """`samelight-report.html`: one page that opens offline, and may be handed to a client."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +10,8 @@ from samelight.color.correction import Correction
 from samelight.linking.links import LinkKind
 from samelight.output.checks import Check
 from samelight.output.outcomes import Link, PhotoResult, Reason
-from samelight.output.report_pictures import Pictures, allowances, pictures_of
+from samelight.output.report_pictures import Pictures
 from samelight.output.result_data import ResultData
-from samelight.workers import Workers
 
 REPORT_NAME = "samelight-report.html"
 
@@ -31,13 +30,14 @@ class _Card:
     matches: list[tuple[str, str]]  # the other photo, and what they have in common
 
 
-def encode_report(result: ResultData, photos: Sequence[PhotoResult], workers: Workers) -> bytes:
+def encode_report(
+    result: ResultData, photos: Sequence[PhotoResult], pictures: Mapping[int, Pictures]
+) -> bytes:
     """`photos` are as they were saved, where more may have been skipped than in `result`."""
     import jinja2
 
     shown = [index for index, photo in enumerate(photos) if photo.outcome != "skipped"]
-    allowed = allowances(result, shown)
-    cards = workers.local.map("Reporting", lambda each: _card(result, each, allowed[each]), shown)
+    cards = [_card(result, index, pictures[index]) for index in shown]
     groups = defaultdict(list)
     for card in cards:
         groups[card.photo.group].append(card)
@@ -66,13 +66,13 @@ def _gravity(card: _Card) -> int:
     return list(Check).index(card.checks[0])
 
 
-def _card(result: ResultData, index: int, allowance: float) -> _Card:
+def _card(result: ResultData, index: int, pictures: Pictures) -> _Card:
     photo = result.photos[index]
     links = result.links_by_photo[photo.name][:_MATCHES_SHOWN]
     return _Card(
         index,
         photo,
-        pictures_of(result, index, allowance),
+        pictures,
         result.is_changed(index),
         result.checks[index],
         _curves_of(photo.correction),

@@ -2,15 +2,15 @@
 
 import base64
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from samelight._types import Bytes
-from samelight.errors import PhotoError, or_error
+from samelight.color.correction import Correction
 from samelight.output.result_data import ResultData
 from samelight.photos import vips
+from samelight.photos.photo import Preview
 from samelight.photos.thumbnail import resize, shape_within, to_bytes
 
 _PAGE_BYTES = 9_600_000  # of JPEG. In base64 and with its text, a page of 500 stays under 15 MB
@@ -24,40 +24,46 @@ _MARGIN = 0.95  # on the sides of such a picture, since a smaller one packs wors
 
 @dataclass(frozen=True)
 class Pictures:
-    """As data addresses. There is no `before` if the photo is unchanged or retouched."""
+    """As data addresses. There is no `before` if the photo is unchanged or retouched.
+
+    Of a retouched photo only the copy is shown, since something may have been cropped away.
+    """
 
     before: str | None
     after: str
     shape: tuple[int, ...]
 
 
-def allowances(result: ResultData, shown: Sequence[int]) -> dict[int, float]:
-    """The bytes that each picture of a photo may take."""
-    shares = np.array([_FLAGGED_SHARE if result.checks[index] else 1 for index in shown])
-    counts = [2 if result.to_render(index)[1].stages else 1 for index in shown]
-    each = _PAGE_BYTES * shares / max(shares @ counts, 1)
-    return dict(zip(shown, np.maximum(each, _LEAST_BYTES).tolist(), strict=True))
+@dataclass(frozen=True)
+class PictureSize:
+    """What each picture of one photo may take."""
+
+    side: int
+    bytes: float
+
+    def pictures(self, preview: Preview, correction: Correction) -> Pictures:
+        source = before = to_bytes(preview(self.side))
+        while True:
+            both = [before, correction.render(before)] if correction.stages else [before]
+            files = [_jpeg(each[..., :3]) for each in both]
+            excess = sum(map(len, files)) / (len(files) * self.bytes)
+            if excess <= 1:
+                *first, last = map(_address_of, files)
+                return Pictures(first[0] if first else None, last, before.shape[:2])
+            side = int(max(before.shape[:2]) * _MARGIN / math.sqrt(excess))
+            before = to_bytes(resize(source, shape_within(source.shape[:2], side)))
 
 
-def pictures_of(result: ResultData, index: int, allowance: float) -> Pictures:
-    """Of a retouched photo only the copy, since something may have been cropped or painted out."""
-    photo, correction = result.to_render(index)
-    is_original = photo is result.collection.photos[index]
-    source = result.infos[index].thumbnail() if is_original else photo.thumbnail().pixels
-    aspect = max(source.shape[:2]) / min(source.shape[:2])
-    side = min(_MAX_SIDE, int(math.sqrt(allowance / _BYTES_PER_PIXEL * aspect)))
-    if side > max(source.shape[:2]):
-        larger = or_error(photo.preview, side)
-        source = source if isinstance(larger, PhotoError) else to_bytes(larger)
-    while True:
-        before = to_bytes(resize(source, shape_within(source.shape[:2], side))[..., :3])
-        both = [before, correction.render(before)] if correction.stages else [before]
-        files = list(map(_jpeg, both))
-        excess = sum(map(len, files)) / (len(files) * allowance)
-        if excess <= 1:
-            *first, last = map(_address_of, files)
-            return Pictures(first[0] if first else None, last, before.shape[:2])
-        side = int(max(before.shape[:2]) * _MARGIN / math.sqrt(excess))
+def picture_sizes(result: ResultData) -> list[PictureSize]:
+    shares = np.array([_FLAGGED_SHARE if each else 1 for each in result.checks])
+    counts = [
+        0 if photo.outcome == "skipped" else 2 if result.to_render(index)[1].stages else 1
+        for index, photo in enumerate(result.photos)
+    ]
+    allowed = np.maximum(_PAGE_BYTES * shares / max(shares @ counts, 1), _LEAST_BYTES)
+    aspects = [max(info.shape) / min(info.shape) for info in result.infos]
+    sides = np.sqrt(allowed / _BYTES_PER_PIXEL * aspects).clip(1, _MAX_SIDE).astype(int)
+    return list(map(PictureSize, sides.tolist(), allowed.tolist()))
 
 
 def _jpeg(picture: Bytes) -> bytes:

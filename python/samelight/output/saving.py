@@ -13,13 +13,14 @@ from samelight.output.delivery import Delivery, Original
 from samelight.output.folder import OutputFolder, OutputNames, PartialFile
 from samelight.output.outcomes import PhotoResult, Reason
 from samelight.output.report import REPORT_NAME, encode_report
+from samelight.output.report_pictures import Pictures, PictureSize, picture_sizes
 from samelight.output.result_data import ResultData
 from samelight.output.result_file import RESULT_NAME, encode_result
 from samelight.photos.collection import Collection
 from samelight.photos.files import FilePhoto
 from samelight.photos.formats.encoding import Encoding
 from samelight.photos.names import without_suffix
-from samelight.photos.photo import Photo
+from samelight.photos.photo import Photo, Preview
 from samelight.photos.safe_writing import mode_for
 from samelight.workers import ALL_CORES, Workers
 
@@ -43,6 +44,7 @@ class _Task:
     encoding: Encoding | None
     suffix: str | None = None  # set if it is written in another format
     sidecars: dict[str, Path] = field(default_factory=dict)
+    picture_size: PictureSize | None = None  # set if there is a report
 
     @property
     def outputs(self) -> list[str]:
@@ -55,6 +57,7 @@ class _Rendered:
     notes: list[str]
     sidecars: list[PartialFile] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    pictures: Pictures | None = None
 
 
 def check_output(collection: Collection, folder: PathLike, names: Iterable[str]) -> None:
@@ -88,18 +91,23 @@ def save(
         for index, retouch in result.choices.retouches.items()
         if collection.photos[index].sidecars and not retouch.copy.sidecars
     )
+    if report and not dry_run:
+        for task, size in zip(tasks, picture_sizes(result), strict=True):
+            task.picture_size = size
     with delivery.opened(outputs, dry_run=dry_run):
         render = partial(or_error, partial(_render, folder=folder))
         stream = [None] * len(tasks) if dry_run else workers.stream("Writing", render, tasks)
-        names_by_note = defaultdict(list)
+        names_by_note, pictures = defaultdict(list), {}
         for index, rendered in enumerate(stream):
+            if isinstance(rendered, _Rendered) and rendered.pictures:
+                pictures[index] = rendered.pictures
             for note in _deliver(tasks[index], rendered, index, delivery, saved):
                 names_by_note[note].append(tasks[index].result.name)
         for note, names in names_by_note.items():
             saved.notes.extend(lines_about(names, note))
         encoders = {RESULT_NAME: partial(encode_result, result, saved.photos, folder)}
         if report:
-            encoders[REPORT_NAME] = partial(encode_report, result, saved.photos, workers)
+            encoders[REPORT_NAME] = partial(encode_report, result, saved.photos, pictures)
         written = []
         for name, encode in encoders.items():
             with skipping(name, saved.problems):
@@ -172,9 +180,18 @@ def _render(task: _Task, folder: OutputFolder) -> _Rendered | None:
     if name is None:
         return None
     originals = [photo.path] if photo.path else []
-    data, notes = photo.render(task.correction, task.content_hash, task.encoding)
+    pictures = None
+
+    def draw(preview: Preview) -> None:
+        nonlocal pictures
+        if task.picture_size and not pictures:
+            pictures = task.picture_size.pictures(preview, task.correction)
+
+    data, notes = photo.render(task.correction, task.content_hash, task.encoding, draw)
+    draw(photo.preview)  # unless it was drawn on the way
     mode = mode_for(originals, folder.path)
-    rendered = _Rendered(folder.write_partial(name, data, mode=mode, like=photo.path), notes)
+    copy = folder.write_partial(name, data, mode=mode, like=photo.path)
+    rendered = _Rendered(copy, notes, pictures=pictures)
     for sidecar_name, sidecar in task.sidecars.items():
         with skipping(sidecar_name, rendered.problems):
             packet = FilePhoto(sidecar_name, sidecar).read()

@@ -1,5 +1,6 @@
 """Photos that are already in memory."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from samelight.color.images import check_range, no_data
 from samelight.photos import vips
 from samelight.photos.formats.encoding import Encoding
 from samelight.photos.formats.new_file import Metadata, encode, notes_on
+from samelight.photos.photo import Preview
 from samelight.photos.thumbnail import Thumbnail, resize, shape_within, shrink, to_bytes
 
 
@@ -38,6 +40,7 @@ class ArrayPhoto:
         correction: Correction,
         content_hash: str | None = None,
         encoding: Encoding | None = None,
+        on_decoded: Callable[[Preview], None] | None = None,
     ) -> tuple[bytes, list[str]]:
         pixels, lost = np.atleast_3d(np.asarray(correction.apply(self.image))), []
         if pixels.dtype.kind == "f":

@@ -1,8 +1,10 @@
 """Photos that are files: reading one for matching, and rendering it corrected."""
 
 import hashlib
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +24,10 @@ from samelight.photos.formats.raw import Raw
 from samelight.photos.formats.source import Source
 from samelight.photos.measurements import is_named_as_data, looks_like_data
 from samelight.photos.metadata.people import people_in
-from samelight.photos.photo import MAX_MEGAPIXELS
+from samelight.photos.photo import MAX_MEGAPIXELS, Preview
 from samelight.photos.thumbnail import Thumbnail, resize, shape_within, shrink, to_bytes
 
+_OVERSAMPLING = 2  # pixels that are read, each way, for one of a quick preview
 _NO_MEMORY = "there is not enough memory for it; try fewer --jobs"
 _GONE = "the file is not there (moved, deleted, or on a drive that was removed?)"
 
@@ -104,15 +107,14 @@ class FilePhoto:
         pixels, valid = self.decode(
             source, max(1, min(max(source.shape) // long_side, *source.shape))
         )
-        small = resize(pixels, shape_within(source.shape, long_side), valid)
-        small = space_of(source, pixels).into_working().render(small)
-        return upright(small, source.orientation)
+        return upright(_shown(source, pixels, valid, long_side), source.orientation)
 
     def render(
         self,
         correction: Correction,
         content_hash: str | None = None,
         encoding: Encoding | None = None,
+        on_decoded: Callable[[Preview], None] | None = None,
     ) -> tuple[bytes, list[str]]:
         """The corrected file, and what its owner should know about it."""
         if not correction.stages and not encoding:
@@ -120,9 +122,17 @@ class FilePhoto:
         source = self.open(content_hash)
         if not correction.stages and encoding == Encoding(source.format):
             return source.data, []
-        correction = self._look_of(source).then(correction)
+        look = self._look_of(source)
+        correction = look.then(correction)
+
+        def preview(pixels: Image, orientation: int, long_side: int) -> Image:
+            step = max(1, max(source.shape) // (_OVERSAMPLING * long_side))
+            small = _shown(source, look.render(pixels[::step, ::step]), None, long_side)
+            return upright(small, orientation)
 
         def correct(pixels: Image, orientation: int) -> Image:
+            if on_decoded and pixels.shape == (*source.shape, 3):
+                on_decoded(partial(preview, pixels, orientation))
             if not correction.stages:
                 return pixels
             table_size = 33 if pixels.itemsize == 1 else 65
@@ -168,6 +178,11 @@ class FilePhoto:
         if usable.shape != source.shape:
             raise PhotoError(f"its mask {self.mask.name} has another size than the photo")
         return np.asarray(usable)
+
+
+def _shown(source: Source, pixels: Image, valid: Flags | None, long_side: int) -> Image:
+    small = resize(pixels, shape_within(source.shape, long_side), valid)
+    return space_of(source, pixels).into_working().render(small)
 
 
 def hash_of(data: bytes) -> str:

@@ -1,5 +1,6 @@
 """What the pipeline asks of a photo, whether it is a file or an array."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
@@ -9,6 +10,8 @@ from samelight.photos.formats.encoding import Encoding
 from samelight.photos.thumbnail import Thumbnail
 
 MAX_MEGAPIXELS = 300.0  # above any camera's, and still a few gigabytes to decode
+
+Preview = Callable[[int], Image]  # as `Photo.preview`
 
 
 class Photo(Protocol):
@@ -48,8 +51,12 @@ class Photo(Protocol):
         correction: Correction,
         content_hash: str | None = None,
         encoding: Encoding | None = None,
+        on_decoded: Callable[[Preview], None] | None = None,
     ) -> tuple[bytes, list[str]]:
-        """The corrected file, and what its owner should know about it."""
+        """The corrected file, and what its owner should know about it.
+
+        If it decodes the photo anyway, it may lend `on_decoded` a `preview` that need not.
+        """
 
     def sidecar_for_copy(self, packet: bytes, encoding: Encoding | None = None) -> bytes:
         """One of its XMP sidecars, made true of a corrected or converted copy."""
