@@ -1,7 +1,6 @@
-"""Torch tensors. A worker that is spawned imports this file, so it loads little."""
-
 import multiprocessing
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -16,8 +15,7 @@ def batch(views):
     return torch.from_numpy(np.array(views[1][:2])).permute(0, 3, 1, 2).contiguous()
 
 
-def harmonized(images):
-    return sl.harmonize(torch.stack(list(images)), reference=0, channel_axis=1)
+harmonized = partial(sl.harmonize, reference=0, channel_axis=1)
 
 
 @pytest.mark.parametrize("name", ["uint8", "uint16", "float16", "bfloat16", "float32", "float64"])
@@ -69,8 +67,8 @@ def test_inside_a_data_loaders_workers(batch, start):
     images = (batch / 255).bfloat16()
     expected = harmonized(images)  # before the fork, so that the child inherits a used library
     loader = torch.utils.data.DataLoader(
-        [*images, images[1]],
-        batch_size=2,
+        [images, images[1:]],
+        batch_size=None,
         collate_fn=harmonized,
         num_workers=2 if start == "fork" else 1,
         multiprocessing_context=start,
