@@ -61,24 +61,17 @@ inline void require_finite(const Array<double>& array, const std::string& name,
   require(is_finite(array), name + " must be finite");
 }
 
-template <class Sample>
-ImageView<const Sample> view_of(const Array<Sample>& image) {
+inline void require_image_shape(const py::array& image) {
   require(image.ndim() == 2 || (image.ndim() == 3 && image.shape(2) >= 1 && image.shape(2) <= 4),
           "an image must have the shape (H, W) or (H, W, 1 to 4)");
   require(image.size() > 0, "an image must not be empty");
-  return {image.data(), image.shape(1), image.shape(0),
-          image.ndim() == 2 ? 1 : int(image.shape(2))};
 }
 
-// Calls `action` with the image as an Array of its own sample type.
-template <class Action>
-py::array with_samples(const py::array& image, Action action) {
-  const py::dtype type = image.dtype();
-  if (type.kind() == 'u' && type.itemsize() == 1) return action(Array<std::uint8_t>(image));
-  if (type.kind() == 'u' && type.itemsize() == 2) return action(Array<std::uint16_t>(image));
-  if (type.kind() == 'f' && type.itemsize() <= 4) return action(Array<float>(image));
-  if (type.kind() == 'f' && type.itemsize() == 8) return action(Array<double>(image));
-  throw py::type_error("an image must be uint8, uint16 or float");
+template <class Sample>
+ImageView<const Sample> view_of(const Array<Sample>& image) {
+  require_image_shape(image);
+  return {image.data(), image.shape(1), image.shape(0),
+          image.ndim() == 2 ? 1 : int(image.shape(2))};
 }
 
 inline auto as_vector(const Array<double>& array) {

@@ -1,4 +1,4 @@
-#include "bindings/arrays.h"
+#include "bindings/images.h"
 #include "samelight/color/correction.h"
 #include "samelight/color/pair_fit.h"
 
@@ -66,6 +66,15 @@ Stage stage_of(const std::string& kind, const Array<double>& values) {
     require(size >= 2 && size <= 256, "a table must have 2 to 256 nodes a side");
     return TableStage{int(size), nodes_of(values)};
   }
+  if (kind == "transfer") {
+    require_finite(values, "a transfer curve", {3, kAny});
+    require(values.shape(1) >= 2 && values.shape(1) <= 1 << 16,
+            "a transfer curve must have 2 to 65,536 knots");
+    const auto knots = [&](int c) {
+      return std::vector<float>(values.data(c), values.data(c) + values.shape(1));
+    };
+    return TransferStage{{knots(0), knots(1), knots(2)}};
+  }
   if (kind == "matrix") {
     require_finite(values, "a matrix", {3, 3});
     const auto row = [m = as_matrix(values)](int c) {
@@ -103,21 +112,21 @@ Placement placement_of(py::ssize_t width, py::ssize_t height, const std::optiona
 }
 
 py::array apply(const std::vector<std::pair<std::string, Array<double>>>& tagged_stages,
-                const py::array& image, const std::optional<Window>& window,
-                const std::optional<Array<double>>& places, bool in_place,
+                py::array image, const std::optional<Window>& window,
+                const std::optional<Array<double>>& places, const std::optional<py::array>& out,
                 const std::optional<std::string>& kernel_name) {
   std::vector<Stage> stages;
   for (const auto& [kind, values] : tagged_stages) stages.push_back(stage_of(kind, values));
   const Kernels& kernels = kernels_named(kernel_name);
-  return with_samples(image, [&]<class Sample>(Array<Sample> samples) -> py::array {
-    const auto view = view_of(samples);
+  return with_view(image, [&]<class Sample>(StridedView<const Sample> view) {
     const Placement placement = placement_of(view.width, view.height, window, places);
-    Array<Sample> result =
-        in_place && samples.writeable()
-            ? samples
-            : Array<Sample>(std::vector(image.shape(), image.shape() + image.ndim()));
-    Sample* out = result.mutable_data();
-    without_gil([&] { apply_correction<Sample>(stages, view, out, kernels, placement); });
+    const std::vector shape(image.shape(), image.shape() + image.ndim());
+    const py::array result = out ? *out : py::array(image.dtype(), shape);
+    require(result.writeable() && is_native(result) && result.dtype().equal(image.dtype()) &&
+                std::ranges::equal(shape, std::span(result.shape(), result.ndim())),
+            "out must be writable and aligned, with the image's shape and dtype");
+    const auto target = strided_view<Sample>(result);
+    without_gil([&] { apply_correction(stages, view, target, kernels, placement); });
     return result;
   });
 }
@@ -130,7 +139,7 @@ void bind_color(py::module_& module) {
   module.def("roughness", roughness_matrix, "value"_a, "slope"_a, "bend"_a);
   module.def("fit_difference", fit_pair, "pairs"_a);
   module.def("apply_correction", apply, "stages"_a, "image"_a, py::kw_only(),
-             "window"_a = py::none(), "places"_a = py::none(), "in_place"_a = false,
+             "window"_a = py::none(), "places"_a = py::none(), "out"_a = py::none(),
              "kernels"_a = py::none());
 }
 

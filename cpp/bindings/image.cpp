@@ -1,17 +1,16 @@
 #include <cstring>
 
-#include "bindings/arrays.h"
+#include "bindings/images.h"
 #include "samelight/image/resample.h"
 
 namespace samelight::bindings {
 namespace {
 
-py::array thumbnail(const py::array& image, int width, int height,
+py::array thumbnail(py::array image, int width, int height,
                     const std::optional<Array<std::uint8_t>>& mask) {
   require(width > 0 && height > 0 && width <= 4096 && height <= 4096,
           "a thumbnail must have 1 to 4096 pixels a side");
-  return with_samples(image, [&](const auto& samples) -> py::array {
-    const auto view = view_of(samples);
+  return with_view(image, [&](auto view) -> py::array {
     if (mask) require_shape(*mask, "the mask", {view.height, view.width});
     const Plane<Rgba> small = without_gil(
         [&] { return make_thumbnail(view, mask ? mask->data() : nullptr, width, height); });
@@ -21,9 +20,16 @@ py::array thumbnail(const py::array& image, int width, int height,
   });
 }
 
+bool is_all_finite(py::array image) {
+  return with_view(image, [](auto view) {
+    return without_gil([&] { return all_finite(view, best_kernels()); });
+  });
+}
+
 }  // namespace
 
 void bind_image(py::module_& module) {
+  module.def("all_finite", is_all_finite, "image"_a);
   module.def("thumbnail", thumbnail, "image"_a, "width"_a, "height"_a, "mask"_a = py::none());
 }
 

@@ -127,13 +127,14 @@ def fit_saturations(samples: Bytes, saturations: Floats) -> dict[str, Floats]:
 def measure_lights(samples: Bytes) -> dict[str, Floats]:
     """A `LinkLight` for each link."""
 
+def all_finite(image: Image) -> bool: ...
 def apply_correction(
     stages: Sequence[tuple[str, Floats]],
     image: Image,
     *,
     window: tuple[int, int, int, int] | None = None,
     places: Floats | None = None,
-    in_place: bool = False,
+    out: Image | None = None,
     kernels: str | None = None,
 ) -> Image: ...
 

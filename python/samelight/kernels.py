@@ -1,4 +1,4 @@
-"""The core's parts on their own. They release the GIL, and read contiguous arrays in place.
+"""The core's parts on their own. They release the GIL, and read images in place.
 
 NaN, infinity and the masked values of a masked array are no-data.
 """
@@ -63,11 +63,11 @@ def patchmatch(
 
 def evaluate_curve(splines: ArrayLike, x: ArrayLike) -> Floats:
     """f(x), for splines of shape (..., parameters) and `x` of shape (..., points)."""
-    given = np.asarray(x, np.float64)
-    values = np.where(np.isfinite(given) & ~np.ma.getmask(x), evaluate(splines, given), given)
+    values = evaluate(splines, x)
     if not isinstance(x, np.ma.MaskedArray):
         return values
-    return np.ma.MaskedArray(values, np.broadcast_to(np.ma.getmask(x), values.shape).copy())
+    mask = np.broadcast_to(np.ma.getmask(x), values.shape).copy()
+    return np.ma.MaskedArray(np.where(mask, x.data, values), mask)
 
 
 def fit_curve(x: ArrayLike, y: ArrayLike) -> Floats:

@@ -74,6 +74,7 @@ def valid_arguments():
         "invert_splines": [splines, levels],
         "roughness": [1.0, 1.0, 1.0],
         "fit_difference": [rng.random((9, 2))],
+        "all_finite": [image / 255],
         "apply_correction": [[("curves", splines)], image],
         "link_terms": [samples, saturations, np.array([True, False]), 0.2],
         "fit_saturations": [samples, saturations],
@@ -209,6 +210,8 @@ def test_degenerate_samples_give_finite_fits(samples):
 
 def test_unaligned_and_read_only_images_are_safe():
     image = np.frombuffer(bytes(range(49)), np.uint16, offset=1).reshape(2, 4, 3)
-    np.testing.assert_array_equal(
-        _core.apply_correction([("saturation", np.array(1.0))], image, in_place=True), image
-    )
+    stages = [("saturation", np.array(1.0))]
+    np.testing.assert_array_equal(_core.apply_correction(stages, image), image)
+    for out in (image, image.copy()[:1], image.astype(">u2"), image.astype("f2")):
+        with pytest.raises(ValueError, match="out must"):
+            _core.apply_correction(stages, image, out=out)

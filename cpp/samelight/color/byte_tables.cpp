@@ -5,8 +5,13 @@
 #include <cmath>
 #include <cstring>
 
+#include "samelight/image/stretches.h"
+
 namespace samelight {
 namespace {
+
+using Input = StridedView<const std::uint8_t>;
+using Output = StridedView<std::uint8_t>;
 
 float value_at(int first, float step, int entry) {
   return (float(first) + step * float(entry)) * (1 / 255.0f);
@@ -16,27 +21,29 @@ float value_at(int first, float step, int entry) {
 // then blue for `count` greys from the level `first`, in steps of `step` levels.
 std::vector<std::uint8_t> responses(std::span<const Stage> curves, int first, float step, int count,
                                     const Kernels& kernels) {
-  std::vector<float> grays(3 * count);
-  for (int i = 0; i < 3 * count; ++i) grays[i] = value_at(first, step, i / 3);
-  apply_correction<float>(curves, {grays.data(), count, 1, 3}, grays.data(), kernels);
-  std::vector<std::uint8_t> levels(grays.size());
-  for (int i = 0; i < 3 * count; ++i)
-    levels[i % 3 * count + i / 3] = to_sample<std::uint8_t>(grays[i]);
+  std::vector<float> grays(count), colors(3 * count);
+  for (int i = 0; i < count; ++i) grays[i] = value_at(first, step, i);
+  apply_correction<float>(curves, {{grays.data(), 1, 0}, count, count, 1, 3},
+                          {{colors.data(), 1, count}, count, count, 1, 3}, kernels);
+  std::vector<std::uint8_t> levels(colors.size());
+  std::ranges::transform(colors, levels.begin(),
+                         [](float value) { return to_sample<std::uint8_t>(value); });
   return levels;
 }
 
-void apply_curves(std::span<const Stage> curves, const std::uint8_t* in, std::uint8_t* out,
-                  std::ptrdiff_t pixels, const Kernels& kernels) {
+void apply_curves(std::span<const Stage> curves, Input in, Output out, const Kernels& kernels) {
   const auto levels = responses(curves, 0, 1, 256, kernels);
   ByteTables tables;
   std::memcpy(&tables, levels.data(), sizeof(tables));
-  kernels.look_up_rgb8(tables, in, out, pixels);
+  map_pixels(in, out, kernels, [&](auto* from, auto* to, auto, std::ptrdiff_t count) {
+    kernels.look_up_rgb8(tables, from, to, count);
+  });
 }
 
 // Saturation is linear, so each channel's level adds a known amount to all three results. Those lie
 // side by side in one word, in fixed point, and the curves are looked up to a 16th of a level.
-void apply_saturated(float factor, std::span<const Stage> curves, const std::uint8_t* in,
-                     std::uint8_t* out, std::ptrdiff_t pixels, const Kernels& kernels) {
+void apply_saturated(float factor, std::span<const Stage> curves, Input in, Output out,
+                     const Kernels& kernels) {
   // Each of a word's three fields has 10 bits for whole levels, and 11 for their fractions. A
   // field's top 14 bits index the curves' table, so `kDropped` bits of the fraction go unused.
   constexpr int kFieldBits = 21, kFractionBits = 11, kStepBits = 4;
@@ -61,8 +68,7 @@ void apply_saturated(float factor, std::span<const Stage> curves, const std::uin
       }
     }
   }
-  const auto for_each_entry = [&](auto use) {
-    const std::uint8_t* const source = in;  // copies, which no store of a byte can alias
+  const auto for_each_entry = [&](const std::uint8_t* source, std::ptrdiff_t pixels, auto use) {
     for (std::ptrdiff_t i = 0, end = 3 * pixels; i < end; i += 3) {
       const std::int64_t word =
           words[0][source[i]] + words[1][source[i + 1]] + words[2][source[i + 2]];
@@ -71,24 +77,29 @@ void apply_saturated(float factor, std::span<const Stage> curves, const std::uin
   };
 
   // Few pixels are not worth the whole table. Just their entries are computed, to the same bits.
-  if (pixels < entries) {
-    std::vector<float> values(3 * pixels);
-    for_each_entry([&](std::ptrdiff_t i, int c, int entry) {
-      values[i + c] = value_at(-margin, kStep, entry);
+  if (in.size() < entries) {
+    return map_pixels(in, out, kernels, [&](auto* from, auto* to, auto, std::ptrdiff_t count) {
+      std::vector<float> values(3 * count);
+      for_each_entry(from, count, [&](std::ptrdiff_t i, int c, int entry) {
+        values[i + c] = value_at(-margin, kStep, entry);
+      });
+      correct_list(curves, values, 3, kernels);
+      std::ranges::transform(values, to, to_sample<std::uint8_t>);
     });
-    apply_correction<float>(curves, {values.data(), pixels, 1, 3}, values.data(), kernels);
-    std::ranges::transform(values, out, to_sample<std::uint8_t>);
-    return;
   }
   const auto levels = responses(curves, -margin, kStep, entries, kernels);
   const std::array tables{&levels[0], &levels[entries], &levels[2 * entries]};
-  for_each_entry([=](std::ptrdiff_t i, int c, int entry) { out[i + c] = tables[c][entry]; });
+  map_pixels(in, out, kernels, [&](auto* from, auto* to, auto, std::ptrdiff_t count) {
+    // The pointers are copies, which no store of a byte can alias.
+    for_each_entry(from, count, [tables, to](std::ptrdiff_t i, int c, int entry) {
+      to[i + c] = tables[c][entry];
+    });
+  });
 }
 
 }  // namespace
 
-bool apply_as_tables(std::span<const Stage> stages, const std::uint8_t* in, std::uint8_t* out,
-                     std::ptrdiff_t pixels, const Kernels& kernels) {
+bool apply_as_tables(std::span<const Stage> stages, Input in, Output out, const Kernels& kernels) {
   const auto* saturation = stages.empty() ? nullptr : std::get_if<SaturationStage>(&stages.front());
   const auto curves = stages.subspan(saturation ? 1 : 0);
   const auto is_curves = [](const Stage& stage) {
@@ -96,12 +107,12 @@ bool apply_as_tables(std::span<const Stage> stages, const std::uint8_t* in, std:
   };
   if (!std::ranges::all_of(curves, is_curves)) return false;
   if (!saturation) {
-    apply_curves(curves, in, out, pixels, kernels);
+    apply_curves(curves, in, out, kernels);
     return true;
   }
   // The fields have room for no more.
   if (!(saturation->factor >= 0 && saturation->factor <= 2)) return false;
-  apply_saturated(saturation->factor, curves, in, out, pixels, kernels);
+  apply_saturated(saturation->factor, curves, in, out, kernels);
   return true;
 }
 

@@ -7,7 +7,7 @@
 namespace samelight {
 
 // For curves, with or without a saturation before them. For other stages it returns false.
-bool apply_as_tables(std::span<const Stage> stages, const std::uint8_t* in, std::uint8_t* out,
-                     std::ptrdiff_t pixels, const Kernels& kernels);
+bool apply_as_tables(std::span<const Stage> stages, StridedView<const std::uint8_t> in,
+                     StridedView<std::uint8_t> out, const Kernels& kernels);
 
 }  // namespace samelight

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 
 #include "samelight/color/byte_tables.h"
+#include "samelight/image/stretches.h"
 
 namespace samelight {
 namespace {
@@ -38,79 +40,80 @@ struct MakeStep {
   Step operator()(const HueTableStage& stage) const {
     return [&](PixelRun& run, auto...) { apply_hue_table(stage, run); };
   }
+  Step operator()(const TransferStage& stage) const {
+    return [&](PixelRun& run, auto...) {
+      for (int c = 0; c < 3; ++c) kernels.apply_transfer(stage.channels[c], run.channels[c]);
+    };
+  }
 };
 
-template <int kChannels, class Sample>
-void read_run(const Sample* in, int count, PixelRun& run) {
-  for (int c = 0; c < 3; ++c) {
-    const Sample* channel = in + (kChannels < 3 ? 0 : c);
-    for (int i = 0; i < count; ++i) {
-      run.channels[c][i] = float(channel[i * kChannels]) * (1 / kWhite<Sample>);
-    }
+// `count` interleaved pixels, from the image's pixel number `first` on.
+template <class Sample>
+void apply_to_run(std::span<const Step> steps, const Sample* in, Sample* out, int channels,
+                  std::ptrdiff_t first, int count, const SampleKernels<Sample>& kernels) {
+  const auto apply = [&](const Sample* from, Sample* to) {
+    PixelRun run;
+    kernels.read(from, channels, run);
+    for (const Step& step : steps) step(run, first, count);
+    kernels.write(run, from, channels, to);
+  };
+  const bool is_finite = std::is_integral_v<Sample> || kernels.all_finite(in, count * channels);
+  if (is_finite && count == PixelRun::kLength) return apply(in, out);
+
+  Sample padded[4 * PixelRun::kLength] = {};
+  std::copy_n(in, count * channels, padded);
+  apply(padded, padded);
+  for (int i = 0; i < count * channels; i += channels) {
+    const bool has_data = is_finite || kernels.all_finite(in + i, channels);
+    for (int c = i; c < i + channels; ++c) out[c] = has_data ? padded[c] : in[c];
   }
 }
 
-template <int kChannels, class Sample>
-void write_run(const PixelRun& run, int count, const Sample* in, Sample* out) {
-  const auto& [red, green, blue] = run.channels;
-  for (int i = 0; i < count; ++i, in += kChannels, out += kChannels) {
-    if constexpr (kChannels < 3) {
-      out[0] = to_sample<Sample>(luma(red[i], green[i], blue[i]));
-    } else {
-      for (int c = 0; c < 3; ++c) out[c] = to_sample<Sample>(run.channels[c][i]);
-    }
-    if constexpr (kChannels % 2 == 0) out[kChannels - 1] = in[kChannels - 1];
-  }
-}
-
-template <int kChannels, class Sample>
-void apply_in_runs(std::span<const Step> steps, const Sample* in, Sample* out,
-                   std::ptrdiff_t pixels, const Kernels& kernels) {
-  PixelRun run{};
-  for (std::ptrdiff_t done = 0; done < pixels; done += PixelRun::kLength) {
-    const int count = int(std::min<std::ptrdiff_t>(PixelRun::kLength, pixels - done));
-    const Sample* from = in + done * kChannels;
-    Sample* to = out + done * kChannels;
-    const auto apply_stages = [&] {
-      for (const Step& step : steps) step(run, done, count);
-    };
-    if constexpr (kChannels == 3 && std::is_same_v<Sample, std::uint8_t>) {
-      if (count == PixelRun::kLength) {
-        kernels.read_rgb8(from, run);
-        apply_stages();
-        kernels.write_rgb8(run, to);
-        continue;
-      }
-    }
-    read_run<kChannels>(from, count, run);
-    apply_stages();
-    write_run<kChannels>(run, count, from, to);
-  }
+// A grey image with more pixels than levels is quicker to look up, with the same result.
+template <class Sample>
+bool apply_by_level(std::span<const Stage> stages, StridedView<const Sample> in,
+                    StridedView<Sample> out, const Kernels& kernels) {
+  constexpr int kLevels = 1 << 8 * sizeof(Sample);
+  const auto depends_on_place = [](const Stage& stage) {
+    return std::holds_alternative<GainFieldStage>(stage);
+  };
+  if (in.size() <= kLevels || std::ranges::any_of(stages, depends_on_place)) return false;
+  std::vector<Sample> levels(kLevels);
+  std::iota(levels.begin(), levels.end(), Sample{0});
+  correct_list(stages, levels, 1, kernels);
+  map_pixels(in, out, kernels, [&](const Sample* from, Sample* to, auto, std::ptrdiff_t count) {
+    std::transform(from, from + count, to, [table = levels.data()](Sample s) { return table[s]; });
+  });
+  return true;
 }
 
 }  // namespace
 
 template <class Sample>
-void apply_correction(std::span<const Stage> stages, ImageView<const Sample> in, Sample* out,
-                      const Kernels& kernels, const Placement& placement) {
-  const std::ptrdiff_t pixels = in.width * in.height;
+void apply_correction(std::span<const Stage> stages, StridedView<const Sample> in,
+                      StridedView<Sample> out, const Kernels& kernels, const Placement& placement) {
   if constexpr (std::is_same_v<Sample, std::uint8_t>) {
-    if (in.channels == 3 && apply_as_tables(stages, in.samples, out, pixels, kernels)) return;
+    if (in.channels == 3 && apply_as_tables(stages, in, out, kernels)) return;
+  }
+  if constexpr (std::is_integral_v<Sample>) {
+    if (in.channels == 1 && apply_by_level(stages, in, out, kernels)) return;
   }
   const MakeStep make_step{kernels, placement, in.width};
   std::vector<Step> steps;
   for (const Stage& stage : stages) steps.push_back(std::visit(make_step, stage));
-  constexpr std::array kByChannels{apply_in_runs<1, Sample>, apply_in_runs<2, Sample>,
-                                   apply_in_runs<3, Sample>, apply_in_runs<4, Sample>};
-  kByChannels[in.channels - 1](steps, in.samples, out, pixels, kernels);
+  map_pixels(in, out, kernels,
+             [&](const Sample* from, Sample* to, std::ptrdiff_t first, std::ptrdiff_t count) {
+               for (std::ptrdiff_t done = 0; done < count; done += PixelRun::kLength) {
+                 const int length = int(std::min<std::ptrdiff_t>(PixelRun::kLength, count - done));
+                 apply_to_run<Sample>(steps, from + done * in.channels, to + done * in.channels,
+                                      in.channels, first + done, length, kernels.on<Sample>());
+               }
+             });
 }
 
-#define SAMELIGHT_INSTANTIATE(Sample)                                                      \
-  template void apply_correction(std::span<const Stage>, ImageView<const Sample>, Sample*, \
-                                 const Kernels&, const Placement&)
-SAMELIGHT_INSTANTIATE(std::uint8_t);
-SAMELIGHT_INSTANTIATE(std::uint16_t);
-SAMELIGHT_INSTANTIATE(float);
-SAMELIGHT_INSTANTIATE(double);
+#define SAMELIGHT_INSTANTIATE(Sample)                                               \
+  template void apply_correction(std::span<const Stage>, StridedView<const Sample>, \
+                                 StridedView<Sample>, const Kernels&, const Placement&)
+SAMELIGHT_FOR_EACH_SAMPLE(SAMELIGHT_INSTANTIATE);
 
 }  // namespace samelight

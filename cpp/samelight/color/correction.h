@@ -6,7 +6,7 @@
 #include "samelight/color/gain_field.h"
 #include "samelight/color/hue_table.h"
 #include "samelight/color/spline.h"
-#include "samelight/image/plane.h"
+#include "samelight/image/strided.h"
 
 namespace samelight {
 
@@ -31,19 +31,30 @@ struct MatrixStage {
   LinearMatrix matrix;
 };
 
+// A profile's transfer curve, which may be too steep at black for a spline. Each channel's knots
+// are evenly spaced in the square root of its value. Beyond 0..1 it continues with a slope of 1.
+struct TransferStage {
+  std::array<std::vector<float>, 3> channels;
+};
+
 using Stage = std::variant<CurvesStage, SaturationStage, TableStage, MatrixStage, GainFieldStage,
-                           HueTableStage>;
+                           HueTableStage, TransferStage>;
 
+// Integer samples are rounded and clamped; floats are not clamped. Alpha is copied, and so is any
+// pixel that is not finite. A grey pixel is corrected as the colour that it is, and the result's
+// luma kept. The images have one shape, and are the same or do not overlap.
 template <class Sample>
-Sample to_sample(float value) {
-  if constexpr (std::is_floating_point_v<Sample>) return value;
-  return Sample(confine(value * kWhite<Sample> + 0.5f, 0.0f, kWhite<Sample>));
+void apply_correction(std::span<const Stage> stages, StridedView<const Sample> in,
+                      StridedView<Sample> out, const Kernels& kernels,
+                      const Placement& placement = {});
+
+// On a list of interleaved pixels that have no place, where they lie.
+template <class Sample>
+void correct_list(std::span<const Stage> stages, std::vector<Sample>& samples, int channels,
+                  const Kernels& kernels) {
+  const std::ptrdiff_t count = std::ssize(samples) / channels;
+  apply_correction(stages, StridedView<const Sample>::of({samples.data(), count, 1, channels}),
+                   StridedView<Sample>::of({samples.data(), count, 1, channels}), kernels);
 }
-
-// Integer samples are rounded and clamped; floats are neither. Alpha is copied. A grey pixel is
-// corrected as the colour that it is, and the result's luma kept. `out` may be `in`.
-template <class Sample>
-void apply_correction(std::span<const Stage> stages, ImageView<const Sample> in, Sample* out,
-                      const Kernels& kernels, const Placement& placement = {});
 
 }  // namespace samelight

@@ -73,6 +73,7 @@ void Spline::evaluate(std::span<const double> x, double* y) const {
       const auto& [c0, c1, c2] = pieces[piece[i]];
       y[start + i] = c0 + t[i] * (c1 + t[i] * c2);
     }
+    for (std::size_t i = start; i < start + count; ++i) y[i] = is_finite_sample(x[i]) ? y[i] : x[i];
   }
 }
 

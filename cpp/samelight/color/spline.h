@@ -29,6 +29,7 @@ class Spline {
   // The x with f(x) = y. All slopes must be positive.
   double inverse(double y) const;
 
+  // NaN and infinity stay as they are.
   void evaluate(std::span<const double> x, double* y) const;
   void invert(std::span<const double> y, double* x) const;
 

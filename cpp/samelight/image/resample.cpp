@@ -52,27 +52,32 @@ Plane<Rgba> resample(std::ptrdiff_t source_width, const std::vector<Taps>& acros
 }  // namespace
 
 template <class Sample>
-Plane<Rgba> make_thumbnail(ImageView<const Sample> image, const std::uint8_t* mask, int width,
+Plane<Rgba> make_thumbnail(StridedView<const Sample> image, const std::uint8_t* mask, int width,
                            int height) {
   const auto across = tent_taps(image.width, width, double(image.width) / width);
   const auto down = tent_taps(image.height, height, double(image.height) / height);
   constexpr float kUnit = 1 / kWhite<Sample>;
+  std::vector<Sample> spare(image.width * image.channels);
+  const auto row_at = [&](std::ptrdiff_t y) {
+    return image.read(y * image.width, image.width, spare.data(), best_kernels());
+  };
   if (image.channels == 3 && !mask) {
     return resample<3>(image.width, across, down, [&](std::ptrdiff_t y, float weight, float* sum) {
-      const Sample* row = image.row(y);
+      const Sample* row = row_at(y);
       const std::ptrdiff_t count = 3 * image.width;
-      for (std::ptrdiff_t i = 0; i < count; ++i) sum[i] += weight * kUnit * float(row[i]);
+      for (std::ptrdiff_t i = 0; i < count; ++i) sum[i] += weight * kUnit * to_float(row[i]);
     });
   }
-  const int color_step = image.color_channels() / 3;
+  const int color_step = image.channels / 3;
+  const bool has_alpha = image.channels % 2 == 0;
   Plane<Rgba> result =
       resample<4>(image.width, across, down, [&](std::ptrdiff_t y, float weight, float* sum) {
-        const Sample* pixel = image.row(y);
+        const Sample* pixel = row_at(y);
         for (std::ptrdiff_t x = 0; x < image.width; ++x, pixel += image.channels, sum += 4) {
           if (mask && !mask[y * image.width + x]) continue;
-          const float alpha = image.has_alpha() ? kUnit * float(pixel[image.channels - 1]) : 1.0f;
+          const float alpha = has_alpha ? from_sample(pixel[image.channels - 1]) : 1.0f;
           const float share = weight * confine(alpha, 0.0f, 1.0f);
-          for (int c = 0; c < 3; ++c) sum[c] += share * kUnit * float(pixel[c * color_step]);
+          for (int c = 0; c < 3; ++c) sum[c] += share * kUnit * to_float(pixel[c * color_step]);
           sum[3] += share;
         }
       });
@@ -82,10 +87,9 @@ Plane<Rgba> make_thumbnail(ImageView<const Sample> image, const std::uint8_t* ma
   return result;
 }
 
-template Plane<Rgba> make_thumbnail(ImageView<const std::uint8_t>, const std::uint8_t*, int, int);
-template Plane<Rgba> make_thumbnail(ImageView<const std::uint16_t>, const std::uint8_t*, int, int);
-template Plane<Rgba> make_thumbnail(ImageView<const float>, const std::uint8_t*, int, int);
-template Plane<Rgba> make_thumbnail(ImageView<const double>, const std::uint8_t*, int, int);
+#define SAMELIGHT_INSTANTIATE(Sample) \
+  template Plane<Rgba> make_thumbnail(StridedView<const Sample>, const std::uint8_t*, int, int)
+SAMELIGHT_FOR_EACH_SAMPLE(SAMELIGHT_INSTANTIATE);
 
 Plane<Rgba> shrink(const Plane<Rgba>& image, double step) {
   const int width = image.width();

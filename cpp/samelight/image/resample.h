@@ -1,14 +1,14 @@
 // Resizing with a tent filter as wide as the step, so that shrinking does not alias.
 #pragma once
 
-#include "samelight/image/plane.h"
+#include "samelight/image/strided.h"
 
 namespace samelight {
 
 // RGB with white at 1. Alpha is the share of each pixel that was opaque and not masked, and only
 // that share gives it colour. `mask` is null, or holds a byte per pixel: zero means ignore.
 template <class Sample>
-Plane<Rgba> make_thumbnail(ImageView<const Sample> image, const std::uint8_t* mask, int width,
+Plane<Rgba> make_thumbnail(StridedView<const Sample> image, const std::uint8_t* mask, int width,
                            int height);
 
 // Divides all coordinates by exactly `step`. Less than a pixel is cut from the right and bottom.

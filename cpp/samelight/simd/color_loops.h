@@ -99,6 +99,16 @@ SAMELIGHT_INLINE void apply_matrix_loop(const LinearMatrix& __restrict matrix,
   for (auto& channel : run.channels) from_linear_loop(channel);
 }
 
+SAMELIGHT_INLINE void apply_transfer_loop(std::span<const float> knots, float* __restrict values) {
+  const float* __restrict table = knots.data();
+  const float last = float(knots.size() - 1);
+  for (int i = 0; i < PixelRun::kLength; ++i) {
+    const float inside = confine(values[i], 0.0f, 1.0f), position = std::sqrt(inside) * last;
+    const int k = int(confine(position, 0.0f, last - 1));
+    values[i] = table[k] + (position - float(k)) * (table[k + 1] - table[k]) + (values[i] - inside);
+  }
+}
+
 SAMELIGHT_INLINE void saturate_loop(PixelRun& run, float factor) {
   auto& [red, green, blue] = run.channels;
   for (int i = 0; i < PixelRun::kLength; ++i) {

@@ -9,6 +9,7 @@
 #include "samelight/simd/color_loops.h"
 #include "samelight/simd/compiler.h"
 #include "samelight/simd/kernels.h"
+#include "samelight/simd/sample_loops.h"
 
 namespace samelight {
 

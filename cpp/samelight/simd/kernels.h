@@ -7,6 +7,9 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <tuple>
+
+#include "samelight/image/samples.h"
 
 namespace samelight {
 
@@ -68,6 +71,29 @@ struct alignas(64) PixelRun {
   float channels[3][kLength];
 };
 
+// Pixels along a row of a caller's image. The steps count samples.
+template <class Sample>
+struct PixelLine {
+  Sample* samples;
+  std::ptrdiff_t pixel_step, channel_step;
+
+  bool is_interleaved(int channels) const {
+    return pixel_step == channels && (channel_step == 1 || channels == 1);
+  }
+};
+
+template <class Sample>
+struct SampleKernels {
+  // The two must not overlap.
+  void (*copy)(PixelLine<const Sample> from, PixelLine<Sample> to, int channels, int count);
+  bool (*all_finite)(const Sample* samples, int count);
+
+  // A whole run, from and to interleaved pixels. Grey is read as a colour and written as its luma.
+  // Alpha is copied from `in`, which may be `out`.
+  void (*read)(const Sample* in, int channels, PixelRun& run);
+  void (*write)(const PixelRun& run, const Sample* in, int channels, Sample* out);
+};
+
 // A field's gains multiply value + offset, as a change of exposure does to most sRGB values.
 constexpr float kGainOffset = 0.04f;
 
@@ -113,6 +139,7 @@ struct Kernels {
 
   // In place, on one channel of a run.
   void (*apply_spline)(const SplinePieces& spline, float* values);
+  void (*apply_transfer)(std::span<const float> knots, float* values);  // see TransferStage
   void (*saturate)(PixelRun& run, float factor);
   void (*apply_matrix)(const LinearMatrix& matrix, PixelRun& run);
 
@@ -123,12 +150,17 @@ struct Kernels {
   // `nodes` holds size³ colours of four floats each; see TableStage.
   void (*apply_table)(const float* nodes, int size, PixelRun& run);
 
-  // A whole run, from and to interleaved bytes.
-  void (*read_rgb8)(const std::uint8_t* pixels, PixelRun& run);
-  void (*write_rgb8)(const PixelRun& run, std::uint8_t* pixels);
-
   void (*look_up_rgb8)(const ByteTables& tables, const std::uint8_t* in, std::uint8_t* out,
                        std::ptrdiff_t pixels);
+
+  std::tuple<SampleKernels<std::uint8_t>, SampleKernels<std::uint16_t>, SampleKernels<Half>,
+             SampleKernels<float>, SampleKernels<double>>
+      samples;
+
+  template <class Sample>
+  const SampleKernels<Sample>& on() const {
+    return std::get<SampleKernels<Sample>>(samples);
+  }
 };
 
 // Those that this processor can run, from the portable set to the fastest.

@@ -74,19 +74,8 @@ void apply_spline(const SplinePieces& spline, float* __restrict values) {
   }
 }
 
-void read_rgb8(const std::uint8_t* __restrict pixels, PixelRun& run) {
-  for (int i = 0; i < PixelRun::kLength; ++i) {
-    for (int c = 0; c < 3; ++c) run.channels[c][i] = float(pixels[3 * i + c]) * (1 / 255.0f);
-  }
-}
-
-void write_rgb8(const PixelRun& run, std::uint8_t* __restrict pixels) {
-  for (int i = 0; i < PixelRun::kLength; ++i) {
-    for (int c = 0; c < 3; ++c) {
-      pixels[3 * i + c] = std::uint8_t(confine(run.channels[c][i] * 255 + 0.5f, 0.0f, 255.0f));
-    }
-  }
-}
+template <class Sample>
+constexpr SampleKernels<Sample> kOn{copy_loop, all_finite_loop, read_loop, write_loop};
 
 }  // namespace
 
@@ -97,13 +86,13 @@ Kernels portable_kernels() {
           .warp_patch = warp_patch,
           .subtract_product = subtract_product_loop,
           .apply_spline = apply_spline,
+          .apply_transfer = apply_transfer_loop,
           .saturate = saturate_loop,
           .apply_matrix = apply_matrix_loop,
           .apply_gains = apply_gains_loop,
           .apply_table = apply_table_loop,
-          .read_rgb8 = read_rgb8,
-          .write_rgb8 = write_rgb8,
-          .look_up_rgb8 = look_up_rgb8_loop};
+          .look_up_rgb8 = look_up_rgb8_loop,
+          .samples = {kOn<std::uint8_t>, kOn<std::uint16_t>, kOn<Half>, kOn<float>, kOn<double>}};
 }
 
 }  // namespace samelight

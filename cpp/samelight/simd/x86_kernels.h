@@ -44,7 +44,8 @@ SAMELIGHT_TARGET void apply_spline(const SplinePieces& spline, float* __restrict
   }
 }
 
-SAMELIGHT_TARGET void read_rgb8(const std::uint8_t* pixels, PixelRun& run) {
+SAMELIGHT_TARGET void read_bytes(const std::uint8_t* pixels, int channels, PixelRun& run) {
+  if (channels != 3) return read_loop(pixels, channels, run);
   for (int i = 0; i < PixelRun::kLength; i += kLanes) {
     // All three come before any store, so that the bytes are loaded only once.
     Ints levels[3];
@@ -55,7 +56,9 @@ SAMELIGHT_TARGET void read_rgb8(const std::uint8_t* pixels, PixelRun& run) {
   }
 }
 
-SAMELIGHT_TARGET void write_rgb8(const PixelRun& run, std::uint8_t* pixels) {
+SAMELIGHT_TARGET void write_bytes(const PixelRun& run, const std::uint8_t* in, int channels,
+                                  std::uint8_t* pixels) {
+  if (channels != 3) return write_loop(run, in, channels, pixels);
   for (int i = 0; i < PixelRun::kLength; i += kLanes) {
     Ints packed{};
     for (int c = 2; c >= 0; --c) {
@@ -73,6 +76,19 @@ SAMELIGHT_TARGET Result recompiled(Arguments... arguments) {
   return kLoop(arguments...);
 }
 
+template <class Sample>
+void widen(SampleKernels<Sample>& kernels) {
+  kernels.copy = recompiled<copy_loop<Sample>>;
+  kernels.all_finite = recompiled<all_finite_loop<Sample>>;
+  if constexpr (std::is_same_v<Sample, std::uint8_t>) {
+    kernels.read = read_bytes;
+    kernels.write = write_bytes;
+  } else {
+    kernels.read = recompiled<read_loop<Sample>>;
+    kernels.write = recompiled<write_loop<Sample>>;
+  }
+}
+
 // Puts the kernels that gain from every widening of the registers in the place of the given ones.
 Kernels widened(Kernels kernels, std::string_view name) {
   kernels.name = name;
@@ -80,12 +96,12 @@ Kernels widened(Kernels kernels, std::string_view name) {
   kernels.warp_patch = warp_patch;
   kernels.subtract_product = recompiled<subtract_product_loop>;
   kernels.apply_spline = apply_spline;
+  kernels.apply_transfer = recompiled<apply_transfer_loop>;
   kernels.saturate = recompiled<saturate_loop>;
   kernels.apply_matrix = recompiled<apply_matrix_loop>;
   kernels.apply_gains = recompiled<apply_gains_loop>;
   kernels.apply_table = recompiled<apply_table_loop>;
-  kernels.read_rgb8 = read_rgb8;
-  kernels.write_rgb8 = write_rgb8;
+  std::apply([](auto&... each) { (widen(each), ...); }, kernels.samples);
   return kernels;
 }
 

@@ -49,8 +49,12 @@ class Correction:
         if image.shape[0] * image.shape[1] > _PIXELS_THAT_SHOW_A_RANGE:
             check_range(image, "the image")
         values, corrected = np.asarray(image), given.blank()
-        corrected[...] = self.render(values, window=window) if self.stages else values
-        if (missing := no_data(image)) is not None:
+        if self.stages:
+            _core.apply_correction(self._for_core(), values, window=window, out=corrected)
+        else:
+            corrected[...] = values
+        if np.ma.is_masked(image):
+            missing = no_data(image)
             corrected[missing] = values[missing]
         return given.returned(masked_like(image, corrected.astype(image.dtype, copy=False)))
 
@@ -58,14 +62,16 @@ class Correction:
         self, image: Image, *, window: Window | None = None, in_place: bool = False
     ) -> Image:
         """`apply` without its checks. With `in_place`, the result may take the image's memory."""
-        stages = [stage.to_core() for stage in self.stages]
-        return _core.apply_correction(stages, image, window=window, in_place=in_place)
+        is_usable = in_place and image.flags.carray and image.dtype.isnative
+        out = image if is_usable else None
+        return _core.apply_correction(self._for_core(), image, window=window, out=out)
 
     def at(self, colors: Image, places: Floats) -> Image:
         """Samples of shape (..., 3), corrected at `places`: (..., 2), as (x, y) from 0 to 1."""
-        stages = [stage.to_core() for stage in self.stages]
         listed = np.broadcast_to(places, (*colors.shape[:-1], 2)).reshape(-1, 2)
-        corrected = _core.apply_correction(stages, colors.reshape(-1, 1, 3), places=listed)
+        corrected = _core.apply_correction(
+            self._for_core(), colors.reshape(-1, 1, 3), places=listed
+        )
         return corrected.reshape(colors.shape)
 
     def on_colors(self, colors: Image) -> Image:
@@ -102,3 +108,6 @@ class Correction:
 
     def to_json(self) -> list[StageRecord]:
         return [stage.to_json() for stage in self.stages]
+
+    def _for_core(self) -> list[tuple[str, Floats]]:
+        return [stage.to_core() for stage in self.stages]

@@ -5,6 +5,7 @@ A pixel is no-data if any of its values is NaN, infinite, or masked in a masked 
 
 import numpy as np
 
+from samelight import _core
 from samelight._types import Flags, Floats, Image
 
 SAMPLE_SIDE = 64  # a range or layout is judged on about this many pixels a side
@@ -21,7 +22,7 @@ def check_range(image: Image, name: str, usable: Flags | None = None) -> None:
     """Raises ValueError if floats do not have black at 0 and white at 1. They may go beyond."""
     if image.dtype.kind != "f":
         return
-    some = np.ascontiguousarray(image[_sample_grid(image)])
+    some = np.ascontiguousarray(image[_sample_grid(image)], np.promote_types(image.dtype, "f4"))
     if some.min() >= _FAR_BELOW_BLACK and some.max() <= _FAR_ABOVE_WHITE:
         return
     colors = sample_colors(image, usable)
@@ -61,7 +62,7 @@ def are_levels(colors: Floats) -> bool:
 def no_data(image: Image) -> Flags | None:
     """(H, W), or None if there is none."""
     missing, values = np.ma.getmask(image), np.asarray(image)
-    if values.dtype.kind == "f" and not np.isfinite([values.min(), values.max()]).all():
+    if values.dtype.kind == "f" and not _core.all_finite(values):
         missing = missing | ~np.isfinite(values)
     if missing is np.ma.nomask or not missing.any():
         return None

@@ -78,7 +78,12 @@ def _projection(segments: int) -> Floats:
 def _by_rows(
     kernel: Callable[[Floats, Floats], Floats], splines: ArrayLike, values: ArrayLike
 ) -> Floats:
-    arrays = [np.atleast_1d(np.asarray(each, np.float64)) for each in (splines, values)]
+    splines, values = np.asarray(splines, np.float64), np.asarray(values, np.float64)
+    if splines.ndim == 1 and values.ndim:  # broadcasting would cost more than a few points do
+        return kernel(splines[None], values.reshape(1, values.size)).reshape(values.shape)
+    if splines.ndim == values.ndim == 2 and len(splines) == len(values):
+        return kernel(splines, values)
+    arrays = np.atleast_1d(splines, values)
     batch = np.broadcast_shapes(*(array.shape[:-1] for array in arrays))
     rows = int(np.prod(batch))
     splines, values = (
