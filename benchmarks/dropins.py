@@ -3,13 +3,12 @@
 import subprocess
 import sys
 
-import cv2
 import numpy as np
 import quadprog
 
 from benchmarks import problems
 from benchmarks.data import files_of, load, tool
-from benchmarks.measure import duration, race, seconds, table, times
+from benchmarks.measure import duration, seconds, table, times
 from benchmarks.panoramas import (
     COMPENSATORS,
     compensated,
@@ -18,8 +17,7 @@ from benchmarks.panoramas import (
     unevenly_lit,
     vignetted,
 )
-from samelight import compat, kernels
-from samelight.color import splines
+from samelight import compat
 
 
 def seconds_per_call(solve, problem):
@@ -38,20 +36,6 @@ def qp():
             row.append(f"{times(theirs, ours)} ({duration(ours)})")
         rows.append(row)
     return table(["Variables", "Dense constraints", "Bounds", "None that binds"], rows)
-
-
-def lookup():
-    rng = np.random.default_rng(0)
-    image = np.tile(load(files_of("sceaux")[0], 3000)[:2000, :2000], (2, 3, 1))
-    curves = problems.random_spline(rng, shape=(3,))
-    levels = splines.evaluate(curves, np.arange(256) / 255).T[None]
-    lut = np.rint(255 * levels.clip(0, 1)).astype(np.uint8, order="C")
-    row = race(
-        "three curves on 24 megapixels, uint8",
-        seconds(lambda: kernels.apply_curves(curves, image), 15),
-        seconds(lambda: cv2.LUT(image, lut), 15),
-    )
-    return table(["One thread", "samelight", "`cv2.LUT`", "Ratio"], [row])
 
 
 def importing():

@@ -7,7 +7,7 @@ import pytest
 
 import samelight as sl
 
-torch = pytest.importorskip("torch")
+torch = pytest.importorskip("torch", reason="torch is not installed; no extra requires it")
 
 
 @pytest.fixture(scope="module")
