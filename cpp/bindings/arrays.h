@@ -125,6 +125,7 @@ auto without_gil(Work work) {
 void bind_image(py::module_& module);
 void bind_match(py::module_& module);
 void bind_color(py::module_& module);
+void bind_aligned(py::module_& module);
 void bind_links(py::module_& module);
 void bind_album(py::module_& module);
 void bind_qp(py::module_& module);

@@ -60,6 +60,17 @@ Stage stage_of(const std::string& kind, const Array<double>& values) {
     const auto pieces = [&](int channel) { return spline_in_row(values, channel).pieces(); };
     return CurvesStage{{pieces(0), pieces(1), pieces(2)}};
   }
+  if (kind == "tone_tables") {
+    require_finite(values, "tone tables", {4, kAny});
+    const auto rows = as_matrix(values).cast<float>().eval();
+    require(rows.cols() >= 2 && rows.cols() <= 1 << 16 && rows(0, 0) < rows(0, rows.cols() - 1),
+            "tone tables must have 2 to 65536 knots, at rising inputs");
+    const auto table = [&](int row) {
+      return ToneTable{
+          rows(0, 0), rows(0, rows.cols() - 1), {rows.row(row).begin(), rows.row(row).end()}};
+    };
+    return ToneTablesStage{{table(1), table(2), table(3)}};
+  }
   if (kind == "table") {
     const py::ssize_t size = values.ndim() ? values.shape(0) : 0;
     require_finite(values, "a table", {size, size, size, 3});

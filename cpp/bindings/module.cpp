@@ -13,6 +13,7 @@ PYBIND11_MODULE(_core, module) {
   bind_image(module);
   bind_match(module);
   bind_color(module);
+  bind_aligned(module);
   bind_links(module);
   bind_album(module);
   bind_qp(module);

@@ -116,6 +116,15 @@ def roughness(value: float, slope: float, bend: float) -> Floats:
 def fit_difference(pairs: Floats) -> Floats:
     """b - a as a spline of (a + b) / 2, fitted robustly to rows (a, b)."""
 
+def cell_side() -> int: ...
+def fit_aligned(
+    source: NDArray[np.float32], reference: NDArray[np.float32]
+) -> tuple[float, Floats] | None:
+    """A saturation and then tone tables, from RGB samples of two images at the same places.
+
+    Each square of `cell_side()` samples is a cell. None if no sample is finite in both.
+    """
+
 def link_terms(
     samples: Bytes, saturations: Floats, luma_only: Flags, uniform_share: float | None
 ) -> dict[str, Floats]:

@@ -8,10 +8,11 @@ import numpy as np
 
 from samelight._types import Image, PathLike
 from samelight.album import Album, PointMatches
+from samelight.aligned import harmonize_aligned, transfer_aligned
 from samelight.color.given import gathered_like, given_image, given_images
 from samelight.constancy import FlowModel, correct
 from samelight.constancy.pictures import Picture
-from samelight.errors import LeftAloneWarning, NothingSharedError
+from samelight.errors import LeftAloneWarning, NothingSharedError, SamelightError
 from samelight.output.outcomes import PhotoResult, Reason
 from samelight.photos.arrays import array_photo
 
@@ -31,6 +32,7 @@ def harmonize(
     images: Iterable[Image],
     reference: int | Sequence[int] | None = None,
     *,
+    aligned: bool = False,
     channel_axis: int = -1,
     strength: float = 1.0,
     **options: Unpack[_AlbumOptions],
@@ -45,6 +47,10 @@ def harmonize(
     reference : int or ints, optional
         The images that keep their colours. Without any, all take the look of the best of them or,
         with `preset="survey"`, keep their mean look.
+    aligned : bool
+        All show the same view, however redrawn or resized. Nothing is matched, and each follows the
+        reference fully, but for the parts that changed. Several references give their mean look.
+        Without any, all take the look of the most typical.
     channel_axis : int
         Where the channels are: 1 for a stack of (N, C, H, W), 0 for a list of (C, H, W), or -3 for
         either.
@@ -66,8 +72,12 @@ def harmonize(
         If some images share nothing with any other in the same light. They come back unchanged.
     """
     photos = given_images(images, channel_axis)
+    references = [] if reference is None else np.atleast_1d(reference).tolist()
+    if aligned:
+        fixed = harmonize_aligned(photos, references, strength=strength, **options)
+        return gathered_like(images, fixed, channel_axis)
     album = Album(photos, **options)
-    for index in [] if reference is None else np.atleast_1d(reference).tolist():
+    for index in references:
         album.pin(index)
     result = album.solve(strength=strength)
     if len(photos) > 1:  # a batch of one is consistent as it is
@@ -79,6 +89,7 @@ def transfer(
     source: Image,
     reference: Image,
     *,
+    aligned: bool = False,
     model: FlowModel | PathLike = "curves",
     channel_axis: int = -1,
     masks: tuple[Image | None, Image | None] | None = None,
@@ -91,6 +102,9 @@ def transfer(
 
     Parameters
     ----------
+    aligned : bool
+        The two show the same view, however redrawn or resized. Nothing is matched or refused, and
+        the source follows the reference fully, but for the parts that changed.
     model : name, FlowModel or path
         "curves" matches tone and colour. "eigenflow", or a trained model, corrects the light's
         colour and keeps brightness. "gray-world", "diagonal" and "affine" are its baselines.
@@ -100,7 +114,7 @@ def transfer(
     Raises
     ------
     NothingSharedError
-        If the two have no content in common.
+        If the two have no content in common. Never with `aligned`.
 
     Warns
     -----
@@ -111,6 +125,10 @@ def transfer(
         given_image(source, "the source", channel_axis),
         given_image(reference, "the reference", channel_axis),
     ]
+    if aligned:
+        if model != "curves":
+            raise SamelightError("aligned=True fits curves, and takes no other model.")
+        return transfer_aligned(pair, masks=masks, strength=strength, keep_exposure=keep_exposure)
     if model == "curves":
         album = Album(
             pair, masks=masks, same_light=same_light, keep_exposure=keep_exposure, jobs=jobs
@@ -122,7 +140,10 @@ def transfer(
         known = [Picture.of(array_photo("1", pair[1], other)).pixels]
         result = correct(pair[:1], known, model=model, strength=strength, masks=[own], jobs=jobs)[0]
     if result.reason in (Reason.NOTHING_SHARED, Reason.NO_REGIONS):
-        raise NothingSharedError("The source and the reference share no content.")
+        raise NothingSharedError(
+            "The source and the reference share no content that could be matched. If they show the "
+            "same view, however redrawn or resized, pass aligned=True."
+        )
     _warn_of_those_left_alone([result])
     return result.correction.apply(pair[0])
 

@@ -75,6 +75,8 @@ def valid_arguments():
         "roughness": [1.0, 1.0, 1.0],
         "fit_difference": [rng.random((9, 2))],
         "all_finite": [image / 255],
+        "cell_side": [],
+        "fit_aligned": list(rng.random((2, 8, 12, 3), np.float32)),
         "apply_correction": [[("curves", splines)], image],
         "link_terms": [samples, saturations, np.array([True, False]), 0.2],
         "fit_saturations": [samples, saturations],

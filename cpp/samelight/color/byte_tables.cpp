@@ -103,7 +103,8 @@ bool apply_as_tables(std::span<const Stage> stages, Input in, Output out, const 
   const auto* saturation = stages.empty() ? nullptr : std::get_if<SaturationStage>(&stages.front());
   const auto curves = stages.subspan(saturation ? 1 : 0);
   const auto is_curves = [](const Stage& stage) {
-    return std::holds_alternative<CurvesStage>(stage);
+    return std::holds_alternative<CurvesStage>(stage) ||
+           std::holds_alternative<ToneTablesStage>(stage);
   };
   if (!std::ranges::all_of(curves, is_curves)) return false;
   if (!saturation) {

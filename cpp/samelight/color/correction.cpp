@@ -23,6 +23,12 @@ struct MakeStep {
       for (int c = 0; c < 3; ++c) kernels.apply_spline(stage.channels[c], run.channels[c]);
     };
   }
+  Step operator()(const ToneTablesStage& stage) const {
+    return [&](PixelRun& run, std::ptrdiff_t, int count) {
+      for (int c = 0; c < 3; ++c)
+        stage.channels[c].evaluate(run.channels[c], run.channels[c], count);
+    };
+  }
   Step operator()(const SaturationStage& stage) const {
     return [&](PixelRun& run, auto...) { kernels.saturate(run, stage.factor); };
   }

@@ -6,6 +6,7 @@
 #include "samelight/color/gain_field.h"
 #include "samelight/color/hue_table.h"
 #include "samelight/color/spline.h"
+#include "samelight/color/tone_table.h"
 #include "samelight/image/strided.h"
 
 namespace samelight {
@@ -38,7 +39,7 @@ struct TransferStage {
 };
 
 using Stage = std::variant<CurvesStage, SaturationStage, TableStage, MatrixStage, GainFieldStage,
-                           HueTableStage, TransferStage>;
+                           HueTableStage, TransferStage, ToneTablesStage>;
 
 // Integer samples are rounded and clamped; floats are not clamped. Alpha is copied, and so is any
 // pixel that is not finite. A grey pixel is corrected as the colour that it is, and the result's
