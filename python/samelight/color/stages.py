@@ -142,6 +142,13 @@ class Matrix(Stage):
         return np.eye(3)
 
 
+class Transfer(Stage):
+    """What red, green and blue become at `INPUTS`, by a profile's curves. Never stored."""
+
+    kind, axes = "transfer", 2
+    INPUTS: ClassVar[Floats] = np.linspace(0, 1, 2049) ** 2  # crowded where curves are steepest
+
+
 class Table(Stage):
     """Colours on an even grid over 0..1, indexed [blue, green, red]: (size, size, size, 3)."""
 

@@ -1,12 +1,12 @@
 """Between a photo's own profile and the working space.
 
-A profile is only ever asked about a grid of colours, and the answers become a 3D table. That treats
-matrix, table and grey profiles alike, rounds once, and clips nothing on the way through sRGB.
+Most profiles are curves and a matrix, and pixels go through just those, into the working space and
+back. One table for the whole correction would miss by many levels where a channel begins to clip.
 
-A correction that depends on place cannot be one table. Pixels then really go into the working space
-and back: by a table to the sRGB curve on the profile's own primaries, and from there by a matrix.
-The table so spans exactly the profile's gamut, and Display P3 needs none. So it always goes that
-way: one table would miss by several levels where a channel begins to clip.
+Any other profile is only asked about a grid of colours, and the answers become a 3D table. That
+rounds once, and clips nothing on the way through sRGB. A correction that depends on place cannot be
+one table. Pixels then go by a table to the sRGB curve on the profile's own primaries, and from
+there by a matrix, so that the table spans exactly the profile's gamut.
 """
 
 from functools import lru_cache
@@ -22,6 +22,7 @@ from samelight.color.spaces import from_linear, to_linear
 from samelight.color.stages import Curves, Matrix, Stage, Table, color_grid
 from samelight.errors import PhotoError
 from samelight.photos import icc, vips
+from samelight.photos.matrix_profiles import MatrixProfile
 
 _UNUSABLE = "its colour profile is damaged or cannot be used; convert it to sRGB"
 # Profiles within this of sRGB are taken for it. Its many versions differ by a level or so.
@@ -49,7 +50,7 @@ class ColorSpace:
         if not self._profile:
             return True
         self._refuse_degenerate()
-        return not self._is_gray and self._is_srgb_curve_with(np.eye(3))
+        return not self._is_gray and self._is_srgb()
 
     @property
     def is_even(self) -> bool:
@@ -59,6 +60,8 @@ class ColorSpace:
     def into_working(self) -> Correction:
         if self.is_working_space:
             return Correction()
+        if self._matrix_profile:
+            return Correction(tuple(self.conversions[0]))
         _, working, _ = self._grid(33)
         return Correction((self._shaper, Table(working)))
 
@@ -66,7 +69,7 @@ class ColorSpace:
         """The correction of this space's numbers that does what `correction` does."""
         if self.is_working_space:
             return correction
-        if not correction.is_pointwise or self._is_matrix_away:
+        if not correction.is_pointwise or self._matrix_profile:
             into, back = self.conversions
             return Correction((*into, *correction.stages, *back))
         nodes, working, round_trip = self._grid(table_size)
@@ -87,11 +90,10 @@ class ColorSpace:
         device = device.reshape(*colors.shape[:-1], -1) / 65535
         return np.broadcast_to(device, colors.shape)
 
-    def _is_srgb_curve_with(self, srgb_from_own: Floats) -> bool:
-        """Whether the profile is just the sRGB transfer curve and that matrix."""
+    def _is_srgb(self) -> bool:
         probes = color_grid(np.linspace(0, 1, 6))
         # In linear light but for the greys: near the gamut's edge the encoding magnifies rounding.
-        color_error = abs(to_linear(self.to_working(probes)) - to_linear(probes) @ srgb_from_own.T)
+        color_error = abs(to_linear(self.to_working(probes)) - to_linear(probes))
         gray_error = abs(self._gray_response - splines.GRID)
         return bool(max(color_error.max(), gray_error.max()) < _SAME_AS_SRGB)
 
@@ -138,18 +140,16 @@ class ColorSpace:
         return np.asarray(primaries / primaries.sum(axis=1, keepdims=True))  # grey stays grey
 
     @lazy
-    def _is_matrix_away(self) -> bool:
-        return self._is_srgb_curve_with(self._srgb_from_own)
+    def _matrix_profile(self) -> MatrixProfile | None:
+        return MatrixProfile.read(self._profile)
 
     @lazy
     def conversions(self) -> tuple[list[Stage], list[Stage]]:
         """The stages that take this space's numbers into the working space, and back."""
+        if self._matrix_profile:
+            return self._matrix_profile.conversions()
         srgb_from_own = self._srgb_from_own
         own_from_srgb = np.linalg.inv(srgb_from_own).astype(np.float64)
-        into: list[Stage] = [Matrix(srgb_from_own)]
-        back: list[Stage] = [Matrix(own_from_srgb)]
-        if self._is_matrix_away:
-            return into, back
         _, working, _ = self._grid(_CONVERSION_SIZE)
         own = from_linear(to_linear(working) @ own_from_srgb.T)
         # A pure power curve is far steeper at black than sRGB's, so nodes crowd there.
@@ -157,8 +157,8 @@ class ColorSpace:
         own_nodes = color_grid(splines.invert(crowding, np.linspace(0, 1, _CONVERSION_SIZE)))
         device = self.from_working(from_linear(to_linear(own_nodes) @ srgb_from_own.T))
         return (
-            [self._shaper, _keeping_gray(own), *into],
-            [*back, Curves(np.tile(crowding, (3, 1))), _keeping_gray(device)],
+            [self._shaper, _keeping_gray(own), Matrix(srgb_from_own)],
+            [Matrix(own_from_srgb), Curves(np.tile(crowding, (3, 1))), _keeping_gray(device)],
         )
 
     def _grid(self, size: int) -> tuple[Floats, Floats, Floats]:

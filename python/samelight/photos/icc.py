@@ -19,6 +19,7 @@ _REC2020_PRIMARIES = (*_D65, 0.708, 0.292, 0.170, 0.797, 0.131, 0.046)
 
 _MIN_GAMUT_AREA = 1e-3  # twice that between white and two primaries, of which sRGB's least is 0.047
 _MAX_MISSING_BYTES = 64  # writers drop padding or miscount; more than this is damage
+_MAX_TAGS = 100  # Little CMS refuses a profile with more
 _COLOR_TAGS = re.compile(rb".XYZ|.TRC|A2B.|B2A.|D2B.|B2D.|wtpt|chad")
 
 _D50 = np.array([0.9642, 1.0, 0.8249])
@@ -55,11 +56,21 @@ def completed(profile: bytes) -> bytes | None:
     table_end = 132 + 12 * int.from_bytes(profile[128:132])
     if table_end > len(profile) or size - len(profile) > _MAX_MISSING_BYTES:
         return None
-    rows = struct.iter_unpack(">4sII", profile[132:table_end])
+    rows = _tag_table(profile)
     if not any(_COLOR_TAGS.match(name) and at + length > len(profile) for name, at, length in rows):
         return profile.ljust(size, b"\0")
     words = profile.replace(b"\0", b"").lower()  # its name may be in UTF-16
     return b"" if b"srgb" in words and b"linear" not in words else None
+
+
+def tags_of(profile: bytes) -> dict[bytes, bytes]:
+    """Each tag's data, as far as the profile holds it."""
+    return {name: profile[at : at + length] for name, at, length in _tag_table(profile)}
+
+
+def _tag_table(profile: bytes) -> list[tuple[bytes, int, int]]:
+    count = min(int.from_bytes(profile[128:132]), _MAX_TAGS, (len(profile) - 132) // 12)
+    return [struct.unpack_from(">4sII", profile, 132 + 12 * row) for row in range(count)]
 
 
 def matrix_profile(name: str, primaries: Sequence[float], gamma: float | None) -> bytes:
