@@ -6,9 +6,9 @@ namespace samelight {
 
 template <class Sample>
 bool all_finite(StridedView<const Sample> image, const Kernels& kernels) {
-  alignas(64) Sample spare[4 * kStretchLength];
-  for (std::ptrdiff_t first = 0; first < image.size(); first += kStretchLength) {
-    const int count = int(std::min<std::ptrdiff_t>(kStretchLength, image.size() - first));
+  alignas(64) Sample spare[4 * kStretchLength<Sample>];
+  for (std::ptrdiff_t first = 0; first < image.size(); first += kStretchLength<Sample>) {
+    const int count = int(std::min<std::ptrdiff_t>(kStretchLength<Sample>, image.size() - first));
     const Sample* pixels = image.read(first, count, spare, kernels);
     if (!kernels.on<Sample>().all_finite(pixels, count * image.channels)) return false;
   }
