@@ -16,6 +16,7 @@ from benchmarks.scenes import sample
 TUNED_ON = ("sceaux", "lund", "reception", "subjects", "pano_cliff", "conch")
 HELD_OUT = ("sacre_coeur", "park_objects", "davis", "seneca", "wxbs", "pano_deck", "small_room")
 SIZES = {
+    "8 × 8": (8, 8),
     "512 × 512": (512, 512),
     "1024 × 1024": (1024, 1024),
     "1080p": (1920, 1080),

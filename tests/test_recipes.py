@@ -11,7 +11,9 @@ from benchmarks.scenes import difference, relight, sample
 from tests.helpers import outcomes, read_image, run, write_image
 
 PAGE = (Path(__file__).parents[1] / "docs/recipes.md").read_text()
-COMMAND, KNOWN_PAIRS, STITCHER, BATCH, CONTROL = re.findall(r"```\w+\n(.*?)```", PAGE, re.DOTALL)
+COMMAND, KNOWN_PAIRS, STITCHER, BATCH, VIDEO, CONTROL = re.findall(
+    r"```\w+\n(.*?)```", PAGE, re.DOTALL
+)
 
 
 @pytest.fixture
@@ -61,6 +63,20 @@ def test_a_batch_of_arrays(views):
     exec(BATCH, names)
     assert abs(names["fixed"] - truths).mean() < 0.01
     np.testing.assert_array_equal(names["small"], names["fixed"][:, ::2, ::2])
+
+
+def test_video_frames_that_drift():
+    scene, truths = sample("china"), []
+    for step in range(8):
+        truths.append(scene.copy())
+        truths[-1][150:350, 50 * step :][:, :200] = sample("flower")[100:300, 200:400]
+    drifted = [
+        relight(each, np.multiply(step, (-0.04, -0.08, -0.12))) for step, each in enumerate(truths)
+    ]
+    names = {"frames": drifted, "reference": truths[0]}
+    exec(VIDEO, names)
+    assert difference(drifted[-1], truths[-1]) > 5
+    assert max(map(difference, names["steady"], truths)) < 0.5
 
 
 def test_a_control_loop():
