@@ -55,7 +55,7 @@ class MatrixProfile:
 
 
 def _fixed(tag: bytes, offset: int, count: int) -> Floats:
-    return np.frombuffer(tag, ">i4", count, offset) / 65536
+    return np.asarray(np.frombuffer(tag, ">i4", count, offset) / 65536)
 
 
 def _curve(tag: bytes) -> Floats:
@@ -64,7 +64,7 @@ def _curve(tag: bytes) -> Floats:
         steps = np.frombuffer(tag, ">u2", struct.unpack_from(">I", tag, 8)[0], 12)
         if len(steps) < 2:
             return x ** (steps[0] / 256 if len(steps) else 1)
-        return np.interp(x, np.linspace(0, 1, len(steps)), steps / 65535)
+        return np.asarray(np.interp(x, np.linspace(0, 1, len(steps)), steps / 65535))
     if tag[:4] != b"para":
         raise ValueError("the tag is no curve")
     (kind,) = struct.unpack_from(">H", tag, 8)
