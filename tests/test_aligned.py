@@ -151,6 +151,8 @@ def test_whose_look_a_stack_takes(options, gain):
 def test_options_that_need_matching_are_named():
     with pytest.raises(sl.SamelightError, match="sequence="):
         sl.harmonize([SOURCE, REFERENCE], aligned=True, sequence=True)
+    with pytest.raises(sl.SamelightError, match="pairs="):
+        sl.harmonize([SOURCE, REFERENCE], aligned=True, pairs=np.array([[0, 1]]))
     with pytest.raises(sl.SamelightError, match="no other model"):
         transfer(SOURCE, REFERENCE, model="eigenflow")
     with pytest.raises(sl.SamelightError, match="strength"):

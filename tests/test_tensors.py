@@ -77,3 +77,14 @@ def test_inside_a_data_loaders_workers(batch, start):
     whole, last = loader
     torch.testing.assert_close(whole, expected, rtol=0, atol=0)
     torch.testing.assert_close(last, images[1:], rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_aligned_tensors(batch, dtype):
+    truth = batch[:1] / 255
+    clip = torch.cat([truth, 0.8 * truth]).to(dtype).requires_grad_()
+    one = sl.transfer(clip[1:], clip[0], aligned=True, channel_axis=-3)
+    both = harmonized(clip, aligned=True)
+    assert (one.dtype, one.shape, one.requires_grad) == (dtype, truth.shape, False)
+    assert torch.equal(both[1:], one)
+    assert (one - truth).abs().mean() < 0.005

@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 from benchmarks.scenes import sample, saturate
 from benchmarks.twins.stages import matrix
 from samelight.color.correction import Correction
+from samelight.color.spaces import from_linear
 from samelight.color.stages import KINDS
 from samelight.edits.edit import Edit
 from samelight.photos import icc
@@ -22,8 +23,10 @@ from tests.editor.driving import export, open_page, pixels_of, running_editor, s
 from tests.helpers import outcomes, read_image, write_image
 
 LEVELS = 2
-FILES = "deep.png", "grey.png", "large.png", "mirrored.png", "p3.png", "srgb.png", "turned.png"
-SRGB_FROM_P3 = np.linalg.solve(*map(icc.xyz_from_rgb, (icc.SRGB_PRIMARIES, icc.P3_PRIMARIES)))
+FILES = [
+    f"{name}.png" for name in ("adobe", "deep", "grey", "large", "mirrored", "p3", "srgb", "turned")
+]
+WIDE = {"adobe.png": icc.ADOBE_PRIMARIES, "p3.png": icc.P3_PRIMARIES}
 CORRECTIONS = {
     "none": Correction(),
     **{kind: Correction((example(kind),)) for kind in KINDS},
@@ -61,6 +64,7 @@ def editor(tmp_path_factory):
     write_image(
         folder / "p3.png", vivid, icc_profile=icc.matrix_profile("P3", icc.P3_PRIMARIES, None)
     )
+    write_image(folder / "adobe.png", vivid, icc_profile=icc.adobe_rgb())
     write_image(folder / "grey.png", small[..., 1])
     write_image(folder / "turned.png", small, exif=turned(6))
     write_image(folder / "mirrored.png", small, exif=turned(7))
@@ -88,9 +92,12 @@ def written(path, correction):
 
 def difference(shown, file, name):
     """In levels of the file. The screen has only those of its colours that are in sRGB."""
-    if name == "p3.png":
-        on_screen = shown / 255, matrix(SRGB_FROM_P3, file / 255).clip(0, 1)
-        shown, file = (255 * matrix(np.linalg.inv(SRGB_FROM_P3), each) for each in on_screen)
+    if name == "adobe.png":  # in levels of the sRGB curve, like the rest
+        file = 255 * from_linear((file / 255) ** (563 / 256))
+    if name in WIDE:
+        srgb_from_own = np.linalg.solve(*map(icc.xyz_from_rgb, (icc.SRGB_PRIMARIES, WIDE[name])))
+        on_screen = shown / 255, matrix(srgb_from_own, file / 255).clip(0, 1)
+        shown, file = (255 * matrix(np.linalg.inv(srgb_from_own), each) for each in on_screen)
     return abs(shown - file).max()
 
 

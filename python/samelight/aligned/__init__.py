@@ -43,7 +43,8 @@ def harmonize_aligned(
     only_shared: bool = True,  # likewise
     **for_matching: object,
 ) -> list[Any]:
-    if given := [name for name, value in for_matching.items() if value not in (None, False)]:
+    given = [name for name, each in for_matching.items() if each is not None and each is not False]
+    if given:
         raise SamelightError(f"aligned=True does not take {given[0]}=.")
     preset_named(preset)
     strength = checked_setting("strength", strength)

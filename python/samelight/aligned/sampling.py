@@ -14,8 +14,8 @@ from samelight.photos.arrays import ArrayPhoto
 Samples = NDArray[np.float32]  # (rows, columns, 3), NaN where an image has nothing to say
 
 # Fewer cells a side could not tell a changed part from the rest, and more gain nothing.
-_FEWEST_CELLS, _MOST_CELLS = 20, 48
-_CELL_PIXELS = 24  # a side, between those limits; detail may move by a part of this
+_FEWEST_CELLS, _MOST_CELLS = 16, 48
+_CELL_PIXELS = 32  # a side, between those limits; detail may move by a part of this
 # A larger image is averaged over each pixel of the smallest, at up to this many pixels a side. With
 # few samples it may be more, up to so many along the whole axis.
 _MOST_TAPS, _TAPS_PER_AXIS = 4, 256
