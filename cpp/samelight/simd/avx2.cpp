@@ -27,8 +27,21 @@ SAMELIGHT_TARGET Floats confine(Floats values, float low, float high) {
   return _mm256_min_ps(_mm256_max_ps(values, _mm256_set1_ps(low)), _mm256_set1_ps(high));
 }
 
-SAMELIGHT_TARGET Floats look_up(const float* table, Ints index) {
-  return _mm256_i32gather_ps(table, __m256i(index), 4);
+SAMELIGHT_TARGET Floats look_up_8(const float* table, Ints index) {
+  return _mm256_permutevar8x32_ps(load<__m256>(table), __m256i(index));
+}
+
+SAMELIGHT_TARGET Floats look_up_16(const float* table, Ints index) {
+  return _mm256_blendv_ps(look_up_8(table, index), look_up_8(table + 8, index),
+                          __m256(index << 28));
+}
+
+// By shuffles, since a gather takes several times as long.
+SAMELIGHT_TARGET Floats look_up(const float* table, int used, Ints index) {
+  static_assert(SplinePieces::kMaxSegments == 32);
+  if (used <= 8) return look_up_8(table, index);
+  return _mm256_blendv_ps(look_up_16(table, index), look_up_16(table + 16, index),
+                          __m256(index << 27));
 }
 
 SAMELIGHT_TARGET Ints gather(const std::uint16_t* pairs, Ints index) {

@@ -11,8 +11,8 @@ typedef float Floats __attribute__((vector_size(4 * kLanes)));
 // As in plane.h, NaN becomes `low`.
 SAMELIGHT_TARGET Floats confine(Floats values, float low, float high);
 
-// In a table of SplinePieces::kMaxSegments entries.
-SAMELIGHT_TARGET Floats look_up(const float* table, Ints index);
+// In the first `used` entries of a table of SplinePieces::kMaxSegments.
+SAMELIGHT_TARGET Floats look_up(const float* table, int used, Ints index);
 
 // Two neighbouring pairs for each lane.
 SAMELIGHT_TARGET Ints gather(const std::uint16_t* pairs, Ints index);
@@ -38,7 +38,9 @@ SAMELIGHT_TARGET void apply_spline(const SplinePieces& spline, float* __restrict
     const Floats beyond = x - inside, position = inside * float(spline.segments);
     const Ints k = min(__builtin_convertvector(position, Ints), all(spline.segments - 1));
     const Floats t = position - __builtin_convertvector(k, Floats);
-    const Floats c0 = look_up(spline.c0, k), c1 = look_up(spline.c1, k), c2 = look_up(spline.c2, k);
+    const Floats c0 = look_up(spline.c0, spline.segments, k),
+                 c1 = look_up(spline.c1, spline.segments, k),
+                 c2 = look_up(spline.c2, spline.segments, k);
     const Floats slope = beyond < 0 ? spline.first_slope : spline.last_slope;
     store(values + i, c0 + t * (c1 + t * c2) + beyond * slope);
   }
