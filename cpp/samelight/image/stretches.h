@@ -22,7 +22,7 @@ void map_pixels(StridedView<const Sample> in, StridedView<Sample> out, const Ker
     const std::ptrdiff_t count = std::min(length, in.size() - first);
     Sample* to = out.in_place(first, count);
     if (!to) to = spare;
-    map(in.read(first, count, to, kernels), to, first, count);
+    map(in.read(first, count, spare, kernels), to, first, count);
     if (to == spare) out.write(first, count, spare, kernels);
   }
 }
