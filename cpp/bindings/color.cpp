@@ -103,7 +103,7 @@ Stage stage_of(const std::string& kind, const Array<double>& values) {
   }
   require(kind == "gain_field", "there is no stage of the kind " + kind);
   require_finite(values, "a gain field", {kAny, kAny, kAny, 3});
-  require(values.size() > 0 && values.size() < 1 << 24 && values.shape(2) <= GainCell::kMaxLevels,
+  require(values.size() > 0 && values.size() < 1 << 24 && values.shape(2) <= GainRow::kMaxLevels,
           "a gain field must have 1 to 32 levels, and under five million nodes");
   return GainFieldStage{int(values.shape(0)), int(values.shape(1)), int(values.shape(2)),
                         nodes_of(values)};

@@ -13,7 +13,7 @@
 namespace samelight {
 
 struct GainFieldStage {
-  int rows, columns, levels;  // at most GainCell::kMaxLevels levels
+  int rows, columns, levels;  // at most GainRow::kMaxLevels levels
   std::vector<Rgba> nodes;    // levels vary fastest, and the fourth value is padding
 };
 
@@ -32,15 +32,22 @@ class GainFieldRenderer {
                     const Kernels& kernels);
 
   // The run holds `count` pixels, from the image's pixel number `first` on.
-  void operator()(PixelRun& run, std::ptrdiff_t first, int count) const;
+  void operator()(PixelRun& run, std::ptrdiff_t first, int count);
 
  private:
+  void apply_at_places(PixelRun& run, const double* places, int count) const;
+  void move_to_row(std::ptrdiff_t y);
+
   const GainFieldStage& field_;
   const Placement placement_;
+  const std::ptrdiff_t width_;
   const Kernels& kernels_;
-  // For each column of pixels: the column of nodes on its left, and how far it is to the next.
-  std::vector<int> node_columns_;
-  std::vector<float> fractions_;
+  int channels_ = 3;
+  std::vector<float> planar_;  // the nodes by row, column, channel and level
+  // The parts of a GainRow, for the row of pixels `y_`.
+  std::ptrdiff_t y_ = -1;
+  std::vector<float> gains_, fractions_;
+  std::vector<int> columns_;
 };
 
 }  // namespace samelight

@@ -26,7 +26,8 @@ SAMELIGHT_TARGET Floats confine(Floats values, float low, float high) {
   return _mm512_min_ps(_mm512_max_ps(values, _mm512_set1_ps(low)), _mm512_set1_ps(high));
 }
 
-SAMELIGHT_TARGET Floats look_up(const float* table, int, Ints index) {
+SAMELIGHT_TARGET Floats look_up(const float* table, int used, Ints index) {
+  if (used <= kLanes) return _mm512_permutexvar_ps(__m512i(index), load<Floats>(table));
   return _mm512_permutex2var_ps(load<Floats>(table), __m512i(index), load<Floats>(table + kLanes));
 }
 

@@ -13,33 +13,6 @@
 
 namespace samelight {
 
-// Looking up each pixel's two levels would need gathers. Instead every level adds its step, to the
-// degree that the pixel's luma has reached it.
-SAMELIGHT_INLINE void apply_gains_loop(const GainCell& __restrict cell,
-                                       std::span<const float> fractions, PixelRun& __restrict run,
-                                       int first) {
-  const int count = int(fractions.size());
-  const auto pixel = [&](int c, int i) -> float& { return (run.channels[c] + first)[i]; };
-  const auto step = [&](int level, int c, int i) {
-    return cell.steps[level][c] + fractions[i] * cell.slopes[level][c];
-  };
-  alignas(64) float positions[PixelRun::kLength], gains[3][PixelRun::kLength];
-  for (int i = 0; i < count; ++i) {
-    positions[i] = luma(pixel(0, i), pixel(1, i), pixel(2, i)) * float(cell.levels - 1);
-    for (int c = 0; c < 3; ++c) gains[c][i] = step(0, c, i);
-  }
-  for (int level = 1; level < cell.levels; ++level) {
-    for (int i = 0; i < count; ++i) {
-      const float reached = confine(positions[i] - float(level - 1), 0.0f, 1.0f);
-      for (int c = 0; c < 3; ++c) gains[c][i] += reached * step(level, c, i);
-    }
-  }
-  // In this form a gain of 1 changes no bit.
-  for (int i = 0; i < count; ++i) {
-    for (int c = 0; c < 3; ++c) pixel(c, i) += (pixel(c, i) + kGainOffset) * (gains[c][i] - 1);
-  }
-}
-
 constexpr int kMantissaBits = 23, kExponentBias = 127;  // of a float
 
 // For positive values, to about 1e-7. The library's does not vectorise, and its bits vary.

@@ -97,12 +97,19 @@ struct SampleKernels {
 // A field's gains multiply value + offset, as a change of exposure does to most sRGB values.
 constexpr float kGainOffset = 0.04f;
 
-// A gain field along one row of pixels, between two columns of nodes. At a fraction t of the way
-// across, a level's gains are those of the level below, plus steps + t slopes.
-struct GainCell {
+// A gain field along one row of pixels.
+struct GainRow {
   static constexpr int kMaxLevels = 32;
-  float steps[kMaxLevels][4], slopes[kMaxLevels][4];  // red, green, blue and padding
+  static constexpr int kMargin = 16;  // pixels: a kernel may read so far to either side of a row
+
+  // By column of nodes, channel and level. One more column and kMaxLevels + 1 values follow.
+  const float* gains;
+  int channels;  // one, if all three have the same gains
   int levels;
+  // For each pixel, the column of nodes on its left (-1 in the margins) and how far it is to the
+  // next.
+  const int* columns;
+  const float* fractions;
 };
 
 // Each row acts on (red - green, green, blue - green), so that grey can stay exactly grey.
@@ -143,9 +150,8 @@ struct Kernels {
   void (*saturate)(PixelRun& run, float factor);
   void (*apply_matrix)(const LinearMatrix& matrix, PixelRun& run);
 
-  // On the pixels from `first` on, one for each fraction of the way across the cell.
-  void (*apply_gains)(const GainCell& cell, std::span<const float> fractions, PixelRun& run,
-                      int first);
+  // On `count` pixels of the run from `first` on, which are those of the row from `x` on.
+  void (*apply_gains)(const GainRow& row, std::ptrdiff_t x, PixelRun& run, int first, int count);
 
   // `nodes` holds size³ colours of four floats each; see TableStage.
   void (*apply_table)(const float* nodes, int size, PixelRun& run);

@@ -46,6 +46,50 @@ SAMELIGHT_TARGET void apply_spline(const SplinePieces& spline, float* __restrict
   }
 }
 
+// Takes the run's vectors whole, so that the cells of a fine grid leave no scalar remainders.
+template <int kChannels, int kMostSteps>
+SAMELIGHT_TARGET void apply_gains_with(const GainRow row, std::ptrdiff_t x, PixelRun& run,
+                                       int first, int count) {
+  const int stride = kChannels * row.levels, end = first + count;
+  for (int i = first / kLanes * kLanes; i < end; i += kLanes) {
+    const int* columns = row.columns + (x + i - first);
+    const Floats across = load<Floats>(row.fractions + (x + i - first));
+    Floats colors[3];
+    for (int c = 0; c < 3; ++c) colors[c] = load<Floats>(run.channels[c] + i);
+    const Floats tone =
+        luma(1, 0, 0) * colors[0] + luma(0, 1, 0) * colors[1] + luma(0, 0, 1) * colors[2];
+    const Floats position = confine(tone, 0, 1) * float(row.levels - 1);
+    const Ints level =
+        min(__builtin_convertvector(position, Ints), all(std::max(row.levels - 2, 0)));
+    const Floats up = position - __builtin_convertvector(level, Floats);
+    const int last = columns[std::min(kLanes, end - i) - 1];
+    for (int column = columns[std::max(0, first - i)]; column <= last; ++column) {
+      const Ints is_inside = load<Ints>(columns) == column;
+      Floats gain{};
+      for (int c = 0; c < 3; ++c) {
+        if (c < kChannels) {
+          Floats sides[2];
+          for (int side = 0; side < 2; ++side) {
+            const float* nodes = row.gains + (column + side) * stride + c * row.levels;
+            const Floats darker = look_up(nodes, kMostSteps, level);
+            sides[side] = darker + up * (look_up(nodes + 1, kMostSteps, level) - darker);
+          }
+          gain = sides[0] + across * (sides[1] - sides[0]);
+        }
+        colors[c] = is_inside ? colors[c] + (colors[c] + kGainOffset) * (gain - 1) : colors[c];
+      }
+    }
+    for (int c = 0; c < 3; ++c) store(run.channels[c] + i, colors[c]);
+  }
+}
+
+void apply_gains(const GainRow& row, std::ptrdiff_t x, PixelRun& run, int first, int count) {
+  constexpr int kAll = GainRow::kMaxLevels;
+  constexpr std::array kFew{apply_gains_with<1, kLanes>, apply_gains_with<3, kLanes>};
+  constexpr std::array kMany{apply_gains_with<1, kAll>, apply_gains_with<3, kAll>};
+  (row.levels - 1 <= kLanes ? kFew : kMany)[row.channels == 3](row, x, run, first, count);
+}
+
 SAMELIGHT_TARGET void read_bytes(const std::uint8_t* pixels, int channels, PixelRun& run) {
   if (channels != 3) return read_loop(pixels, channels, run);
   for (int i = 0; i < PixelRun::kLength; i += kLanes) {
@@ -101,7 +145,7 @@ Kernels widened(Kernels kernels, std::string_view name) {
   kernels.apply_transfer = recompiled<apply_transfer_loop>;
   kernels.saturate = recompiled<saturate_loop>;
   kernels.apply_matrix = recompiled<apply_matrix_loop>;
-  kernels.apply_gains = recompiled<apply_gains_loop>;
+  kernels.apply_gains = apply_gains;
   kernels.apply_table = recompiled<apply_table_loop>;
   std::apply([](auto&... each) { (widen(each), ...); }, kernels.samples);
   return kernels;
