@@ -35,6 +35,8 @@ SAMELIGHT_INLINE void copy_loop(PixelLine<const Sample> from, PixelLine<Sample> 
     }
   } else if (from.is_interleaved(3) && to.pixel_step == 1) {  // to channels first
     copy_with_steps<3>(in, 3, 1, out, 1, to.channel_step, count);
+  } else if (from.is_interleaved(3) && to.pixel_step == 3 && to.channel_step == -1) {  // to BGR
+    copy_with_steps<3>(in + 2, 3, -1, out - 2, 3, 1, count);
   } else if (!to.is_interleaved(3)) {
     copy_with_steps<3>(in, step, channel_step, out, to.pixel_step, to.channel_step, count);
   } else if (step == 1) {  // from channels first

@@ -62,7 +62,7 @@ class Correction:
         self, image: Image, *, window: Window | None = None, in_place: bool = False
     ) -> Image:
         """`apply` without its checks. With `in_place`, the result may take the image's memory."""
-        is_usable = in_place and image.flags.carray and image.dtype.isnative
+        is_usable = in_place and image.flags.behaved and image.dtype.isnative
         out = image if is_usable else None
         return _core.apply_correction(self._for_core(), image, window=window, out=out)
 
