@@ -123,6 +123,7 @@ auto without_gil(Work work) {
 }
 
 void bind_image(py::module_& module);
+void bind_canvas(py::module_& module);
 void bind_match(py::module_& module);
 void bind_color(py::module_& module);
 void bind_aligned(py::module_& module);

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "bindings/arrays.h"
+#include "samelight/color/calm_samples.h"
 #include "samelight/color/link_energy.h"
 #include "samelight/color/link_light.h"
 #include "samelight/color/saturation_fit.h"
@@ -98,12 +99,22 @@ py::dict measure_lights(const Array<std::uint8_t>& samples) {
                   "white_elsewhere"_a = field(fits, &LinkLight::white_elsewhere, {2, 3}));
 }
 
+Array<std::int64_t> calm_samples(const Array<double>& colors, const Array<double>& roughness,
+                                 double share) {
+  require_shape(colors, "the colours", {kAny, 2, 3});
+  require_finite(roughness, "the roughness", {colors.shape(0)});
+  require(roughness.size() < 1 << 28, "there are too many samples");
+  return to_indices(
+      without_gil([&] { return calmest(elements(colors), elements(roughness), share); }));
+}
+
 }  // namespace
 
 void bind_links(py::module_& module) {
   module.def("link_terms", link_terms, "samples"_a, "saturations"_a, "luma_only"_a,
              "uniform_share"_a);
   module.def("fit_saturations", fit_saturations, "samples"_a, "saturations"_a);
+  module.def("calmest", calm_samples, "colors"_a, "roughness"_a, "share"_a);
   module.def("measure_lights", measure_lights, "samples"_a);
 }
 

@@ -11,6 +11,7 @@ PYBIND11_MODULE(_core, module) {
   });
   module.def("return_freed_memory", samelight::return_freed_memory);
   bind_image(module);
+  bind_canvas(module);
   bind_match(module);
   bind_color(module);
   bind_aligned(module);

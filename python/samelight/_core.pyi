@@ -15,6 +15,27 @@ def thumbnail(image: Image, width: int, height: int, mask: Bytes | None = None) 
     """RGBA with white at 1. Alpha is the share of each pixel that was opaque and unmasked."""
 
 @final
+class CanvasImage:
+    """A warped image, ready for `shared_cells`. `colors` are RGB, with any strides."""
+
+    def __init__(self, colors: Bytes, usable: Flags) -> None: ...
+    @property
+    def pixels(self) -> Bytes: ...
+
+def shared_cells(
+    a: CanvasImage, b: CanvasImage, x: int, y: int, count: int
+) -> tuple[Floats32, Floats32, Floats32, float]:
+    """Colours, places, roughness and area: see canvas/overlap.h. (x, y) is a's corner in b."""
+
+@final
+class BlackBorder:
+    """Notes the black pixels outside `usable` in a contiguous (H, W, channels) array."""
+
+    def __init__(self, image: Image, usable: Flags) -> None: ...
+    def restore(self) -> None:
+        """Makes them black again."""
+
+@final
 class PrepareOptions:
     """See match/options.h. Immutable; the repr names what differs from the defaults."""
 
@@ -132,6 +153,9 @@ def link_terms(
 
 def fit_saturations(samples: Bytes, saturations: Floats) -> dict[str, Floats]:
     """A `SaturationFit` for each link."""
+
+def calmest(colors: Image, roughness: Image, share: float) -> Indices:
+    """Of samples (n, 2, 3), the share in each band of tones whose surroundings vary least."""
 
 def measure_lights(samples: Bytes) -> dict[str, Floats]:
     """A `LinkLight` for each link."""

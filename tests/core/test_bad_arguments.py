@@ -49,7 +49,14 @@ def valid_arguments():
     coupled = np.tile(np.eye(21), (3, 1, 1)), np.full((2, 3, 7, 7), 0.01), rng.random((3, 2, 21))
     places, bounds = rng.random((2, 9, 11), np.float32), np.full((3, 3, 3), 0.3)
     grids = np.ones(3), -bounds, bounds, ones / 2, 3, *[(0.1, 0.1)] * 4
+    usable = image[..., 0] > 2
+    on_canvas = _core.CanvasImage(image, usable)
     return {
+        "CanvasImage": [image, usable],
+        "shared_cells": [on_canvas, on_canvas, 20, -3, 50],
+        "BlackBorder": [image // 200, usable],
+        "BlackBorder.restore": [_core.BlackBorder(image // 200, usable)],
+        "calmest": [samples[0] / 255, rng.random(9), 0.5],
         "instruction_sets": [],
         "return_freed_memory": [],
         "thumbnail": [image, 8, 6, image[..., 0]],

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from samelight import _core
 from samelight._types import Floats
 from samelight.color.correction import Correction
 from samelight.color.images import no_data
@@ -73,25 +74,31 @@ class ExposureCompensator:
                 f"Image {index} is not among the {len(self.corrections)} that were fed."
             )
         given = opencv_images.pixels_of(image)
-        pixels = np.asarray(given)
+        pixels, is_umat = np.asarray(given), opencv_images.is_umat(image)
         white = self._whites.get(pixels.dtype) or opencv_images.white_among(
             [given], [None], opencv_images.USUAL_DEPTHS
         )
-        working = self.corrections[index].render(opencv_images.to_working(pixels, white))
-        corrected = opencv_images.from_working(working, pixels, white)
-        usable = opencv_images.usable_in(mask)
+        is_own = isinstance(image, np.ndarray) and pixels.flags.writeable
+        corrected = np.ascontiguousarray(pixels) if is_own or is_umat else pixels.copy()
+        usable, missing = opencv_images.usable_in(mask), no_data(given)
+        kept = None if missing is None else pixels[missing]
+        # A black border stays black. A mirrored one is corrected, since blenders draw on it.
+        border = None
         if usable is not None and usable.shape == pixels.shape[:2]:
-            # A black border stays black. A mirrored one is corrected, since blenders draw on it.
-            corrected[~usable & ~pixels.any(axis=2)] = 0
-        if (missing := no_data(given)) is not None:
-            corrected[missing] = pixels[missing]
-        if opencv_images.is_umat(image):
+            border = _core.BlackBorder(corrected, usable)
+        opencv_images.correct_in_place(self.corrections[index], corrected, white)
+        if border:
+            border.restore()
+        if missing is not None:
+            corrected[missing] = kept
+        if is_umat:
             import cv2
 
             return cv2.copyTo(corrected, np.ones(pixels.shape[:2], np.uint8), image)
-        if not isinstance(image, np.ndarray) or not pixels.flags.writeable:
+        if not is_own:
             return corrected.reshape(np.shape(image))
-        pixels[...] = corrected
+        if corrected is not pixels:
+            pixels[...] = corrected
         return image
 
     def getMatGains(self) -> list[Floats]:
@@ -142,5 +149,5 @@ class ExposureCompensator:
         pinned = frozenset(() if self._reference is None else [self._reference])
         if not pinned <= set(range(len(photos))):
             raise ValueError(f"There is no image {self._reference} among {len(photos)}.")
-        origins = np.array([(y, x) for x, y in corners], np.int64)
+        origins = np.array([(x, y) for x, y in corners], np.int64)
         self.corrections = compensate(photos, origins, pinned, self._workers)

@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 
 from samelight._types import Flags, Image
+from samelight.color.correction import Correction
 from samelight.color.images import are_levels, sample_colors
 
 # A dtype does not say where white is: a stitcher's int16 holds 0..255, and a sensor's 12 bits.
 ALL_DEPTHS, USUAL_DEPTHS = (8, 10, 12, 14, 16, 24, 32), (8, 16, 32)
 _OVERSHOOT = 1.5  # of white, by the ringing of a warp; a rarer depth must hold every value
 # By the number of channels: RGB or RGBA from OpenCV's order, and back. Two are grey and alpha.
-_TO_RGB = {2: [0, 0, 0, 1], 3: [2, 1, 0], 4: [2, 1, 0, 3]}
-_FROM_RGB = _TO_RGB | {2: [0, 3]}
+_TO_RGB: dict[int, Any] = {1: 0, 2: [0, 0, 0, 1], 3: slice(None, None, -1), 4: [2, 1, 0, 3]}
+_FROM_RGB = _TO_RGB | {1: None, 2: [0, 3]}
 
 
 def is_umat(image: object) -> bool:
@@ -35,7 +36,8 @@ def usable_in(mask: Any) -> Flags | None:
     if mask is None:
         return None
     values = np.atleast_3d(mask.get() if is_umat(mask) else mask)[..., 0]
-    return np.asarray((values == values.max()) & (values > 0))
+    highest = values.max()
+    return np.asarray(values == highest) if highest > 0 else np.zeros(values.shape, bool)
 
 
 def white_among(
@@ -63,18 +65,23 @@ def _highest(image: Image, mask: Flags | None) -> int:
 
 
 def to_working(pixels: Image, white: int) -> Image:
-    """Grey, RGB or RGBA, as uint8, uint16 or floats with white at 1."""
-    channels = pixels.shape[2]
-    image = pixels[..., 0] if channels == 1 else pixels.take(_TO_RGB[channels], axis=2)
+    """Grey, RGB or RGBA, as uint8, uint16 or floats with white at 1. It may be a view."""
+    image = pixels[..., _TO_RGB[pixels.shape[2]]]
     if white == 1 or (image.dtype.kind == "u" and white == np.iinfo(image.dtype).max < 2**16):
         return image
     return image.astype(np.float32) / np.float32(white)
 
 
-def from_working(image: Image, original: Image, white: int) -> Image:
+def correct_in_place(correction: Correction, pixels: Image, white: int) -> None:
+    corrected = correction.render(to_working(pixels, white), in_place=True)
+    if not np.may_share_memory(corrected, pixels):
+        pixels[...] = _from_working(corrected, pixels, white)
+
+
+def _from_working(image: Image, original: Image, white: int) -> Image:
     """Undoes `to_working`. Alpha is the original's."""
     channels = original.shape[2]
-    pixels = image[..., None] if channels == 1 else image.take(_FROM_RGB[channels], axis=2)
+    pixels = image[..., _FROM_RGB[channels]]
     if pixels.dtype.kind == "f":
         pixels = pixels * np.float64(white) if white > 1 else pixels
         if original.dtype.kind != "f":

@@ -74,7 +74,8 @@ def links_by_hand(shared: Links, joins: Indices, photos: AlbumPhotos) -> Links:
         {
             (a, b): Overlap.inferred(LinkKind.GIVEN, 0, grays, gain)
             for (a, b), gain in zip(pairs.tolist(), gains, strict=True)
-        }
+        },
+        shared.colors.shape[1],
     )
     return replace(shared, kinds=np.full(len(shared), LinkKind.GIVEN.value)) + inferred
 

@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samelight import _core
-from samelight._graphs import Pair, is_among, ranks_within
+from samelight._graphs import Pair, is_among
 from samelight._types import Bytes, Flags, Floats, Image, Indices
 from samelight.photos.thumbnail import to_bytes
 
 # Of each link. A curve has few unknowns, and time and memory grow with every sample.
 SAMPLES = 512
-_BANDS = 16  # of tones, each of which keeps samples of its own
 # A place is (x, y) in the upright photo, and this is the length of either side.
 WHOLE_SIDE = 65535
 
@@ -46,7 +45,7 @@ class Overlap:
     origins: Bytes  # (samples,): how each was found, as the value of a `_core.Origin`
 
     @classmethod
-    def given(cls, coverage: tuple[float, float], colors: Image, places: Floats) -> "Overlap":
+    def given(cls, coverage: tuple[float, float], colors: Image, places: Image) -> "Overlap":
         """From correspondences that the caller knows. `places` run from 0 to 1."""
         origins = np.full(len(colors), _core.Origin.GIVEN, np.uint8)
         rounded = np.rint(WHOLE_SIDE * places).astype(np.uint16)
@@ -69,13 +68,13 @@ class Overlap:
         colors, places = self.colors[:, ::-1], self.places[:, ::-1]
         return replace(self, coverage=self.coverage[::-1], colors=colors, places=places)
 
-    def drawn(self) -> "Overlap":
-        """Exactly SAMPLES samples in 8 bits, at even steps from the darkest to the brightest."""
+    def drawn(self, count: int = SAMPLES) -> "Overlap":
+        """Exactly `count` samples in 8 bits, at even steps from the darkest to the brightest."""
         if self.colors.dtype == np.uint8:
             return self
         colors = to_bytes(self.colors)
         order = np.argsort(colors.sum(axis=(1, 2)), kind="stable")
-        chosen = order[np.arange(SAMPLES) * len(order) // SAMPLES]
+        chosen = order[np.arange(count) * len(order) // count]
         samples = colors[chosen], self.places[chosen], self.origins[chosen]
         return Overlap(self.kind, self.coverage, *samples)
 
@@ -100,22 +99,25 @@ class Links:
 
     pairs: Indices  # (links, 2)
     coverage: Floats  # (links, 2)
-    colors: Bytes  # (links, SAMPLES, 2, 3)
-    places: Places  # (links, SAMPLES, 2, 2)
-    origins: Bytes  # (links, SAMPLES)
+    colors: Bytes  # (links, samples, 2, 3)
+    places: Places  # (links, samples, 2, 2)
+    origins: Bytes  # (links, samples)
     kinds: NDArray[np.str_]  # (links,): the value of a `LinkKind`
 
     @classmethod
-    def of(cls, comparisons: Comparisons) -> "Links":
-        found = {pair: each.drawn() for pair in sorted(comparisons) if (each := comparisons[pair])}
+    def of(cls, comparisons: Comparisons, samples: int = SAMPLES) -> "Links":
+        """Overlaps in bytes must have that many `samples` already."""
+        found = {
+            pair: each.drawn(samples) for pair in sorted(comparisons) if (each := comparisons[pair])
+        }
         overlaps = found.values()
         # The shapes are spelt out, since there may be no link at all.
         return cls(
             np.array(list(found), np.int64).reshape(-1, 2),
             np.array([each.coverage for each in overlaps], np.float64).reshape(-1, 2),
-            np.array([each.colors for each in overlaps], np.uint8).reshape(-1, SAMPLES, 2, 3),
-            np.array([each.places for each in overlaps], np.uint16).reshape(-1, SAMPLES, 2, 2),
-            np.array([each.origins for each in overlaps], np.uint8).reshape(-1, SAMPLES),
+            np.array([each.colors for each in overlaps], np.uint8).reshape(-1, samples, 2, 3),
+            np.array([each.places for each in overlaps], np.uint16).reshape(-1, samples, 2, 2),
+            np.array([each.origins for each in overlaps], np.uint8).reshape(-1, samples),
             np.array([each.kind.value for each in overlaps], np.str_),
         )
 
@@ -142,12 +144,3 @@ class Links:
 
     def __getitem__(self, chosen: Flags | Indices) -> "Links":
         return Links(*(column[chosen] for column in vars(self).values()))
-
-
-def calmest(colors: Image, roughness: Image, share: float) -> Flags:
-    """Of samples (n, 2, 3), the share in each band of tones whose surroundings vary least.
-
-    Alignment is never exact, and an edge that has moved would pass for a change of colour.
-    """
-    bands = (colors.mean(axis=(1, 2)).clip(0, 1) * _BANDS).astype(np.int64)
-    return np.asarray(ranks_within(bands, -roughness) < share * np.bincount(bands)[bands])

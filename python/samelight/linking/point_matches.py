@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from samelight import _core
 from samelight._graphs import Pair
 from samelight._types import Bytes, Floats, Indices
-from samelight.linking.links import Comparisons, Overlap, calmest
+from samelight.linking.links import Comparisons, Overlap
 from samelight.photos.info import PhotoInfo
 
 _MIN_POINTS = 8  # as many as a curve has unknowns at most
@@ -55,7 +56,7 @@ def _overlap_at(both: tuple[PhotoInfo, PhotoInfo], points: Floats) -> Overlap | 
     first, second = (len(np.unique(each)) / _CELLS**2 for each in cells.T)
     pixels = windows[usable, :, :, :3] / 255
     colors, roughness = pixels.mean(axis=2), pixels.std(axis=2).sum(axis=(1, 2))
-    calm = calmest(colors, roughness, max(_CALM_SHARE, _ENOUGH_POINTS / len(colors)))
+    calm = _core.calmest(colors, roughness, max(_CALM_SHARE, _ENOUGH_POINTS / len(colors)))
     return Overlap.given((first, second), colors[calm], places[usable][calm])
 
 
