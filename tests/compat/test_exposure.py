@@ -233,3 +233,44 @@ def test_the_corrections_are_all_that_apply_does_and_keep_black_and_white():
 def test_light_that_falls_across_each_tile_leaves_no_seam(reference):
     tiles = tiles_of(PHOTO, unevenly_lit, np.random.default_rng(0))
     assert seam_error(tiles, compensated(ExposureCompensator(reference=reference), tiles)) < 1
+
+
+def test_an_image_across_the_cut_of_a_full_circle_is_evened_out_as_any_other():
+    circle, corners = np.hstack([PHOTO, PHOTO[:, ::-1]]), range(0, 1280, 160)
+    rng = np.random.default_rng(0)
+    images = [np.uint8(unevenly_lit(np.roll(circle, -x, axis=1)[:, :260], rng)) for x in corners]
+    masks = [np.full(image.shape[:2], 255, np.uint8) for image in images]
+    for each in (images, masks):
+        gap = np.zeros_like(each[-1], shape=(427, 1020, *each[-1].shape[2:]))
+        each[-1] = np.hstack([each[-1][:, 160:], gap, each[-1][:, :160]])
+    corners = [(x, 0) for x in (*corners[:-1], 0)]
+    compensator = ExposureCompensator()
+    compensator.feed(corners, images, masks)
+    first, before, across = (
+        compensator.apply(k, corners[k], images[k], masks[k]) for k in (0, 6, 7)
+    )
+    assert difference(across[:, :100], first[:, :100]) < 1
+    assert difference(across[:, 1120:1220], before[:, 160:]) < 1
+    assert not across[:, 100:1120].any()
+
+
+def test_clouds_that_are_white_in_every_image_stay_white():
+    def under_clouds(tile, rng):
+        return np.where(tile.min(axis=2, keepdims=True) > 235, 255, other_settings(tile, rng))
+
+    tiles = tiles_of(PHOTO, under_clouds, np.random.default_rng(0))
+    before = np.array([tile.image for tile in tiles])
+    after = np.array(compensated(ExposureCompensator(), tiles))
+    assert after[before.min(axis=3) == 255].mean() > 253
+
+
+def test_a_view_is_corrected_in_place_and_a_read_only_array_is_not(tiles):
+    corners, images, masks = arguments_for(tiles)
+    compensator, canvas = ExposureCompensator(), np.pad(images[0], [(0, 0), (5, 5), (0, 0)])
+    compensator.feed(corners, images, masks)
+    compensator.apply(0, corners[0], canvas[:, 5:-5], masks[0])
+    images[0].flags.writeable = False
+    copy = compensator.apply(0, corners[0], images[0], masks[0])
+    np.testing.assert_array_equal(canvas, np.pad(copy, [(0, 0), (5, 5), (0, 0)]))
+    np.testing.assert_array_equal(images[0], tiles[0].image)
+    assert (copy != images[0]).any()

@@ -116,6 +116,8 @@ class ProtectionOptions:
 
     min_sampled: float = 0.004  # the share of samples near a tone that counts as knowing it
     coloured_below: float = 0.96  # a tone in one channel, under which content is not white
+    # A white that is over this tone in the other photo too is burnt out in both, and stays white.
+    burnt_above: float = float("inf")
     min_votes: float = 0.25  # the share of a photo's weight that shows its white to be burnt out
 
 
@@ -227,6 +229,8 @@ class Limits:
         )
         elsewhere = network.lights["white_elsewhere"].transpose(2, 0, 1)[..., None]
         seen = splines.evaluate(curves[:, network.pairs[:, ::-1]], elsewhere)[..., 0]
-        votes = np.where(seen.min(axis=0) < self.options.coloured_below, shares, -shares)
+        is_burnt = elsewhere.min(axis=(0, -1)) > self.options.burnt_above
+        is_coloured = (seen.min(axis=0) < self.options.coloured_below) & ~is_burnt
+        votes = np.where(is_coloured, shares, -shares)
         totals = sum_at(network.pairs, votes * (network.lights["white_share"] > 0), curves.shape[1])
         return np.asarray(network.has_white * (1 - (totals / self.options.min_votes).clip(0, 1)))

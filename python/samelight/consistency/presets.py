@@ -17,6 +17,7 @@ from samelight.consistency.saturation import SaturationOptions
 from samelight.consistency.sequence import SequenceOptions
 from samelight.consistency.shading import ShadingOptions
 from samelight.consistency.slopes import SlopeOptions
+from samelight.consistency.tilt import TiltOptions
 from samelight.consistency.toning import ToningOptions
 from samelight.consistency.vetting import VettingOptions
 from samelight.consistency.vignetting import VignettingOptions
@@ -100,12 +101,14 @@ _FREE_FIELD = FieldOptions(
     max_samples=float("inf"),
 )
 
+_LOOSE_PROTECTION = ProtectionOptions(limits=LOOSE, convincing_overlap=(-1, 0))
+
 # For pixels that will be merged: agreement comes first, and the album keeps its mean look.
 SURVEY = SolveOptions(
     shading=ShadingOptions(vignetting=VignettingOptions()),
     drift=DriftOptions(cast_lengths=(3, 6)),
     look=MeanLookOptions(),
-    protection=ProtectionOptions(limits=LOOSE, convincing_overlap=(-1, 0)),
+    protection=_LOOSE_PROTECTION,
     gain_field=_FREE_FIELD,
 )
 
@@ -114,18 +117,21 @@ _PANORAMA = replace(
     SURVEY,
     toning=None,
     vetting=None,
-    prior=PriorOptions(min_white_share=float("inf")),  # one side's white would show as a seam
-    # Stiff and wary, or it would follow the edges that an alignment leaves out of register.
+    saturation=SaturationOptions(fits=1),  # a second changes no seam
+    protection=replace(_LOOSE_PROTECTION, burnt_above=0.99),
+    # Coarse and wary, or it would follow the edges that an alignment leaves out of register.
     gain_field=replace(
         _FREE_FIELD,
         side=5,
         levels=4,
-        value=(4e-3, 2e-2),
-        gradient=(2e-3, 1e-2),
-        level_gradient=(3e-2, 3e-2),
-        outlier_scale=(0.02, 0.01),
+        value=(1e-3, 1e-3),
+        gradient=(3e-4, 3e-4),
+        level_gradient=(2e-3, 1e-3),
+        outlier_scale=(0.04, 0.03),
         agreement=0.3 / 255,
         samples=256,
+        rounds=2,
+        iterations=6,
     ),
 )
 
@@ -133,9 +139,12 @@ _PANORAMA = replace(
 def for_panorama(references: frozenset[int]) -> SolveOptions:
     """Each image also loses its own slope of light."""
     # A few slopes can pass for a falloff by chance, and they take up a real one that is missed.
-    vignetting = VignettingOptions(significance=(6, 10))
-    slopes = SlopeOptions(references=references)
-    return replace(_PANORAMA, shading=ShadingOptions(vignetting=vignetting, slopes=slopes))
+    # Calm cells scatter little, so the fits need fewer samples and rounds than on an album.
+    vignetting = VignettingOptions(significance=(6, 10), shoulders=(7,), rounds=3, samples=64)
+    slopes = SlopeOptions(references=references, samples=64)
+    tilt = TiltOptions(min_photos=20)  # a flight's mosaic has more, and a panorama has no tilt
+    shading = ShadingOptions(vignetting=vignetting, slopes=slopes, tilt=tilt)
+    return replace(_PANORAMA, shading=shading)
 
 
 def preset_named(name: str) -> SolveOptions:

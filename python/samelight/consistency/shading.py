@@ -60,7 +60,8 @@ def fit_shading(evidence: Evidence, used: Indices, options: ShadingOptions) -> G
     gains = _Gains(falloffs, np.zeros((len(photos), 2)))
     if options.slopes:
         gains = _with_slopes(gains, evidence, used, frames, options.slopes)
-    gains = _with_tilts(gains, evidence, used, frames, options.tilt)
+    if len(photos) >= options.tilt.min_photos:
+        gains = _with_tilts(gains, evidence, used, frames, options.tilt)
     if not falloffs and not gains.gradients.any():
         return None
     nodes = np.linspace(-0.5, 0.5, _SIDE_FOR_FALLOFF if falloffs else _SIDE_FOR_SLOPE)
