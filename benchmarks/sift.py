@@ -1,4 +1,4 @@
-"""The peer of the matcher: OpenCV's SIFT, brute-force matching and RANSAC."""
+"""The peer of the matcher: OpenCV's SIFT, matched by one matrix product, and USAC."""
 
 import cv2
 import numpy as np
@@ -13,15 +13,30 @@ def features(image):
     return cv2.KeyPoint_convert(points), np.sqrt(descriptors / descriptors.sum(1, keepdims=True))
 
 
-def inliers(a, b):
-    """How many matches pass the ratio test, are one to one, and fit one homography."""
+def matches(a, b):
+    """The matches that pass the ratio test, are one to one, and fit one homography.
+
+    Takes the `features` of two images, and returns (x, y) in each, as two arrays (n, 2).
+    """
+    nothing = a[0][:0], b[0][:0]
     if min(len(a[0]), len(b[0])) < 4:
-        return 0
-    nearest = cv2.BFMatcher().knnMatch(a[1], b[1], k=2)
-    pairs = {
-        one.trainIdx: one.queryIdx for one, two in nearest if one.distance < 0.8 * two.distance
-    }
-    if len(pairs) < 4:
-        return 0
-    _, fits = cv2.findHomography(a[0][list(pairs.values())], b[0][list(pairs)], cv2.RANSAC, 4)
-    return 0 if fits is None else int(fits.sum())
+        return nothing
+    similarity = a[1] @ b[1].T
+    rows, nearest = np.arange(len(similarity)), similarity.argmax(1)
+    best = similarity[rows, nearest]
+    similarity[rows, nearest] = 0
+    # RootSIFT has unit length, so a squared distance is 2 - 2 * similarity.
+    (distinct,) = np.nonzero(1 - best < 0.8**2 * (1 - similarity.max(1)))
+    in_b, first = np.unique(nearest[distinct], return_index=True)
+    if len(in_b) < 4:
+        return nothing
+    points_a, points_b = a[0][distinct[first]], b[0][in_b]
+    _, fits = cv2.findHomography(points_a, points_b, cv2.USAC_FAST, 4)
+    if fits is None:
+        return nothing
+    fits = fits.ravel().astype(bool)
+    return points_a[fits], points_b[fits]
+
+
+def inliers(a, b):
+    return len(matches(a, b)[0])
