@@ -14,6 +14,7 @@ _NAMES_BY_MODULE = {
     "output.outcomes": "Link PhotoResult Reason",
     "output.renditions": "apply",
     "output.result": "Result",
+    "samples": "sample_images write_samples",
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 __all__ = sorted(_MODULE_OF)

@@ -19,3 +19,5 @@ from samelight.output.outcomes import PhotoResult as PhotoResult
 from samelight.output.outcomes import Reason as Reason
 from samelight.output.renditions import apply as apply
 from samelight.output.result import Result as Result
+from samelight.samples import sample_images as sample_images
+from samelight.samples import write_samples as write_samples
