@@ -225,6 +225,16 @@ std::unique_ptr<Solver> make_solver(const py::args& positional, const py::kwargs
   return solver;
 }
 
+constexpr char kResultDoc[] = R"(What a solve found. Each field has its own docstring.
+
+Examples
+--------
+>>> from samelight import qp
+>>> result = qp.solve([[2]], [-6], ub=1)
+>>> print(result.status, result.x.round(6), result.z.round(6))
+solved [1.] [4.]
+)";
+
 PyStructSequence_Field result_fields[] = {
     {"x", "The solution, or else the last iterate."},
     {"status", "solved, infeasible, not_convex, iteration_limit or inaccurate."},
@@ -235,8 +245,7 @@ PyStructSequence_Field result_fields[] = {
     {"primal_residual", "The most by which x misses a limit."},
     {"dual_residual", "The largest entry of Px + q + A'y + z, in size."},
     {nullptr, nullptr}};
-PyStructSequence_Desc result_description{"samelight.qp.Result", "What a solve found.",
-                                         result_fields, 8};
+PyStructSequence_Desc result_description{"samelight.qp.Result", kResultDoc, result_fields, 8};
 
 constexpr char kSolveDoc[] =
     R"(solve(P, q, A=None, l=None, u=None, lb=None, ub=None, *, tolerance=0.0, max_iterations=None)
@@ -278,6 +287,11 @@ constexpr char kSolverDoc[] =
 A problem of `solve` whose vectors may change. It copies its arguments, and each solve starts from
 the factors and the active set of the last.
 
+Parameters
+----------
+P, q, A, l, u, lb, ub, tolerance, max_iterations
+    As for `solve`.
+
 Examples
 --------
 >>> from samelight import qp
@@ -285,6 +299,45 @@ Examples
 >>> solver.update(q=[2, -2])
 >>> solver.solve().x.round(6)
 array([0., 1.])
+)";
+
+constexpr char kUpdateDoc[] = R"(update($self, /, *, q=None, l=None, u=None, lb=None, ub=None)
+--
+
+Replaces the vectors that are given.
+
+Parameters
+----------
+q, l, u, lb, ub : vectors, or one number for all entries
+
+Raises
+------
+ValueError
+    For a wrong shape, NaN, or an infinite q. None changes then.
+
+Examples
+--------
+>>> from samelight import qp
+>>> solver = qp.Solver([[2]], [-6], ub=1)
+>>> solver.update(ub=2)
+>>> solver.solve().x.round(6)
+array([2.])
+)";
+
+constexpr char kSolveAgainDoc[] = R"(solve($self, /)
+--
+
+Solves the problem as it now stands.
+
+Returns
+-------
+Result
+
+Examples
+--------
+>>> from samelight import qp
+>>> qp.Solver([[2]], [-6], ub=1).solve().status
+'solved'
 )";
 
 }  // namespace
@@ -300,11 +353,8 @@ void bind_dense_qp(py::module_& module) {
 
   py::class_<Solver> solver(module, "Solver", kSolverDoc, py::is_final());
   solver.def(py::init(&make_solver));
-  for (PyMethodDef* method :
-       {fast_method<update>("update",
-                            "update($self, /, *, q=None, l=None, u=None, lb=None, ub=None)\n--\n\n"
-                            "Replaces those that are given. If one is refused, none changes."),
-        fast_method<solve_again>("solve", "solve($self, /)\n--\n\nReturns a `Result`.")}) {
+  for (PyMethodDef* method : {fast_method<update>("update", kUpdateDoc),
+                              fast_method<solve_again>("solve", kSolveAgainDoc)}) {
     auto* type = reinterpret_cast<PyTypeObject*>(solver.ptr());
     solver.attr(method->ml_name) =
         py::reinterpret_steal<py::object>(PyDescr_NewMethod(type, method));

@@ -68,12 +68,45 @@ py::tuple solve_qp(const Array<double>& g, const Array<double>& a,
   return results_of(*qp, unconstrained, b.size());
 }
 
+constexpr char kSolveQpDoc[] =
+    R"(Minimises x'Gx/2 - a'x subject to C'x >= b. A drop-in for `quadprog.solve_qp`.
+
+Parameters
+----------
+G, a : arrays, (n, n) and (n,)
+    G is positive definite.
+C, b : arrays, (n, m) and (m,), optional
+    b may hold -inf for an inequality.
+meq : int
+    So many of the first constraints are equalities.
+factorized : bool
+    G is given as the inverse of R, where R is upper triangular and R'R is the matrix.
+kernels : str, optional
+    An instruction set, for tests. All give the same result.
+
+Returns
+-------
+x, objective, unconstrained, iterations, multipliers, active
+    As from quadprog. `active` counts the constraints from 1.
+
+Raises
+------
+ValueError
+    If the constraints are inconsistent, G is not positive definite, or an argument is invalid.
+
+Examples
+--------
+>>> from samelight.compat import solve_qp
+>>> solve_qp([[2, 0], [0, 2]], [2, 6], C=[[1], [0]], b=[2])[0].round(6)
+array([2., 3.])
+)";
+
 }  // namespace
 
 void bind_quadprog(py::module_& module) {
   module.def("solve_qp", solve_qp, "G"_a, "a"_a, "C"_a = py::none(), "b"_a = py::none(),
              "meq"_a = 0, "factorized"_a = false, py::kw_only(), "kernels"_a = py::none(),
-             "Minimises x'Gx/2 - a'x subject to C'x >= b. A drop-in for quadprog.solve_qp.");
+             kSolveQpDoc);
 }
 
 }  // namespace samelight::bindings

@@ -96,12 +96,27 @@ class Album:
     progress : callable, optional
         Called with a step's name, the items done and the items in all.
 
+    Attributes
+    ----------
+    names : list of str
+        The photos' names, in order.
+    choices : Choices
+        All pins, edits, cuts and settings, as one immutable value. See `decide`.
+
     Raises
     ------
     SamelightError
         If there are no photos, or an option is invalid.
     ValueError, TypeError
         If an array has a wrong shape or dtype, or is not finite.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> album = sl.Album(sl.write_samples("photos"))
+    >>> album.pin("china_2.jpg")
+    >>> len(album.solve().save("fixed").photos)
+    7
     """
 
     def __init__(
@@ -174,22 +189,83 @@ class Album:
         return self._collection.photos
 
     def index_of(self, photo: PhotoKey) -> int:
-        """Of a photo that is given by name, path or index."""
+        """A photo's position in `names`, and in a result's lists.
+
+        Parameters
+        ----------
+        photo : name, path or index
+
+        Returns
+        -------
+        int
+
+        Raises
+        ------
+        SamelightError
+            If there is no such photo, or several.
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> sl.Album(sl.write_samples("photos")).index_of("china_3.jpg")
+        2
+        """
         return self._collection.index_of(photo)
 
     def pin(self, photo: PhotoKey) -> None:
-        """Keeps the colours of a photo, given by name, path or index. Those linked to it follow.
+        """Keeps the colours of a photo. Those linked to it follow.
 
         An edit of it stays, and now sits on the original.
+
+        Parameters
+        ----------
+        photo : name, path or index
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> album = sl.Album(sl.sample_images("flower"))
+        >>> album.pin(1)
+        >>> [photo.outcome for photo in album.solve().photos]
+        ['corrected', 'reference', 'corrected']
         """
         self.decide(self.choices.with_pin(self.index_of(photo)))
 
     def keep(self, photo: PhotoKey) -> None:
-        """The photo is delivered untouched. It leads no other, and takes no edit."""
+        """The photo is delivered untouched. It leads no other, and takes no edit.
+
+        Parameters
+        ----------
+        photo : name, path or index
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> album = sl.Album(sl.sample_images("flower"))
+        >>> album.keep(0)
+        >>> print(album.solve()[0].reason)
+        it is kept as it is
+        """
         self.decide(self.choices.with_kept(self.index_of(photo)))
 
     def set_strength(self, photo: PhotoKey, value: float | None) -> None:
-        """Gives one photo a `strength` of its own, or with None the album's. No other changes."""
+        """Gives one photo a `strength` of its own. No other changes.
+
+        Parameters
+        ----------
+        photo : name, path or index
+        value : float or None
+            From 0 to 1, or None for the album's.
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> album = sl.Album(sl.sample_images("flower"))
+        >>> full = album.solve().images()[0]
+        >>> album.set_strength(0, 0.5)
+        >>> print(album.solve().images()[0].mean() < full.mean())
+        True
+        """
         self.decide(self.choices.with_strength(self.index_of(photo), value))
 
     def same_light(self, photo: PhotoKey, other: PhotoKey) -> None:
@@ -198,6 +274,18 @@ class Album:
         If they share texture, that link is used, though it seemed to show other light or a bracket.
         If not, `photo` takes the white balance of `other` and a part of its exposure, as their
         mixes of colours tell them. The photos that only it links to `other` go with it.
+
+        Parameters
+        ----------
+        photo, other : name, path or index
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> album = sl.Album([sl.sample_images("china")[0], sl.sample_images("flower")[1]])
+        >>> album.same_light(0, 1)
+        >>> album.solve().groups
+        [['0', '1']]
         """
         self.decide(self.choices.with_join(*self._indices_of(photo, other)))
 
@@ -210,6 +298,7 @@ class Album:
 
         Parameters
         ----------
+        photo : name, path or index
         exposure : float
             Stops, from -5 to 5.
         temperature, tint, contrast, saturation : float
@@ -218,6 +307,14 @@ class Album:
             Points are (x, y) from 0 to 1, and rise from left to right.
         scope : {"linked", "photo", "album"}
             The photos linked to it, this photo only, or all that are not pinned or edited.
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> album = sl.Album(sl.sample_images("flower"))
+        >>> album.edit(1, exposure=0.5, curves=[(0, 0.05), (1, 1)])
+        >>> album.solve().edits[0].reached
+        3
         """
         index, edit = self.index_of(photo), Edit.checked(**adjustments)
         self.decide(self.choices.with_edit(index, edit))
@@ -226,30 +323,97 @@ class Album:
         """What a photo's controls show: its own edit, or what it takes from those of others.
 
         To `edit` it with these values changes no photo. No slider shows a retouch.
+
+        Parameters
+        ----------
+        photo : name, path or index
+        choices : Choices, optional
+            In place of the album's own.
+
+        Returns
+        -------
+        Edit
+            A dataclass with the arguments of `edit` as its fields.
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> album = sl.Album(sl.sample_images("flower"))
+        >>> album.edit(1, exposure=0.5)
+        >>> round(album.sliders(0).exposure, 1)
+        0.5
         """
         return self.all_sliders(choices)[self.index_of(photo)]
 
     def all_sliders(self, choices: Choices | None = None) -> list[Edit]:
-        """The `sliders` of every photo. Both are for the album's `choices`, or for those given."""
+        """The `sliders` of every photo.
+
+        Parameters
+        ----------
+        choices : Choices, optional
+            In place of the album's own.
+
+        Returns
+        -------
+        list of Edit
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> album = sl.Album(sl.sample_images("flower"))
+        >>> album.edit(1, tint=0.2, scope="photo")
+        >>> [edit.tint for edit in album.all_sliders()]
+        [0.0, 0.2, 0.0]
+        """
         choices = choices or self.choices
         return settling.sliders(choices, self._solution(choices))
 
     def pick_grey(self, photo: PhotoKey, x: float, y: float) -> None:
         """Sets a photo's temperature and tint so that one spot is neutral, as far as they go.
 
-        `x` and `y` are shares of the upright photo's width and height, from its top left.
+        Parameters
+        ----------
+        photo : name, path or index
+        x, y : float
+            Shares of the upright photo's width and height, from its top left.
 
         Raises
         ------
         SamelightError
             If the spot is clipped or black, or the photo is kept or black and white.
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> album = sl.Album(sl.sample_images()[:1])
+        >>> album.pick_grey(0, 0.9, 0.1)  # a bluish sky
+        >>> album.sliders(0).temperature > 0
+        True
         """
         self.decide(self.choices.with_edit(self.index_of(photo), self.grey_edit(photo, x, y)))
 
     def grey_edit(
         self, photo: PhotoKey, x: float, y: float, choices: Choices | None = None
     ) -> Edit:
-        """The edit that `pick_grey` would make."""
+        """The edit that `pick_grey` would make. Nothing is stored.
+
+        Parameters
+        ----------
+        photo, x, y
+            As for `pick_grey`.
+        choices : Choices, optional
+            In place of the album's own.
+
+        Returns
+        -------
+        Edit
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> sl.Album(sl.sample_images()[:1]).grey_edit(0, 0.9, 0.1).temperature > 0
+        True
+        """
         index, choices = self.index_of(photo), choices or self.choices
         name, info = self._collection.names[index], self.graph.features[index]
         if cause := self.graph.errors.get(index):
@@ -268,6 +432,27 @@ class Album:
         That copy becomes the photo's output, and those in its `scope` follow, as in `edit`. They
         take its tones, saturation and changes of single hues. `Result.notes` names what they cannot
         take, such as a vignette.
+
+        Parameters
+        ----------
+        photo : name, path or index
+        retouched : path or array
+            A file for an album of files, and an array for one of arrays.
+        scope : {"linked", "photo", "album"}
+
+        Raises
+        ------
+        SamelightError
+            If the copy cannot be read, or shows another picture.
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> images = sl.sample_images("flower")
+        >>> album = sl.Album(images)
+        >>> album.edit_from(1, images[1][20:, 20:] // 2)
+        >>> print(album.solve().images()[2].mean() < images[2].mean())
+        True
         """
         index, collection, within = self.index_of(photo), self._collection, Scope.checked(scope)
         given = collect([retouched], channel_axis=self._channel_axis)  # type: ignore[arg-type]
@@ -284,31 +469,103 @@ class Album:
         self._collection = collection.protecting(given.originals)
 
     def release(self, photo: PhotoKey) -> None:
-        """Undoes a photo's own choices, and its `same_light` as another. Cuts stay."""
+        """Undoes a photo's own choices, and its `same_light` as another. Cuts stay.
+
+        Parameters
+        ----------
+        photo : name, path or index
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> album = sl.Album(sl.sample_images("flower"))
+        >>> album.leave_out(0)
+        >>> album.release(0)
+        >>> album.solve().groups
+        [['0', '1', '2']]
+        """
         self.decide(self.choices.without(self.index_of(photo)))
 
     def leave_out(self, photo: PhotoKey) -> None:
-        """The photo neither pulls on the others nor is saved."""
+        """The photo neither pulls on the others nor is saved.
+
+        Parameters
+        ----------
+        photo : name, path or index
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> album = sl.Album(sl.sample_images("flower"))
+        >>> album.leave_out(0)
+        >>> album.solve()[0].outcome
+        'skipped'
+        """
         self.decide(self.choices.with_left_out(self.index_of(photo)))
 
     def cut(self, a: PhotoKey, b: PhotoKey) -> None:
-        """Ignores the link between two photos."""
+        """Ignores the link between two photos.
+
+        Parameters
+        ----------
+        a, b : name, path or index
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> album = sl.Album(sl.sample_images()[:2])
+        >>> album.cut(0, 1)
+        >>> album.solve()[0].reason is sl.Reason.LINKS_CUT
+        True
+        """
         self.decide(self.choices.with_cut(*self._indices_of(a, b)))
 
     def decide(self, choices: Choices) -> None:
-        """Takes changed `choices`, and gives each new edit the base that holds its look."""
+        """Takes changed `choices`, and gives each new edit the base that holds its look.
+
+        Parameters
+        ----------
+        choices : Choices
+            Made from `self.choices` by its `with_` methods, or an earlier value of it.
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> album = sl.Album(sl.sample_images("flower"))
+        >>> before = album.choices
+        >>> album.leave_out(0)
+        >>> album.decide(before)  # undo
+        >>> album.solve()[0].outcome
+        'corrected'
+        """
         self.choices = self._settled(self.choices, choices)
 
     def load_edits(self, *paths: PathLike) -> None:
         """Replaces all choices and settings with those that the editor stored.
 
-        Without a path it reads every edits file among and above the photos, as `fix` does.
         What `leave_out` and `edit_from` did stays.
+
+        Parameters
+        ----------
+        *paths : paths
+            Without any, every edits file among and above the photos is read, as `fix` does.
 
         Warns
         -----
         ChoiceWarning
             If a stored choice matches no photo, is in doubt, or gives way to another.
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> import json
+        >>> edits = {"format_version": 1, "photos": [{"name": "china_2.jpg", "pinned": True}]}
+        >>> with open("edits.json", "w") as file:
+        ...     json.dump(edits, file)
+        >>> album = sl.Album(sl.write_samples("photos"))
+        >>> album.load_edits("edits.json")
+        >>> album.solve()["china_2.jpg"].outcome
+        'reference'
         """
         if (store := self.edits_store(paths)).paths:
             self.follow(store)
@@ -324,7 +581,24 @@ class Album:
         self._collection = self._collection.protecting(store.paths)
 
     def check_output(self, folder: PathLike) -> None:
-        """Raises now, before any matching, if the result could not be saved there safely."""
+        """Raises now, before any matching, if the result could not be saved there safely.
+
+        Parameters
+        ----------
+        folder : path
+
+        Raises
+        ------
+        SamelightError
+            If a copy would replace an original, or the folder cannot be written to.
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> sl.Album(sl.write_samples("photos")).check_output("photos")
+        Traceback (most recent call last):
+        samelight.errors.SamelightError: ...
+        """
         check_output(self._collection, folder, self.names)
 
     def solve(self, **settings: float) -> Result:
@@ -340,10 +614,21 @@ class Album:
         keep_look, keep_range : float, default 0
             The paper's sliders: solve for milder curves, and hold the black and white points.
 
+        Returns
+        -------
+        Result
+
         Raises
         ------
         SamelightError
             If no photo can be read, or a reference cannot.
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> album = sl.Album(sl.sample_images("flower"))
+        >>> album.solve(strength=0.5).groups
+        [['0', '1', '2']]
         """
         choices = self.choices.with_settings(**settings)
         return pipeline.solve(self._collection, self._problem, choices, self._workers)

@@ -12,15 +12,41 @@ _MAX_LINES_FOR_A_NOTE, _NAMES_SHOWN = 3, 10
 
 
 class SamelightError(ValueError):
-    """The request cannot be carried out as it stands."""
+    """The request cannot be carried out as it stands.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> sl.Album(sl.sample_images(), preset="vivid")
+    Traceback (most recent call last):
+    samelight.errors.SamelightError: ...vivid...
+    """
 
 
 class PhotoError(SamelightError):
-    """One file cannot be read, corrected or written. An album skips it and goes on."""
+    """One file cannot be read, corrected or written. An album skips it and goes on.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> from pathlib import Path
+    >>> _ = Path("broken.jpg").write_text("no photo")
+    >>> sl.Album("broken.jpg").photos[0].thumbnail()
+    Traceback (most recent call last):
+    samelight.errors.PhotoError: ...
+    """
 
 
 class NothingSharedError(SamelightError):
-    """Two photos have no content in common to compare their colours on."""
+    """Two photos have no content in common to compare their colours on.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> sl.transfer(sl.sample_images("china")[1], sl.sample_images("flower")[1])
+    Traceback (most recent call last):
+    samelight.errors.NothingSharedError: The source and the reference share no content...
+    """
 
 
 class Interrupted(BaseException):
@@ -28,11 +54,33 @@ class Interrupted(BaseException):
 
 
 class LeftAloneWarning(UserWarning):
-    """Some photos were not corrected."""
+    """Some photos were not corrected.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="error", category=sl.LeftAloneWarning):
+    ...     sl.harmonize([sl.sample_images("china")[1], sl.sample_images("flower")[1]])
+    Traceback (most recent call last):
+    samelight.errors.LeftAloneWarning: Image 0 is unchanged...
+    """
 
 
 class ChoiceWarning(UserWarning):
-    """A stored choice had no effect, or it is in doubt which photo it is about."""
+    """A stored choice had no effect, or it is in doubt which photo it is about.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> import json, warnings
+    >>> with open("edits.json", "w") as file:
+    ...     json.dump({"format_version": 1, "photos": [{"name": "gone.jpg", "pinned": True}]}, file)
+    >>> with warnings.catch_warnings(action="error", category=sl.ChoiceWarning):
+    ...     sl.Album(sl.write_samples("photos")).load_edits("edits.json")
+    Traceback (most recent call last):
+    samelight.errors.ChoiceWarning: ...gone.jpg...
+    """
 
 
 def skipped_line(name: str, cause: object) -> str:

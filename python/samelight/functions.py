@@ -66,10 +66,23 @@ def harmonize(
         was: the masked pixels of a masked array, and NaN or infinity, which `masks` must cover.
         A tensor comes back on its device, detached. A Pillow image comes back as an array.
 
+    Raises
+    ------
+    ValueError, TypeError
+        If an image has a wrong shape, dtype or range, or an option is invalid.
+
     Warns
     -----
     LeftAloneWarning
         If some images share nothing with any other in the same light. They come back unchanged.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> images = sl.sample_images("flower")
+    >>> fixed = sl.harmonize(images, reference=1)
+    >>> print(fixed[0].mean() > images[0].mean(), (fixed[1] == images[1]).all())
+    True True
     """
     photos = given_images(images, channel_axis)
     references = [] if reference is None else np.atleast_1d(reference).tolist()
@@ -102,6 +115,8 @@ def transfer(
 
     Parameters
     ----------
+    source, reference : arrays
+        Of any two sizes, in the forms that `harmonize` takes.
     aligned : bool
         The two show the same view, however redrawn or resized. Nothing is matched or refused, and
         the source follows the reference fully, but for the parts that changed.
@@ -110,6 +125,11 @@ def transfer(
         colour and keeps brightness. "gray-world", "diagonal" and "affine" are its baselines.
     channel_axis, masks, strength, same_light, keep_exposure, jobs
         As for `harmonize`. Only "curves" ever sets a pair apart for its light, or changes exposure.
+
+    Returns
+    -------
+    array
+        A new one, of the source's shape and dtype.
 
     Raises
     ------
@@ -120,6 +140,13 @@ def transfer(
     -----
     LeftAloneWarning
         If they are in different light, such as day and night. The source comes back unchanged.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> dark, reference = sl.sample_images()[:2]
+    >>> print(sl.transfer(dark, reference).mean() > dark.mean())
+    True
     """
     pair = [
         given_image(source, "the source", channel_axis),

@@ -31,10 +31,26 @@ __all__ = [
 
 
 class Field(NamedTuple):
-    """The patch whose top left corner is `a[y, x]` looks like that of `b` at `positions[y, x]`."""
+    """The patch whose top left corner is `a[y, x]` looks like that of `b` at `positions[y, x]`.
 
-    positions: NDArray[np.int32]  # (H - size + 1, W - size + 1, 2), as (x, y)
-    distances: NDArray[np.int32]  # sums of squared differences, in 8-bit levels
+    Attributes
+    ----------
+    positions : (H - size + 1, W - size + 1, 2) int32
+        As (x, y).
+    distances : (H - size + 1, W - size + 1) int32
+        Sums of squared differences, in 8-bit levels.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> from samelight import kernels
+    >>> image = sl.sample_images()[1][:32, :48]
+    >>> kernels.patchmatch(image, image).positions.shape
+    (26, 42, 2)
+    """
+
+    positions: NDArray[np.int32]
+    distances: NDArray[np.int32]
 
 
 def patchmatch(
@@ -48,8 +64,32 @@ def patchmatch(
 ) -> Field:
     """An approximate nearest neighbour in `b` for every patch of `a` (Barnes et al. 2009).
 
-    The images have the same channels, and any sizes. Other dtypes are first rounded to uint8.
-    A patch that touches no-data, or whose neighbour does, has -1 as its position and distance.
+    Parameters
+    ----------
+    a, b : arrays
+        With the same channels, and of any sizes. Other dtypes are first rounded to uint8.
+    patch_size : int
+        The side of a patch, in pixels.
+    sweeps : int
+        Passes over the image. More find nearer neighbours.
+    seed : int
+        Of the random search.
+    channel_axis : int
+        As for `harmonize`.
+
+    Returns
+    -------
+    Field
+        A patch that touches no-data, or whose neighbour does, has -1 as its position and distance.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> from samelight import kernels
+    >>> b = sl.sample_images()[1][150:250, 100:200]
+    >>> positions, distances = kernels.patchmatch(b[20:, 30:], b)
+    >>> print(positions[0, 0], distances[0, 0])
+    [30 20] 0
     """
     first, holes_a = _as_bytes(a, "a", channel_axis)
     second, holes_b = _as_bytes(b, "b", channel_axis)
@@ -62,7 +102,25 @@ def patchmatch(
 
 
 def evaluate_curve(splines: ArrayLike, x: ArrayLike) -> Floats:
-    """f(x), for splines of shape (..., parameters) and `x` of shape (..., points)."""
+    """The values of splines at given points.
+
+    Parameters
+    ----------
+    splines : (..., parameters)
+        Each is f(0), and then the slopes at evenly spaced knots from 0 to 1.
+    x : (..., points)
+        Outside 0..1 a spline goes on straight.
+
+    Returns
+    -------
+    (..., points) float64
+
+    Examples
+    --------
+    >>> from samelight import kernels
+    >>> kernels.evaluate_curve([0, 0, 2], [0.5, 1])  # x squared
+    array([0.25, 1.  ])
+    """
     values = evaluate(splines, x)
     if not isinstance(x, np.ma.MaskedArray):
         return values
@@ -73,8 +131,28 @@ def evaluate_curve(splines: ArrayLike, x: ArrayLike) -> Floats:
 def fit_curve(x: ArrayLike, y: ArrayLike) -> Floats:
     """The rising curve that takes the values `x` to the values `y`, despite outliers.
 
-    Both are (N,) for one curve, or (N, 3) for one per channel: uint8, uint16, or float with white
-    at 1. The result is (34,) or (3, 34): f(0), and the slopes at evenly spaced knots from 0 to 1.
+    Parameters
+    ----------
+    x, y : (N,) or (N, 3)
+        For one curve, or one per channel: uint8, uint16, or float with white at 1.
+
+    Returns
+    -------
+    (34,) or (3, 34) float64
+        f(0), and the slopes at evenly spaced knots from 0 to 1.
+
+    Raises
+    ------
+    ValueError
+        If the shapes differ, or no pair holds data.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from samelight import kernels
+    >>> x = np.linspace(0, 1, 100)
+    >>> kernels.evaluate_curve(kernels.fit_curve(x, 0.8 * x), [0.5]).round(2)
+    array([0.4])
     """
     before, after = (np.asarray(each) / white_of(np.asarray(each)) for each in (x, y))
     if before.shape != after.shape or before.ndim not in (1, 2) or not before.size:
@@ -98,7 +176,29 @@ def fit_curve(x: ArrayLike, y: ArrayLike) -> Floats:
 
 
 def apply_curves(curves: ArrayLike, image: Image, *, channel_axis: int = -1) -> Any:
-    """A copy of `image` under one curve, or one for each of its three colour channels."""
+    """A copy of `image` under one curve, or one for each of its three colour channels.
+
+    Parameters
+    ----------
+    curves : (parameters,) or (3, parameters)
+        As from `fit_curve`.
+    image : array
+        In any form that `harmonize` takes.
+    channel_axis : int
+        As for `harmonize`.
+
+    Returns
+    -------
+    array
+        Of the image's shape and dtype.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from samelight import kernels
+    >>> kernels.apply_curves([0, 0.5, 0.5], np.uint8([[[200, 100, 50]]])).tolist()
+    [[[100, 50, 25]]]
+    """
     values = np.atleast_2d(np.asarray(curves, np.float64))
     per_channel = values.repeat(3, axis=0) if len(values) == 1 else values
     return Correction((Curves(per_channel),)).apply(image, channel_axis=channel_axis)

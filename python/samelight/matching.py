@@ -20,6 +20,14 @@ class Match:
         Above 0.5 where texture matched, up to 0.3 where only colour did, and 0 elsewhere.
     flow : (H, W, 2) float32
         NaN where nothing matched.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> photo = sl.sample_images()[1]
+    >>> found = sl.match(photo[:, :400], photo[:, 40:])
+    >>> round(found.flow[180, 200, 0])
+    -40
     """
 
     def __init__(self, found: _core.MatchedPair, shapes: list[tuple[int, int]]) -> None:
@@ -48,7 +56,16 @@ class Match:
 
 
 class Prepared:
-    """A photo in the matcher's form. Pickled, it is only its thumbnail, and is prepared again."""
+    """A photo in the matcher's form, from `prepare`.
+
+    Pickled, it is only its thumbnail, and is prepared again.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> isinstance(sl.prepare(sl.sample_images()[0]), sl.Prepared)
+    True
+    """
 
     def __init__(self, thumbnail: Thumbnail) -> None:
         self._thumbnail, self._photo = thumbnail, thumbnail.prepare()
@@ -58,7 +75,28 @@ class Prepared:
 
 
 def prepare(image: Image, *, mask: Image | None = None, channel_axis: int = -1) -> Prepared:
-    """Does once the part of `match` that concerns one photo, for use in any number of pairs."""
+    """Does once the part of `match` that concerns one photo, for use in any number of pairs.
+
+    Parameters
+    ----------
+    image : array
+        As for `match`.
+    mask : (H, W) array, optional
+        Zero marks pixels to ignore.
+    channel_axis : int
+        As for `harmonize`.
+
+    Returns
+    -------
+    Prepared
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> first, *others = map(sl.prepare, sl.sample_images())
+    >>> [sl.match(first, other).linked for other in others]
+    [True, True, True]
+    """
     return Prepared(array_photo("to match", image, mask, channel_axis).thumbnail())
 
 
@@ -79,6 +117,17 @@ def match(
         Zero marks pixels to ignore, as transparency and masked arrays do. They must cover any NaN.
     channel_axis : int
         As for `harmonize`, which also says what other images are taken.
+
+    Returns
+    -------
+    Match
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> temple, flower = sl.sample_images("china"), sl.sample_images("flower")
+    >>> sl.match(temple[0], temple[1]).linked, sl.match(temple[0], flower[0]).linked
+    (True, False)
     """
     first, second = (
         _prepared(*each, channel_axis) for each in zip("ab", (a, b), masks, strict=True)

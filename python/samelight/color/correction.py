@@ -21,7 +21,23 @@ _PIXELS_THAT_SHOW_A_RANGE = 64 * 64
 
 @dataclass(frozen=True, eq=False)
 class Correction:
-    """A photo's correction. With no stages it changes nothing."""
+    """A photo's correction. With no stages it changes nothing.
+
+    Attributes
+    ----------
+    stages : tuple of Stage
+        Such as curves, a saturation or a gain field, in the order in which they act.
+    is_pointwise : bool
+        Whether a pixel's colour alone, and not its place, decides what it becomes.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> album = sl.Album(sl.sample_images("flower"))
+    >>> correction = album.solve()[0].correction
+    >>> "curves" in [stage.kind for stage in correction.stages]
+    True
+    """
 
     stages: tuple[Stage, ...] = ()
 
@@ -38,11 +54,29 @@ class Correction:
     def apply(self, image: Any, *, window: Window | None = None, channel_axis: int = -1) -> Any:
         """A corrected copy of an sRGB image, in the form that `harmonize` would return.
 
-        The array is the whole upright photo, at any size. For a crop or a strip of it, give
-        `window`: (left, top, whole_width, whole_height).
+        Parameters
+        ----------
+        image : array
+            The whole upright photo, at any size, unless `window` is given.
+        window : (left, top, whole_width, whole_height), optional
+            In pixels, for a crop or a strip.
+        channel_axis : int
+            As for `harmonize`.
 
-        Integers are rounded once, floats are not clipped, and alpha is left as it is. So is any
-        pixel that holds NaN or infinity, or is masked in a masked array.
+        Returns
+        -------
+        array
+            Integers are rounded once, floats are not clipped, and alpha is left as it is. So is any
+            pixel that holds NaN or infinity, or is masked in a masked array.
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> images = sl.sample_images("flower")
+        >>> correction = sl.Album(images).solve()[0].correction
+        >>> crop = correction.apply(images[0][50:, 80:], window=(80, 50, 480, 360))
+        >>> print((crop == correction.apply(images[0])[50:, 80:]).all())
+        True
         """
         given = given_image(image, channel_axis=channel_axis)
         image = given.pixels
@@ -67,7 +101,27 @@ class Correction:
         return _core.apply_correction(self._for_core(), image, window=window, out=out)
 
     def at(self, colors: Image, places: Floats) -> Image:
-        """Samples of shape (..., 3), corrected at `places`: (..., 2), as (x, y) from 0 to 1."""
+        """Corrects samples whose places in the photo are known.
+
+        Parameters
+        ----------
+        colors : (..., 3) array
+        places : (..., 2) array
+            As (x, y) from 0 to 1.
+
+        Returns
+        -------
+        (..., 3) array
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import samelight as sl
+        >>> album = sl.Album(sl.sample_images("flower"))
+        >>> correction = album.solve()[0].correction
+        >>> correction.at(np.full((2, 3), 0.5), np.array([[0, 0], [0.5, 0.5]])).shape
+        (2, 3)
+        """
         listed = np.broadcast_to(places, (*colors.shape[:-1], 2)).reshape(-1, 2)
         corrected = _core.apply_correction(
             self._for_core(), colors.reshape(-1, 1, 3), places=listed
@@ -75,14 +129,63 @@ class Correction:
         return corrected.reshape(colors.shape)
 
     def on_colors(self, colors: Image) -> Image:
-        """Colours of shape (..., 3) that have no place. A field gives its mean over the photo."""
+        """Corrects colours that have no place. A field gives its mean over the photo.
+
+        Parameters
+        ----------
+        colors : (..., 3) array
+
+        Returns
+        -------
+        (..., 3) array
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import samelight as sl
+        >>> album = sl.Album(sl.sample_images("flower"))
+        >>> correction = album.solve()[0].correction
+        >>> print(correction.on_colors(np.full(3, 0.3)) > 0.3)  # the photo was dark
+        [ True  True  True]
+        """
         return self.averaged().render(colors.reshape(1, -1, 3)).reshape(colors.shape)
 
     def then(self, other: "Correction") -> "Correction":
+        """This correction, followed by another.
+
+        Parameters
+        ----------
+        other : Correction
+
+        Returns
+        -------
+        Correction
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> album = sl.Album(sl.sample_images("flower"))
+        >>> correction = album.solve()[0].correction
+        >>> correction.then(correction).stages == 2 * correction.stages
+        True
+        """
         return Correction(self.stages + other.stages)
 
     def averaged(self) -> "Correction":
-        """With each field's gains averaged over the photo, so that places no longer matter."""
+        """With each field's gains averaged over the photo, so that places no longer matter.
+
+        Returns
+        -------
+        Correction
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> album = sl.Album(sl.sample_images("flower"))
+        >>> correction = album.solve()[0].correction
+        >>> correction.averaged().is_pointwise
+        True
+        """
         return Correction(tuple(stage.averaged() for stage in self.stages))
 
     def as_stored(self, orientation: int) -> "Correction":
@@ -91,7 +194,30 @@ class Correction:
 
     @classmethod
     def from_json(cls, records: list[StageRecord]) -> "Correction":
-        """Raises ValueError if the records are no correction."""
+        """The correction that a result file holds for a photo.
+
+        Parameters
+        ----------
+        records : list of dict
+            Each has a `kind` and `values`, as from `to_json`.
+
+        Returns
+        -------
+        Correction
+
+        Raises
+        ------
+        ValueError
+            If the records are no correction.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import samelight as sl
+        >>> to_grey = sl.Correction.from_json([{"kind": "saturation", "values": 0}])
+        >>> to_grey.on_colors(np.array([1.0, 0, 0])).round(2)
+        array([0.3, 0.3, 0.3])
+        """
         if len(records) > _MAX_STAGES:
             raise ValueError(f"a correction has more than {_MAX_STAGES} stages")
         if unknown := {record["kind"] for record in records} - KINDS.keys():
@@ -107,6 +233,18 @@ class Correction:
         return cls(stages)
 
     def to_json(self) -> list[StageRecord]:
+        """The stages as a result file holds them.
+
+        Returns
+        -------
+        list of dict
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> sl.Correction.from_json([{"kind": "saturation", "values": 0.5}]).to_json()
+        [{'kind': 'saturation', 'values': 0.5}]
+        """
         return [stage.to_json() for stage in self.stages]
 
     def _for_core(self) -> list[tuple[str, Floats]]:

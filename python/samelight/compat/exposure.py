@@ -33,6 +33,20 @@ class ExposureCompensator:
     ----------
     corrections : list of Correction
         After `feed`, each image's correction, for RGB.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import samelight as sl
+    >>> from samelight.compat import ExposureCompensator
+    >>> photo = sl.sample_images()[1][..., ::-1]
+    >>> left, right = photo[:, :300].copy(), photo[:, 180:] // 2
+    >>> masks = [np.full((360, 300), 255, np.uint8)] * 2
+    >>> compensator = ExposureCompensator(reference=0)
+    >>> compensator.feed([(0, 0), (180, 0)], [left, right], masks)
+    >>> right = compensator.apply(1, (180, 0), right, masks[1])
+    >>> print(abs(right.mean() - photo[:, 180:].mean()) < 3)
+    True
     """
 
     def __init__(self, *, reference: int | None = None, jobs: int | None = None) -> None:
@@ -46,7 +60,33 @@ class ExposureCompensator:
     def feed(
         self, corners: Sequence[Sequence[int]], images: Sequence[Any], masks: Sequence[Any]
     ) -> None:
-        """Learns from images whose top left corners lie at (x, y), where their masks are 255."""
+        """Learns each image's correction from the overlaps.
+
+        Parameters
+        ----------
+        corners : sequence of (x, y)
+            Where the images' top left corners lie in the panorama.
+        images : sequence of arrays or UMat
+            The warped images.
+        masks : sequence of (H, W) arrays or UMat
+            255 where an image has pixels.
+
+        Raises
+        ------
+        ValueError
+            If the three differ in length, or a mask does not fit its image.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import samelight as sl
+        >>> from samelight.compat import ExposureCompensator
+        >>> compensator = ExposureCompensator()
+        >>> image, mask = sl.sample_images()[1], np.full((360, 480), 255, np.uint8)
+        >>> compensator.feed([(0, 0), (0, 0)], [image, image // 2], [mask, mask])
+        >>> len(compensator.corrections)
+        2
+        """
         if not len(corners) == len(images) == len(masks):
             raise ValueError(
                 f"Each image needs a corner and a mask, but there are {len(images)} images, "
@@ -68,7 +108,34 @@ class ExposureCompensator:
             self._fit(corners, photos)
 
     def apply(self, index: int, corner: Sequence[int], image: Any, mask: Any) -> Any:
-        """Corrects an image of any size in place, as OpenCV does, and returns it."""
+        """Corrects an image of any size in place, as OpenCV does, and returns it.
+
+        Parameters
+        ----------
+        index : int
+            Its position among those that were fed.
+        corner : (x, y)
+            Not used.
+        image : array or UMat
+        mask : (H, W) array or UMat
+            Black pixels outside it stay black.
+
+        Returns
+        -------
+        array or UMat
+            The image itself or, if it is read-only, a copy.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import samelight as sl
+        >>> from samelight.compat import ExposureCompensator
+        >>> compensator = ExposureCompensator()
+        >>> image, mask = sl.sample_images()[1], np.full((360, 480), 255, np.uint8)
+        >>> compensator.feed([(0, 0), (0, 0)], [image, image // 2], [mask, mask])
+        >>> compensator.apply(0, (0, 0), image, mask) is image
+        True
+        """
         if not 0 <= index < len(self.corrections):
             raise ValueError(
                 f"Image {index} is not among the {len(self.corrections)} that were fed."
@@ -102,47 +169,169 @@ class ExposureCompensator:
         return image
 
     def getMatGains(self) -> list[Floats]:
-        """What `feed` learnt, as a matrix for each image. It is of use only to `setMatGains`."""
+        """What `feed` learnt, as a matrix for each image. It is of use only to `setMatGains`.
+
+        Returns
+        -------
+        list of arrays
+
+        Examples
+        --------
+        >>> from samelight.compat import ExposureCompensator
+        >>> compensator = ExposureCompensator()
+        >>> compensator.getMatGains()  # nothing was fed
+        []
+        """
         return list(map(pack_gains, self.corrections))
 
     def setMatGains(self, umv: Sequence[Any]) -> None:
-        """Takes the place of `feed`, with what `getMatGains` gave."""
+        """Takes the place of `feed`, with what `getMatGains` gave.
+
+        Parameters
+        ----------
+        umv : sequence of arrays
+            OpenCV's own gains are refused.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import samelight as sl
+        >>> from samelight.compat import ExposureCompensator
+        >>> compensator = ExposureCompensator()
+        >>> image, mask = sl.sample_images()[1], np.full((360, 480), 255, np.uint8)
+        >>> compensator.feed([(0, 0), (0, 0)], [image, image // 2], [mask, mask])
+        >>> later = ExposureCompensator()
+        >>> later.setMatGains(compensator.getMatGains())
+        >>> len(later.corrections)
+        2
+        """
         self.corrections = list(map(unpack_gains, umv))
 
     def getUpdateGain(self) -> bool:
+        """What `setUpdateGain` was given, or OpenCV's default.
+
+        Examples
+        --------
+        >>> from samelight.compat import ExposureCompensator
+        >>> ExposureCompensator().getUpdateGain()
+        True
+        """
         return self._updates
 
     def setUpdateGain(self, b: bool) -> None:
-        """If false, `feed` keeps what is known already for that number of images."""
+        """If false, `feed` keeps what is known already for that number of images.
+
+        Parameters
+        ----------
+        b : bool
+
+        Examples
+        --------
+        >>> from samelight.compat import ExposureCompensator
+        >>> ExposureCompensator().setUpdateGain(False)
+        """
         self._updates = bool(b)
 
     def getNrFeeds(self) -> int:
+        """What `setNrFeeds` was given, or OpenCV's default.
+
+        Examples
+        --------
+        >>> from samelight.compat import ExposureCompensator
+        >>> ExposureCompensator().getNrFeeds()
+        1
+        """
         return self._feeds
 
     def setNrFeeds(self, nr_feeds: int) -> None:
-        """Has no effect: one `feed` solves exactly."""
+        """Has no effect: one `feed` solves exactly.
+
+        Parameters
+        ----------
+        nr_feeds : int
+
+        Examples
+        --------
+        >>> from samelight.compat import ExposureCompensator
+        >>> ExposureCompensator().setNrFeeds(2)
+        """
         self._feeds = nr_feeds
 
     def getSimilarityThreshold(self) -> float:
+        """What `setSimilarityThreshold` was given, or OpenCV's default.
+
+        Examples
+        --------
+        >>> from samelight.compat import ExposureCompensator
+        >>> ExposureCompensator().getSimilarityThreshold()
+        1.0
+        """
         return self._similarity
 
     def setSimilarityThreshold(self, similarity_threshold: float) -> None:
-        """Has no effect: pixels that disagree count as outliers in any case."""
+        """Has no effect: pixels that disagree count as outliers in any case.
+
+        Parameters
+        ----------
+        similarity_threshold : float
+
+        Examples
+        --------
+        >>> from samelight.compat import ExposureCompensator
+        >>> ExposureCompensator().setSimilarityThreshold(0.5)
+        """
         self._similarity = similarity_threshold
 
     def getBlockSize(self) -> tuple[int, int]:
+        """What `setBlockSize` was given, or OpenCV's default.
+
+        Examples
+        --------
+        >>> from samelight.compat import ExposureCompensator
+        >>> ExposureCompensator().getBlockSize()
+        (32, 32)
+        """
         return self._block_size
 
     def setBlockSize(self, width: int | Sequence[int], height: int | None = None) -> None:
-        """Has no effect: there are no blocks."""
+        """Has no effect: there are no blocks.
+
+        Parameters
+        ----------
+        width, height : int
+            Or both as one pair.
+
+        Examples
+        --------
+        >>> from samelight.compat import ExposureCompensator
+        >>> ExposureCompensator().setBlockSize(16, 8)
+        """
         across, down = np.ravel(width if height is None else [width, height]).tolist()
         self._block_size = across, down
 
     def getNrGainsFilteringIterations(self) -> int:
+        """What `setNrGainsFilteringIterations` was given, or OpenCV's default.
+
+        Examples
+        --------
+        >>> from samelight.compat import ExposureCompensator
+        >>> ExposureCompensator().getNrGainsFilteringIterations()
+        2
+        """
         return self._filterings
 
     def setNrGainsFilteringIterations(self, nr_iterations: int) -> None:
-        """Has no effect: the gain across an image is smooth already."""
+        """Has no effect: the gain across an image is smooth already.
+
+        Parameters
+        ----------
+        nr_iterations : int
+
+        Examples
+        --------
+        >>> from samelight.compat import ExposureCompensator
+        >>> ExposureCompensator().setNrGainsFilteringIterations(3)
+        """
         self._filterings = nr_iterations
 
     def _fit(self, corners: Sequence[Sequence[int]], photos: Sequence[ArrayPhoto]) -> None:

@@ -51,8 +51,28 @@ def correct(
         "eigenflow" is the shipped model. "gray-world", "diagonal" and "affine" are the baselines.
     correspondences : {"auto", "dense", "sift"}
         "auto" is the dense matcher, and then the paper's SIFT regions where that finds nothing.
+    strength : float
+        How far to go, from 0 to 1.
+    masks, exclude, max_megapixels, jobs, progress
+        As for `Album`.
 
-    The others are as for `Album`.
+    Returns
+    -------
+    Result
+
+    Raises
+    ------
+    SamelightError
+        If there is no reference, or no photo can be read.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> from samelight import constancy
+    >>> _, daylight, warm, _ = sl.sample_images()
+    >>> (relit,) = constancy.correct([warm], [daylight]).images()
+    >>> print(relit[..., 2].mean() > warm[..., 2].mean())
+    True
     """
     strength = checked_setting("strength", strength)
     if correspondences not in CORRESPONDENCES:

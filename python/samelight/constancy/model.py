@@ -27,18 +27,69 @@ _BAD_ARRAYS = ValueError, TypeError, KeyError
 
 @dataclass(frozen=True, eq=False)
 class FlowModel:
-    # (blue, green, red, 2, components): displacements in the colour disc, on an even grid over
-    # 0..1, scaled so that the lights of the training set have coefficients of unit variance.
+    """How changes of light move colours, from `train`, `load` or `default`.
+
+    Attributes
+    ----------
+    eigenflows : (16, 16, 16, 2, components) float64
+        Displacements in the colour disc, on an even grid of blue, green and red over 0..1. They are
+        scaled so that the lights of the training set have coefficients of unit variance.
+    references : tuple
+        Pictures of known objects under the wanted light.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> from samelight.constancy import FlowModel
+    >>> _, daylight, warm, _ = sl.sample_images()
+    >>> sl.transfer(warm, daylight, model=FlowModel.default()).shape
+    (360, 480, 3)
+    """
+
     eigenflows: Floats
     references: tuple[Picture, ...] = ()
 
     @staticmethod
     @cache
     def default() -> "FlowModel":
+        """The shipped model, which holds no reference.
+
+        Returns
+        -------
+        FlowModel
+
+        Examples
+        --------
+        >>> from samelight.constancy import FlowModel
+        >>> FlowModel.default().eigenflows.shape[-1]
+        12
+        """
         return FlowModel.load(DEFAULT_FILE)
 
     @classmethod
     def load(cls, path: PathLike) -> "FlowModel":
+        """Reads a model that `save` or `samelight constancy train` wrote.
+
+        Parameters
+        ----------
+        path : path
+
+        Returns
+        -------
+        FlowModel
+
+        Raises
+        ------
+        SamelightError
+            If the file cannot be read, is damaged, or is from a newer samelight.
+
+        Examples
+        --------
+        >>> from samelight.constancy import FlowModel
+        >>> FlowModel.default().save("model.npz")
+        >>> FlowModel.load("model.npz").references
+        ()
+        """
         try:
             with np.load(io.BytesIO(Path(path).read_bytes())) as file:
                 if sum(entry.file_size for entry in file.zip.infolist()) > _MAX_BYTES:
@@ -71,6 +122,18 @@ class FlowModel:
         return file.getvalue()
 
     def save(self, path: PathLike) -> None:
+        """Writes the model, with its references, as a NumPy archive.
+
+        Parameters
+        ----------
+        path : path
+            A file that is there is replaced.
+
+        Examples
+        --------
+        >>> from samelight.constancy import FlowModel
+        >>> FlowModel.default().save("model.npz")
+        """
         write_atomically(Path(path), self.encode())
 
     def at(self, colors: Floats, coefficients: Floats | None = None) -> Floats:

@@ -56,6 +56,26 @@ def train(
         The number of eigenflows. By default 12, or as many as the lights allow.
     references : photos, optional
         Known objects under the wanted light, to be kept in the model.
+    jobs : int, optional
+        As for `Album`.
+
+    Returns
+    -------
+    FlowModel
+
+    Raises
+    ------
+    SamelightError
+        If a scene is not aligned, shows no change of colour, or has too few lights.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> from samelight import constancy
+    >>> photo = sl.sample_images()[1] / 255
+    >>> scene = [photo, photo * [1, 0.9, 0.7], photo * [0.8, 1, 0.9]]
+    >>> constancy.train([scene]).eigenflows.shape
+    (16, 16, 16, 2, 2)
     """
     workers, flows, lights = Workers(jobs), [], 0
     for scene in scenes:

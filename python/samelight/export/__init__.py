@@ -30,7 +30,25 @@ _RAW_CAVEAT = "the error figure does not hold for RAW, which {} renders differen
 
 @dataclass(frozen=True)
 class ExportReport:
-    errors: dict[str, float]  # of each photo written: its mean CIEDE2000 from the true correction
+    """What `export` wrote.
+
+    Attributes
+    ----------
+    errors : dict
+        For each photo that was written, its mean CIEDE2000 from the true correction.
+    problems, notes : list of str
+        What was skipped and why, and what else a user should know.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> from samelight.export import export
+    >>> saved = sl.Album(sl.write_samples("photos")).solve().save("fixed", report=False)
+    >>> max(export("fixed", "pp3", "profiles").errors.values()) < 3
+    True
+    """
+
+    errors: dict[str, float]
     problems: list[str]
     notes: list[str]
 
@@ -45,9 +63,40 @@ def export(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> ExportReport:
-    """Writes each photo's correction as "cube", "pp3" or "xmp".
+    """Writes each photo's correction for another program.
 
-    `photos` says where the originals are, if they are no longer where `fix` found them.
+    Parameters
+    ----------
+    result : path
+        A `samelight-result.json`, or its folder.
+    format : {"cube", "pp3", "xmp"}
+        A 3D table, RawTherapee's curves, or a copy with Camera Raw's curves.
+    folder : path
+        Where to write.
+    photos : paths
+        Where the originals are, if they are no longer where `fix` found them.
+    overwrite : bool
+        As for `Result.save`.
+    jobs, progress
+        As for `Album`.
+
+    Returns
+    -------
+    ExportReport
+
+    Raises
+    ------
+    SamelightError
+        If the result, the format or the folder cannot be used.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> from samelight.export import export
+    >>> album = sl.Album(sl.write_samples("photos"), exclude=["china_*"])
+    >>> saved = album.solve().save("fixed", report=False)
+    >>> list(export("fixed", "cube", "tables").errors)
+    ['flower_1.jpg', 'flower_2.jpg', 'flower_3.jpg']
     """
     if format not in _WRITERS:
         raise SamelightError(f"The format must be cube, pp3 or xmp, not {format!r}.")

@@ -10,7 +10,20 @@ from samelight.output.outcomes import Link, PhotoResult, Reason
 
 
 class Check(StrEnum):
-    """A reason to look at a photo, gravest first. Each is also the words that users get."""
+    """A reason to look at a photo, gravest first. Each is also the words that users get.
+
+    Attributes
+    ----------
+    is_harm : bool
+        Whether the photo may have changed for the worse. The others are only doubts.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> album = sl.Album([sl.sample_images("china")[1], sl.sample_images("flower")[1]])
+    >>> [(str(check), check.is_harm) for check in album.solve().checks[0]]
+    [('no match, so its cast stays', False)]
+    """
 
     DARKER_FACES = "faces got darker"
     BURNT_FACES = "faces got too bright"

@@ -12,7 +12,15 @@ Outcome = Literal["corrected", "reference", "unlinked", "skipped"]
 
 
 class Reason(StrEnum):
-    """Why a readable photo was not corrected. Each is also the words that users and files get."""
+    """Why a readable photo was not corrected. Each is also the words that users and files get.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> album = sl.Album([sl.sample_images("china")[1], sl.sample_images("flower")[1]])
+    >>> album.solve()[0].reason is sl.Reason.NOTHING_SHARED
+    True
+    """
 
     LEFT_OUT = "left out"  # later runs look for these words in a result file
     KEPT = "it is kept as it is"
@@ -29,12 +37,34 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True)
 class PhotoResult:
+    """What became of one photo.
+
+    Attributes
+    ----------
+    name : str
+    outcome : {"corrected", "reference", "unlinked", "skipped"}
+    correction : Correction
+    reason : Reason, str or None
+        Why it was not corrected. Plain text is an error's message, for people alone.
+    group : int or None
+        An index into `Result.groups`.
+    output : str or None
+        Once saved: its path in the output folder.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> photo = sl.Album(sl.sample_images("flower")).solve()[0]
+    >>> photo.name, photo.outcome, photo.group
+    ('0', 'corrected', 0)
+    """
+
     name: str
     outcome: Outcome
     correction: Correction = field(default_factory=Correction)
-    reason: Reason | str | None = None  # plain text is an error's message, for people alone
-    group: int | None = None  # an index into `Result.groups`
-    output: str | None = None  # once saved: its path in the output folder
+    reason: Reason | str | None = None
+    group: int | None = None
+    output: str | None = None
 
 
 @dataclass(frozen=True)
@@ -50,10 +80,33 @@ class EditResult:
 
 @dataclass(frozen=True)
 class Link:
+    """Two photos whose colours can be compared.
+
+    Attributes
+    ----------
+    a, b : str
+        Their names.
+    weight : float
+        The share of the two that was matched.
+    before, after : float
+        The median CIEDE2000 on what they share.
+    used : bool
+        False between photos whose light differs, or that belong to a bracket.
+    kind : {"texture", "backdrop", "palette", "given"}
+        What the link rests on.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> link = sl.Album(sl.sample_images()[:2]).solve().links[0]
+    >>> print(link.a, link.b, link.kind, link.after < link.before)
+    0 1 texture True
+    """
+
     a: str
     b: str
-    weight: float  # the share of the two photos that was matched
-    before: float  # the median CIEDE2000 on what they share
+    weight: float
+    before: float
     after: float
-    used: bool  # false between photos whose light differs, or that belong to a bracket
+    used: bool
     kind: LinkKind

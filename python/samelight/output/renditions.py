@@ -48,8 +48,34 @@ def apply(
 ) -> Result:
     """The corrections of a saved result, for other renditions of the same photos.
 
-    Renditions are paired with the result's photos by name, whatever their suffix. With `check`, one
-    that shows another picture is skipped. The other arguments are as for `Album`.
+    Parameters
+    ----------
+    result : path
+        A `samelight-result.json`, or its folder.
+    photos : path or paths
+        They are paired with the result's photos by name, whatever their suffix. Each must show the
+        whole upright photo.
+    check : bool
+        Whether to skip a rendition that shows another picture.
+    exclude, max_megapixels, jobs, progress
+        As for `Album`.
+
+    Returns
+    -------
+    Result
+        Its `save` writes the corrected renditions.
+
+    Raises
+    ------
+    SamelightError
+        If the result cannot be read.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> saved = sl.Album(sl.write_samples("photos")).solve().save("fixed", report=False)
+    >>> sl.apply("fixed", "photos/china_4.jpg").save("again", report=False).photos[0].outcome
+    'corrected'
     """
     stored = read_result(result)
     workers = Workers(jobs, progress)

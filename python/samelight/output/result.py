@@ -44,13 +44,37 @@ class Result(ResultData):
         For each edit, how many photos it reached in full, in part and not at all.
     pairs_tried, pairs_matched : int
         The pairs that were compared, and those of them that were not already in the cache.
+
+    Examples
+    --------
+    >>> import samelight as sl
+    >>> result = sl.Album(sl.write_samples("photos")).solve()
+    >>> [len(group) for group in result.groups], result["flower_1.jpg"].outcome
+    ([4, 3], 'corrected')
     """
 
     def __getitem__(self, photo: PhotoKey) -> PhotoResult:
         return self.photos[self.collection.index_of(photo)]
 
     def images(self) -> list[Image]:
-        """The corrected arrays of an album of arrays, each in the form that it was given in."""
+        """The corrected arrays of an album of arrays, each in the form that it was given in.
+
+        Returns
+        -------
+        list of arrays
+
+        Raises
+        ------
+        TypeError
+            If the album is made of files.
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> album = sl.Album(sl.sample_images("flower"))
+        >>> album.solve().images()[0].shape
+        (360, 480, 3)
+        """
         return render(self, self.workers)
 
     def save(
@@ -67,6 +91,8 @@ class Result(ResultData):
 
         Parameters
         ----------
+        folder : path
+            It is made if need be, and holds one album.
         overwrite : bool
             Also replace files that samelight did not write, or that have changed since.
             Originals are never replaced.
@@ -79,6 +105,11 @@ class Result(ResultData):
         quality : int, optional
             From 1 to 100, for the format "jpeg". With it, untouched JPEGs are encoded again too.
 
+        Returns
+        -------
+        Saved
+            With `photos`, each with its `output`, and `problems` and `notes` as lines of text.
+
         Raises
         ------
         SamelightError
@@ -88,6 +119,13 @@ class Result(ResultData):
         -----
         LeftAloneWarning
             If a photo was skipped.
+
+        Examples
+        --------
+        >>> import samelight as sl
+        >>> result = sl.Album(sl.write_samples("photos")).solve()
+        >>> result.save("fixed", format="tiff", report=False).photos[0].output
+        'china_1.tif'
         """
         saved = save(
             self,
