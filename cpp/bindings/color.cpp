@@ -33,9 +33,11 @@ Array<double> roughness_matrix(double value, double slope, double bend) {
 
 Array<double> fit_pair(const Array<double>& pairs) {
   require_finite(pairs, "the pairs", {kAny, 2});
-  std::vector<ChannelPair> samples;
-  for (py::ssize_t i = 0; i < pairs.shape(0); ++i)
-    samples.push_back({pairs.at(i, 0), pairs.at(i, 1)});
+  const auto a = as_matrix(pairs).col(0).array().eval(), b = as_matrix(pairs).col(1).array().eval();
+  ChannelPairs samples(a.size());
+  samples.middles = (a + b) / 2;
+  samples.differences = b - a;
+  samples.bounds = 0;
   return Array<double>(kCurveParameters,
                        without_gil([&] { return fit_difference(samples); }).data());
 }

@@ -16,6 +16,26 @@ Array<double> laplacian(const Array<std::int64_t>& pairs, const Array<double>& w
   }));
 }
 
+Array<double> sum_at(const Array<std::int64_t>& indices, const Array<double>& values, int count) {
+  const py::ssize_t axes = indices.ndim();
+  require(
+      values.ndim() >= axes && std::equal(indices.shape(), indices.shape() + axes, values.shape()),
+      "the values' leading axes must be those of the indices");
+  require(count >= 0 && count < 1 << 24, "the count is out of range");
+  require(std::ranges::all_of(elements(indices), [&](auto i) { return i >= 0 && i < count; }),
+          "an index is out of range");
+  std::vector<py::ssize_t> shape{count};
+  shape.insert(shape.end(), values.shape() + axes, values.shape() + values.ndim());
+  Array<double> totals(shape);
+  const py::ssize_t size = count ? totals.size() / count : 0;
+  double* sums = totals.mutable_data();
+  std::fill_n(sums, totals.size(), 0.0);
+  for (const double* value = values.data(); const std::int64_t index : elements(indices)) {
+    for (py::ssize_t k = 0; k < size; ++k) sums[index * size + k] += *value++;
+  }
+  return totals;
+}
+
 Array<std::int64_t> parts(int nodes, const Array<std::int64_t>& pairs) {
   return to_indices(connected_parts(nodes, edges_of(pairs, nodes)));
 }
@@ -49,6 +69,7 @@ Array<double> widest_paths(const Neighbours& graph, int source) {
 
 void bind_graph(py::module_& module) {
   module.def("solve_laplacian", laplacian, "edges"_a, "weights"_a, "anchors"_a, "b"_a);
+  module.def("sum_at", sum_at, "indices"_a, "values"_a, "count"_a);
   module.def("connected_parts", parts, "nodes"_a, "edges"_a);
   module.def("spanning_edges", spanning, "nodes"_a, "edges"_a);
   // Methods take a reference: through a member pointer, pybind11 would accept None as `self`.

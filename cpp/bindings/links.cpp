@@ -4,21 +4,28 @@
 
 #include "bindings/arrays.h"
 #include "samelight/color/calm_samples.h"
+#include "samelight/color/field_samples.h"
 #include "samelight/color/link_energy.h"
 #include "samelight/color/link_light.h"
 #include "samelight/color/saturation_fit.h"
+#include "samelight/color/toning.h"
 
 namespace samelight::bindings {
 namespace {
 
 using Saturations = std::array<double, 2>;
 
+void require_samples(const Array<std::uint8_t>& samples) {
+  require_shape(samples, "the samples", {kAny, kAny, 2, 3});
+  require(samples.shape(1) > 0 && samples.shape(1) <= 1 << 20,
+          "the number of samples is out of range");
+}
+
 // The results of `fit(link, colors)`.
 template <class Fit>
 auto for_each_link(const Array<std::uint8_t>& samples, Fit fit) {
-  require_shape(samples, "the samples", {kAny, kAny, 2, 3});
+  require_samples(samples);
   const py::ssize_t links = samples.shape(0), count = samples.shape(1);
-  require(count > 0 && count <= 1 << 20, "the number of samples is out of range");
   const auto* colors = reinterpret_cast<const ColorPair*>(samples.data());
   std::vector<decltype(fit(0, std::span(colors, 0)))> fits(links);
   without_gil([&] {
@@ -61,9 +68,10 @@ py::dict link_terms(const Array<std::uint8_t>& samples, const Array<double>& sat
   const auto fits =
       for_each_link(samples, [&](py::ssize_t link, std::span<const ColorPair> colors) {
         Channels fit;
+        const LinkLevels levels(colors);
         for (int c = 0; c < 3; ++c) {
           const auto pairs =
-              channel_pairs(colors, luma_only.data()[link] ? kLumaChannel : c, factors[link]);
+              levels.channel(luma_only.data()[link] ? kLumaChannel : c, factors[link]);
           const LinkTerm term =
               uniform_share ? balanced_term(pairs, *uniform_share) : paper_term(pairs);
           fit.blocks[c] = {term.aa, term.ab, term.bb};
@@ -99,6 +107,69 @@ py::dict measure_lights(const Array<std::uint8_t>& samples) {
                   "white_elsewhere"_a = field(fits, &LinkLight::white_elsewhere, {2, 3}));
 }
 
+void require_knots(int knots) {
+  require(knots >= 2 && knots <= 256, "there must be 2 to 256 knots");
+}
+
+Array<double> varieties(const Array<std::uint8_t>& colors, int knots) {
+  require_shape(colors, "the colours", {kAny, kAny, 3});
+  require(colors.shape(1) > 0, "there must be colours");
+  require_knots(knots);
+  const py::ssize_t count = colors.shape(1);
+  const auto* first = reinterpret_cast<const Rgb8*>(colors.data());
+  Vector found(colors.shape(0));
+  without_gil([&] {
+    for (py::ssize_t i = 0; i < found.size(); ++i)
+      found[i] = variety_of(std::span(first + i * count, count), knots);
+  });
+  return to_array(found);
+}
+
+Array<double> ratios_of_variety(const Array<std::uint8_t>& samples, int knots) {
+  require_knots(knots);
+  const auto fits = for_each_link(samples, [&](py::ssize_t, std::span<const ColorPair> colors) {
+    return variety_ratios(colors, knots);
+  });
+  return field(fits, std::identity(), {2});
+}
+
+Array<float> field_samples(const Array<std::int64_t>& pairs, const Array<std::uint8_t>& samples,
+                           const Array<std::uint16_t>& places, const Array<double>& weights,
+                           const Array<double>& saturations, const Array<double>& curves,
+                           const Array<bool>& is_gray, double offset) {
+  require_finite(curves, "the curves", {kAny, 3, kAny});
+  const py::ssize_t photos = curves.shape(0), size = curves.shape(2);
+  require(size >= 3 && size < 1 << 20, "a spline has three parameters or more");
+  require_finite(saturations, "the saturations", {photos, 2});
+  require_shape(is_gray, "is_gray", {photos});
+  const std::vector<Edge> edges = edges_of(pairs, photos);
+  require_samples(samples);
+  const py::ssize_t links = std::ssize(edges), count = samples.shape(1);
+  require_shape(samples, "the samples", {links, count, 2, 3});
+  require_shape(places, "the places", {links, count, 2, 2});
+  require_finite(weights, "the weights", {links});
+  Array<float> result({links, count, py::ssize_t(sizeof(FieldSample) / sizeof(float))});
+  auto* out = reinterpret_cast<FieldSample*>(result.mutable_data());
+  without_gil([&] {
+    const auto before_field = [&](int photo) {
+      const auto curve = [&](int c) {
+        return Spline(elements(curves).subspan((3 * photo + c) * size, size));
+      };
+      const double* factors = saturations.data() + 2 * photo;
+      return BeforeField{
+          factors[0], {curve(0), curve(1), curve(2)}, factors[1], is_gray.data()[photo]};
+    };
+    const auto* colors = reinterpret_cast<const ColorPair*>(samples.data());
+    const auto* points = reinterpret_cast<const PlacePair*>(places.data());
+    for (py::ssize_t link = 0; link < links; ++link) {
+      make_field_samples(std::span(colors + link * count, count), points + link * count,
+                         before_field(edges[link][0]), before_field(edges[link][1]),
+                         weights.data()[link], offset, out + link * count);
+    }
+  });
+  return result;
+}
+
 Array<std::int64_t> calm_samples(const Array<double>& colors, const Array<double>& roughness,
                                  double share) {
   require_shape(colors, "the colours", {kAny, 2, 3});
@@ -114,6 +185,10 @@ void bind_links(py::module_& module) {
   module.def("link_terms", link_terms, "samples"_a, "saturations"_a, "luma_only"_a,
              "uniform_share"_a);
   module.def("fit_saturations", fit_saturations, "samples"_a, "saturations"_a);
+  module.def("varieties", varieties, "colors"_a, "knots"_a);
+  module.def("variety_ratios", ratios_of_variety, "samples"_a, "knots"_a);
+  module.def("field_samples", field_samples, "pairs"_a, "samples"_a, "places"_a, "weights"_a,
+             "saturations"_a, "curves"_a, "is_gray"_a, "offset"_a);
   module.def("calmest", calm_samples, "colors"_a, "roughness"_a, "share"_a);
   module.def("measure_lights", measure_lights, "samples"_a);
 }

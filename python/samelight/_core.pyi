@@ -14,6 +14,11 @@ def return_freed_memory() -> None: ...
 def thumbnail(image: Image, width: int, height: int, mask: Bytes | None = None) -> Floats32:
     """RGBA with white at 1. Alpha is the share of each pixel that was opaque and unmasked."""
 
+def pack_pixels(pixels: Bytes) -> bytes:
+    """Compresses (H, W, 4) without loss. See image/packing.h."""
+
+def unpack_pixels(packed: bytes) -> Bytes: ...
+
 @final
 class CanvasImage:
     """A warped image, ready for `shared_cells`. `colors` are RGB, with any strides."""
@@ -160,6 +165,22 @@ def calmest(colors: Image, roughness: Image, share: float) -> Indices:
 def measure_lights(samples: Bytes) -> dict[str, Floats]:
     """A `LinkLight` for each link."""
 
+def varieties(colors: Bytes, knots: int) -> Floats:
+    """Of each set of colours, (sets, any, 3). See color/toning.h."""
+
+def variety_ratios(samples: Bytes, knots: int) -> Floats: ...
+def field_samples(
+    pairs: Indices,
+    samples: Bytes,
+    places: NDArray[np.uint16],
+    weights: Floats,
+    saturations: Floats,
+    curves: Floats,
+    is_gray: Flags,
+    offset: float,
+) -> Floats32:
+    """For `fit_fields`. Each photo has a saturation before its curves, and one after them."""
+
 def all_finite(image: Image) -> bool: ...
 def apply_correction(
     stages: Sequence[tuple[str, Floats]],
@@ -294,6 +315,9 @@ def fit_fields(
 
 def solve_laplacian(edges: Indices, weights: Floats, anchors: Floats, b: Floats) -> Floats:
     """X with (L + diag(anchors)) X = b, for the graph's Laplacian L."""
+
+def sum_at(indices: Indices, values: Floats, count: int) -> Floats:
+    """Adds up `values`, whose leading axes are those of `indices`, in `count` places."""
 
 def connected_parts(nodes: int, edges: Indices) -> Indices: ...
 def spanning_edges(nodes: int, edges: Indices) -> Flags:

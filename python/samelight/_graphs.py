@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from samelight._core import sum_at as sum_at
 from samelight._types import Flags, Floats, Indices
 
 Pair = tuple[int, int]
@@ -30,12 +31,3 @@ def ranks_within(owners: Indices, scores: Floats) -> Indices:
 def degrees(pairs: Indices, weights: Floats, count: int) -> Floats:
     """The total weight of each photo's links."""
     return sum_at(pairs.ravel(), weights.repeat(2), count)
-
-
-def sum_at(indices: Indices, values: Floats, count: int) -> Floats:
-    """Adds up `values`, whose leading axes are those of `indices`, in `count` places."""
-    shape = values.shape[indices.ndim :]
-    size = int(np.prod(shape))
-    places = indices[..., None] * size + np.arange(size)
-    totals = np.bincount(places.ravel(), values.ravel(), count * size)
-    return totals.astype(np.float64, copy=False).reshape(count, *shape)

@@ -58,7 +58,8 @@ class Workers:
         self, step: str | None, work: Callable[[Item], Value], items: Sequence[Item]
     ) -> Iterator[Value]:
         """`work` on each item, in order. A step without a name is not reported."""
-        if not step and not self.executor and 1 in (self.jobs, len(items)):
+        is_shown = step and self.progress
+        if not is_shown and not self.executor and 1 in (self.jobs, len(items)):
             yield from map(work, items)  # no progress to show, and no second thread to use
             return
         executor = self.executor or ThreadPoolExecutor(self.jobs or usable_cores())

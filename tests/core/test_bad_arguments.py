@@ -49,7 +49,8 @@ def valid_arguments():
     coupled = np.tile(np.eye(21), (3, 1, 1)), np.full((2, 3, 7, 7), 0.01), rng.random((3, 2, 21))
     places, bounds = rng.random((2, 9, 11), np.float32), np.full((3, 3, 3), 0.3)
     grids = np.ones(3), -bounds, bounds, ones / 2, 3, *[(0.1, 0.1)] * 4
-    usable = image[..., 0] > 2
+    points, curves = np.full((2, 9, 2, 2), 999, np.uint16), np.stack([splines] * 3)
+    usable, rgba = image[..., 0] > 2, image.reshape(60, 60, 4)
     on_canvas = _core.CanvasImage(image, usable)
     return {
         "CanvasImage": [image, usable],
@@ -88,6 +89,12 @@ def valid_arguments():
         "link_terms": [samples, saturations, np.array([True, False]), 0.2],
         "fit_saturations": [samples, saturations],
         "measure_lights": [samples],
+        "varieties": [samples[:, :, 0], 5],
+        "variety_ratios": [samples, 5],
+        "field_samples": [edges, samples, points, weights, ones, curves, np.arange(3) < 1, 0.04],
+        "pack_pixels": [rgba],
+        "unpack_pixels": [_core.pack_pixels(rgba)],
+        "sum_at": [edges, saturations, 3],
         "solve_qp": [np.eye(3), np.ones(3), rng.random((3, 2)), weights, 1, False],
         "Graph": [3, edges, 1e7],
         "BoxQp": [graph, *blocks],

@@ -2,26 +2,83 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "samelight/image/plane.h"
+#include "samelight/simd/octet.h"
+#include "samelight/simd/vectorised.h"
 
 namespace samelight {
 namespace {
 
 using Field = std::vector<Lanes>;
+// Each node beside the one of the next level, so that a sample reads or writes four of these.
+using PairedField = std::vector<StoredOctet>;
 
 constexpr float kTiny = 1e-30f;  // a lane with nothing to do divides zero by this
+const StoredOctet kZeros{Octet{0, 0, 0, 0, 0, 0, 0, 0}};
 
-// Where a sample lies in one photo's grid: the first of its eight nodes, and their shares.
+// Where a sample lies in one photo's grid.
 struct Corners {
-  int first;
-  float shares[8];
+  int first;        // of its eight nodes
+  float above;      // the share of the upper four
+  float shares[4];  // of each pair of levels
 };
 
 struct Observation {
-  Lanes difference, weight;
-  float prior_weight;
+  Lanes weight;
   Corners sides[2];
+};
+
+struct Difference {
+  float lanes[3];
+  float prior_weight;
+};
+
+SAMELIGHT_INLINE Eigen::Map<const Lanes> half_of(const Octet& octet, int half) {
+  return Eigen::Map<const Lanes>(reinterpret_cast<const float*>(&octet) + 4 * half);
+}
+
+// Reads and writes the paired fields at samples.
+struct Sampler {
+  int steps[4];  // from a cell's first pair of nodes to each of its four
+  const StoredOctet* field;
+  StoredOctet* sums;
+
+  // g_a - g_b at a sample.
+  SAMELIGHT_INLINE Lanes gap(const Observation& at) const {
+    Lanes values[2];
+    for (int side = 0; side < 2; ++side) {
+      const auto& [first, above, shares] = at.sides[side];
+      const StoredOctet* nodes = field + first;
+      const Octet sum = (shares[0] * nodes[0].lanes + shares[1] * nodes[steps[1]].lanes) +
+                        (shares[2] * nodes[steps[2]].lanes + shares[3] * nodes[steps[3]].lanes);
+      values[side] = half_of(sum, 0) + above * (half_of(sum, 1) - half_of(sum, 0));
+    }
+    return values[0] - values[1];
+  }
+
+  // The transpose of `gap` or, with the shares squared, its part in the diagonal.
+  template <bool kSquared>
+  SAMELIGHT_INLINE void spread(const Lanes& value, const Observation& at) const {
+    const Octet both = {value[0], value[1], value[2], value[3],
+                        value[0], value[1], value[2], value[3]};
+    const Octet lower = {1, 1, 1, 1, 0, 0, 0, 0}, rising = {-1, -1, -1, -1, 1, 1, 1, 1};
+    for (int side = 0; side < 2; ++side) {
+      const Corners& corners = at.sides[side];
+      const Octet levels = lower + corners.above * rising;
+      const Octet part = (kSquared ? Octet(levels * levels) : levels) * both;
+      StoredOctet* nodes = sums + corners.first;
+      for (int k = 0; k < 4; ++k) {
+        const float share = corners.shares[k];
+        if (kSquared || !side) {
+          nodes[steps[k]].lanes += (kSquared ? share * share : share) * part;
+        } else {
+          nodes[steps[k]].lanes -= share * part;
+        }
+      }
+    }
+  }
 };
 
 class Solver {
@@ -29,10 +86,12 @@ class Solver {
   explicit Solver(const FieldFit& fit)
       : fit_(fit),
         per_photo_(fit.side * fit.side * fit.levels),
-        size_(per_photo_ * int(fit.stiffness.size())) {
-    for (int k = 0; k < 8; ++k) {
-      steps_[k] = (k & 1) + (k >> 1 & 1) * fit.levels + (k >> 2) * fit.levels * fit.side;
-    }
+        size_(per_photo_ * int(fit.stiffness.size())),
+        steps_{1, fit.levels, fit.levels * fit.side},
+        paired_(size_),
+        paired_sums_(size_, kZeros) {
+    observations_.reserve(fit.samples.size());
+    differences_.reserve(fit.samples.size());
     for (int level = 1; level < fit.levels; ++level) {
       max_rises_.push_back(fit.max_steepening * std::log(tone(level) / tone(level - 1)));
     }
@@ -55,56 +114,58 @@ class Solver {
   void observe(const Edge& edge, std::span<const FieldSample> samples) {
     const auto luma_of = [](const float* c) { return luma(c[0], c[1], c[2]); };
     float ratio = 0, total = 1e-20f;
-    const std::size_t start = observations_.size();
     for (const FieldSample& sample : samples) {
+      if (sample.weight == 0) continue;
       const auto& [a, b] = sample.colors;
       const float logs[3] = {std::log(a[0] / b[0]), std::log(a[1] / b[1]), std::log(a[2] / b[2])};
       const float mean = luma_of(logs);
-      observations_.push_back({{mean, logs[0] - mean, logs[2] - mean, 0}, {}, sample.weight, {}});
+      differences_.push_back({{mean, logs[0] - mean, logs[2] - mean}, sample.weight});
       ratio += sample.weight * mean;
       total += sample.weight;
     }
     // A sample's own luma is off in the direction of its error, so a fit against it would flatten
     // both photos. The mean of the two lumas is not, and the link's ratio tells them apart again.
     const float half = std::exp(ratio / total / 2);
-    for (std::size_t i = 0; i < samples.size(); ++i) {
-      const float mean = std::sqrt(luma_of(samples[i].colors[0]) * luma_of(samples[i].colors[1]));
-      for (int side = 0; side < 2; ++side) {
-        const float level = (side ? mean / half : mean * half) - fit_.offset;
-        observations_[start + i].sides[side] = corners(edge[side], samples[i].places[side], level);
-      }
+    for (const FieldSample& sample : samples) {
+      if (sample.weight == 0) continue;
+      const float mean = std::sqrt(luma_of(sample.colors[0]) * luma_of(sample.colors[1]));
+      Observation& at = observations_.emplace_back();
+      place(at.sides[0], edge[0], sample.places[0], mean * half - fit_.offset);
+      place(at.sides[1], edge[1], sample.places[1], mean / half - fit_.offset);
     }
   }
 
-  Corners corners(int photo, const float* place, float level) const {
-    Corners result{photo * per_photo_, {1, 1, 1, 1, 1, 1, 1, 1}};
-    const float positions[3] = {level, place[0], place[1]};
-    for (int axis = 0; axis < 3; ++axis) {
-      const int cells = (axis ? fit_.side : fit_.levels) - 1;
-      const float position = confine(positions[axis], 0.0f, 1.0f) * float(cells);
-      const int cell = std::min(int(position), cells - 1);
-      const float beyond = position - float(cell);
-      result.first += cell * steps_[1 << axis];
-      for (int k = 0; k < 8; ++k) result.shares[k] *= k >> axis & 1 ? beyond : 1 - beyond;
-    }
-    return result;
+  void place(Corners& corners, int photo, const float* point, float level) const {
+    int first = photo * per_photo_;
+    const auto along = [&](int axis, float position, int nodes) {
+      position = confine(position, 0.0f, 1.0f) * float(nodes - 1);
+      const int cell = std::min(int(position), nodes - 2);
+      first += cell * steps_[axis];
+      return position - float(cell);
+    };
+    const float above = along(0, level, fit_.levels);
+    const float x = along(1, point[0], fit_.side), y = along(2, point[1], fit_.side);
+    corners = {first, above, {(1 - x) * (1 - y), x * (1 - y), (1 - x) * y, x * y}};
   }
 
-  // g_a - g_b at a sample.
-  Lanes gap(const Field& g, const Observation& at) const {
-    Lanes sums[2] = {Lanes::Zero(), Lanes::Zero()};
-    for (int side = 0; side < 2; ++side) {
-      const Lanes* nodes = &g[at.sides[side].first];
-      for (int k = 0; k < 8; ++k) sums[side] += at.sides[side].shares[k] * nodes[steps_[k]];
-    }
-    return sums[0] - sums[1];
+  void read_from(const Field& g) {
+    for (int i = 0; i + 1 < size_; ++i)
+      std::memcpy(static_cast<void*>(&paired_[i]), g[i].data(), sizeof(StoredOctet));
   }
 
-  // The transpose of `gap`.
-  void spread(Lanes value, const Observation& at, Field& sums) const {
-    for (int side = 0; side < 2; ++side, value = -value) {
-      Lanes* nodes = &sums[at.sides[side].first];
-      for (int k = 0; k < 8; ++k) nodes[steps_[k]] += at.sides[side].shares[k] * value;
+  // Calls `work(sampler, observation, index)` for each, and adds what that spreads to `sums`.
+  template <class Work>
+  void add_over_samples(Field& sums, Work work) {
+    vectorised(best_kernels(), [&]() SAMELIGHT_INLINED {
+      const Sampler sampler{
+          {0, steps_[1], steps_[2], steps_[1] + steps_[2]}, paired_.data(), paired_sums_.data()};
+      for (std::size_t i = 0; Observation& at : observations_) work(sampler, at, i++);
+    });
+    Lanes carried = Lanes::Zero();
+    for (int i = 0; i < size_; ++i) {
+      sums[i] += half_of(paired_sums_[i].lanes, 0) + carried;
+      carried = half_of(paired_sums_[i].lanes, 1);
+      paired_sums_[i] = kZeros;
     }
   }
 
@@ -121,9 +182,9 @@ class Solver {
         for (int column = 0; column < fit_.side; ++column) {
           for (int level = 0; level < fit_.levels; ++level, ++i) {
             term(i, -1, value);
-            if (level) term(i, i - steps_[1], up);
-            if (column) term(i, i - steps_[2], across);
-            if (row) term(i, i - steps_[4], across);
+            if (level) term(i, i - steps_[0], up);
+            if (column) term(i, i - steps_[1], across);
+            if (row) term(i, i - steps_[2], across);
           }
         }
       }
@@ -148,16 +209,17 @@ class Solver {
       scaling[i] += weight;
       if (j >= 0) scaling[j] += weight;
     });
-    for (Observation& at : observations_) {
-      const Lanes residual = at.difference + gap(g, at);
-      at.weight = at.prior_weight / (1 + (residual / (widening * fit_.outlier_scale)).square());
-      spread(at.weight * residual, at, gradient);
-      for (const Corners& side : at.sides) {
-        for (int k = 0; k < 8; ++k) {
-          scaling[side.first + steps_[k]] += side.shares[k] * side.shares[k] * at.weight;
-        }
-      }
-    }
+    read_from(g);
+    const Lanes narrowing = (widening * fit_.outlier_scale).inverse();
+    add_over_samples(
+        gradient, [&](const Sampler& sampler, Observation& at, std::size_t i) SAMELIGHT_INLINED {
+          const auto& [lanes, prior_weight] = differences_[i];
+          const Lanes residual = Lanes(lanes[0], lanes[1], lanes[2], 0) + sampler.gap(at);
+          at.weight = prior_weight / (1 + (residual * narrowing).square());
+          sampler.spread<false>(at.weight * residual, at);
+        });
+    add_over_samples(scaling, [](const Sampler& sampler, Observation& at, std::size_t)
+                                  SAMELIGHT_INLINED { sampler.spread<true>(at.weight, at); });
     Lanes progress = Lanes::Zero();
     for (int i = 0; i < size_; ++i) {
       const Lanes most = upper(g, i);
@@ -169,8 +231,11 @@ class Solver {
     }
     for (int iteration = 0; iteration < fit_.iterations; ++iteration) {
       multiply_by_prior(direction, product);
-      for (const Observation& at : observations_)
-        spread(at.weight * gap(direction, at), at, product);
+      read_from(direction);
+      add_over_samples(product,
+                       [](const Sampler& sampler, Observation& at, std::size_t) SAMELIGHT_INLINED {
+                         sampler.spread<false>(at.weight * sampler.gap(at), at);
+                       });
       Lanes curvature = Lanes::Constant(kTiny), next = Lanes::Zero();
       for (int i = 0; i < size_; ++i) curvature += direction[i] * product[i];
       const Lanes step = progress / curvature;
@@ -221,9 +286,11 @@ class Solver {
 
   const FieldFit& fit_;
   int per_photo_, size_;
-  int steps_[8];                  // from a cell's first node to each of its eight
+  int steps_[3];  // to the next level, column and row
+  PairedField paired_, paired_sums_;
   std::vector<float> max_rises_;  // of g, from each level to the next
   std::vector<Observation> observations_;
+  std::vector<Difference> differences_;  // apart, since the iterations do not read them
 };
 
 }  // namespace

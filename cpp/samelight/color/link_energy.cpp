@@ -2,82 +2,89 @@
 
 #include <algorithm>
 
-#include "samelight/image/plane.h"
+#include "samelight/color/curve_points.h"
+#include "samelight/color/ranks.h"
+#include "samelight/simd/vectorised.h"
 
 namespace samelight {
 namespace {
 
-LinkTerm zero_term() {
-  const CurveMatrix none = CurveMatrix::Zero();
-  return {none, none, none, CurveVector::Zero(), CurveVector::Zero(), 0};
+void add_slope_basis(double x, double weight, CurveVector& sum) {
+  const double position = confine(x, 0.0, 1.0) * kCurveSegments;
+  const int segment = std::min(int(position), kCurveSegments - 1);
+  sum[segment + 1] += weight * (segment + 1 - position);
+  sum[segment + 2] += weight * (position - segment);
 }
 
-void add_point(LinkTerm& term, double x, double y, double weight) {
-  const CurveVector a = curve_basis(x), b = curve_basis(y);
-  term.aa.noalias() += weight * a * a.transpose();
-  term.ab.noalias() -= weight * a * b.transpose();
-  term.bb.noalias() += weight * b * b.transpose();
-  term.slope_a += weight * slope_basis(x);
-  term.slope_b += weight * slope_basis(y);
-}
-
-// aa(0, 0) is the total weight, because the basis function of f(0) is 1 everywhere.
-LinkTerm with_mean_slopes(LinkTerm term) {
-  const double total = std::max(term.aa(0, 0), 1e-12);
-  term.slope_a /= total;
-  term.slope_b /= total;
+template <int kPoints>
+LinkTerm term_of(const AtPoints<kPoints>& x, const AtPoints<kPoints>& y,
+                 const AtPoints<kPoints>& weights, double misfit) {
+  LinkTerm term;
+  term.slope_a = term.slope_b = CurveVector::Zero();
+  term.misfit = misfit;
+  vectorised(best_kernels(), [&]() SAMELIGHT_INLINED {
+    const CurvePoints<kPoints> a(x), b(y);
+    term.aa = a.products(weights, a);
+    term.ab = -a.products(weights, b);
+    term.bb = b.products(weights, b);
+  });
+  // aa(0, 0) is the total weight, because the basis function of f(0) is 1 everywhere.
+  const double scale = 1 / std::max(term.aa(0, 0), 1e-12);
+  for (int i = 0; i < kPoints; ++i) {
+    add_slope_basis(x[i], scale * weights[i], term.slope_a);
+    add_slope_basis(y[i], scale * weights[i], term.slope_b);
+  }
   return term;
 }
 
 }  // namespace
 
-LinkTerm balanced_term(std::span<const ChannelPair> samples, double uniform_share) {
+LinkTerm balanced_term(const ChannelPairs& samples, double uniform_share) {
   constexpr int kSteps = 32;
   constexpr double kCloseFit = 0.012;
   constexpr double kFullSupport = 0.02;  // of the samples; more than this adds no weight
 
-  const Spline difference(fit_difference(samples));
+  const CurveVector fit = fit_difference(samples);
+  Eigen::ArrayXd errors = errors_of(fit, samples.middles, samples.differences);
+  const Eigen::ArrayXd closeness = (1 + (errors * (1 / kCloseFit)).square()).inverse();
   double support[kSteps + 1] = {}, total_support = 0;
-  std::vector<double> errors;
-  for (const auto& [a, b, bound] : samples) {
-    const double middle = (a + b) / 2, error = b - a - difference(middle);
-    if (bound * error < -2 * kCloseFit) continue;  // a bound that the fit clears says nothing
-    support[int(confine(middle, 0.0, 1.0) * kSteps + 0.5)] +=
-        1 / (1 + error * error / (kCloseFit * kCloseFit));
-    errors.push_back(std::abs(error));
+  std::size_t count = 0;
+  for (int i = 0; i < samples.size(); ++i) {
+    // A bound that the fit clears says nothing.
+    if (samples.bounds[i] * errors[i] < -2 * kCloseFit) continue;
+    support[int(confine(samples.middles[i], 0.0, 1.0) * kSteps + 0.5)] += closeness[i];
+    errors[count++] = std::abs(errors[i]);
   }
-  LinkTerm term = zero_term();
-  if (errors.empty()) return term;
-  const auto two_thirds = errors.begin() + std::ssize(errors) * 2 / 3;
-  std::ranges::nth_element(errors, two_thirds);
-  term.misfit = *two_thirds;
+  AtPoints<kSteps + 4> x{}, y{}, weights{};
+  if (!count) return term_of(x, y, weights, 0);
 
   for (double& value : support) {
-    value = std::min(1.0, value / (kFullSupport * double(samples.size())));
+    value = std::min(1.0, value / (kFullSupport * samples.size()));
     total_support += value *= value;
   }
+  const TruncatedPowers difference(fit);
   for (int i = 0; i <= kSteps; ++i) {
     const double middle = double(i) / kSteps, half = difference(middle) / 2;
     if (std::abs(half) > std::min(middle, 1 - middle) + 1e-9) continue;  // one side is clipped
-    add_point(term, middle - half, middle + half,
-              uniform_share / (kSteps + 1) + (1 - uniform_share) * support[i] / total_support);
+    x[i] = middle - half;
+    y[i] = middle + half;
+    weights[i] = uniform_share / (kSteps + 1) + (1 - uniform_share) * support[i] / total_support;
   }
-  return with_mean_slopes(term);
+  return term_of(x, y, weights, nth_smallest(std::span(errors.data(), count), count * 2 / 3));
 }
 
-LinkTerm paper_term(std::span<const ChannelPair> samples) {
-  constexpr int kSteps = 255;
-  std::vector<ChannelPair> swapped;
-  for (const auto& [a, b, bound] : samples) swapped.push_back({b, a, -bound});
-  const Spline b_from_a = Spline(fit_regression(samples));
-  const Spline a_from_b = Spline(fit_regression(swapped));
-  LinkTerm term = zero_term();
-  for (int i = 0; i <= kSteps; ++i) {
-    const double x = double(i) / kSteps;
-    add_point(term, x, confine(b_from_a(x), 0.0, 1.0), 1);
-    add_point(term, confine(a_from_b(x), 0.0, 1.0), x, 1);
+LinkTerm paper_term(const ChannelPairs& samples) {
+  constexpr int kLevels = 256;
+  const TruncatedPowers b_from_a(fit_regression(samples, true));
+  const TruncatedPowers a_from_b(fit_regression(samples, false));
+  AtPoints<2 * kLevels> x, y, weights;
+  std::ranges::fill(weights.values, 1);
+  for (int i = 0; i < kLevels; ++i) {
+    const double level = x[i] = y[kLevels + i] = double(i) / (kLevels - 1);
+    y[i] = confine(b_from_a(level), 0.0, 1.0);
+    x[kLevels + i] = confine(a_from_b(level), 0.0, 1.0);
   }
-  return with_mean_slopes(term);
+  return term_of(x, y, weights, 0);
 }
 
 }  // namespace samelight

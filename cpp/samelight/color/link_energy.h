@@ -17,9 +17,9 @@ struct LinkTerm {
 
 // 33 points on the symmetric fit. `uniform_share` of the weight is spread evenly over the range, as
 // the paper advises, and the rest goes where the samples are.
-LinkTerm balanced_term(std::span<const ChannelPair> samples, double uniform_share);
+LinkTerm balanced_term(const ChannelPairs& samples, double uniform_share);
 
 // The paper's own: 256 points of weight 1 on the clamped regression, in each direction.
-LinkTerm paper_term(std::span<const ChannelPair> samples);
+LinkTerm paper_term(const ChannelPairs& samples);
 
 }  // namespace samelight

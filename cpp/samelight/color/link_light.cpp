@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "samelight/color/ranks.h"
 #include "samelight/image/plane.h"
 
 namespace samelight {
@@ -13,69 +13,89 @@ namespace {
 constexpr double kOutlierStops = 1;
 
 // The floor keeps noise in the deepest shadows from counting as stops.
-double stops_of(const std::uint8_t* rgb) {
+const std::array<double, 256>& stops_by_level() {
   static const std::array<double, 256> table = [] {
     std::array<double, 256> stops;
     for (int level = 0; level < 256; ++level)
       stops[level] = std::log2(std::pow(level / 255.0, 2.2) + 0.002);
     return stops;
   }();
-  return table[int(luma(rgb[0], rgb[1], rgb[2]) + 0.5f)];
+  return table;
 }
 
-// The best monotone curve takes each value to the one of the same rank in the other photo.
-std::vector<double> errors_of_ranking(const std::vector<double>& from,
-                                      const std::vector<double>& to) {
-  std::vector<int> order(from.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](int i) { return std::pair(from[i], to[i]); });
-  std::vector<double> sorted = to, errors(from.size());
-  std::ranges::sort(sorted);
-  for (std::size_t rank = 0; rank < order.size(); ++rank)
-    errors[order[rank]] = to[order[rank]] - sorted[rank];
-  return errors;
-}
+int level_of(const std::uint8_t* rgb) { return int(luma(rgb[0], rgb[1], rgb[2]) + 0.5f); }
 
-void add_sample(LinkLight& light, int side, const std::uint8_t* own, const std::uint8_t* other,
-                double share, bool is_inlier) {
-  const bool is_white = clipping_of(std::min({own[0], own[1], own[2]})) > 0;
-  light.white_share[side] += is_white * share;
-  for (int c = 0; c < 3; ++c) {
-    const double position = own[c] * (kToneSteps / 255.001), above = position - int(position);
-    light.tones[side][c][int(position)] += is_inlier * (1 - above) * share;
-    light.tones[side][c][int(position) + 1] += is_inlier * above * share;
-    light.white_elsewhere[side][c] += is_white * share * other[c] / 255;
+// The best monotone curve takes each level to the one of the same rank in the other photo.
+double unevenness_of(const std::vector<int>& a, const std::vector<int>& b) {
+  const auto in_a = [&](int i) { return a[i]; };
+  const auto in_b = [&](int i) { return b[i]; };
+  const std::vector<int> by_a = sorted_by_level(sorted_by_level(b.size(), in_b), in_a);
+  const std::vector<int> by_b = sorted_by_level(by_a, in_b);
+  const auto& stops = stops_by_level();
+  Eigen::ArrayXd errors = Eigen::ArrayXd::Zero(a.size());  // forwards less backwards
+  for (std::size_t rank = 0; rank < a.size(); ++rank) {
+    const int i = by_a[rank], j = by_b[rank];
+    errors[i] += stops[b[i]] - stops[b[j]];
+    errors[j] -= stops[a[j]] - stops[a[i]];
   }
+  return std::sqrt(errors.square().mean()) / 2;
 }
+
+// One of the two photos. Its sums are of integers, which need not wait for each other.
+class SideSums {
+ public:
+  void add(const std::uint8_t* own, const std::uint8_t* other, bool is_inlier) {
+    for (int c = 0; c < 3; ++c) inliers_[c][own[c]] += is_inlier;
+    if (clipping_of(std::min({own[0], own[1], own[2]})) <= 0) return;
+    ++whites_;
+    for (int c = 0; c < 3; ++c) elsewhere_[c] += other[c];
+  }
+
+  void store(LinkLight& light, int side, double share) const {
+    light.white_share[side] = whites_ * share;
+    for (int c = 0; c < 3; ++c) {
+      light.white_elsewhere[side][c] = elsewhere_[c] / 255.0 / std::max(whites_, 1);
+      constexpr int kLevels = 256 / kToneSteps;  // in each step
+      for (int step = 0; step < kToneSteps; ++step) {
+        int count = 0, sum = 0;
+        for (int level = step * kLevels; level < (step + 1) * kLevels; ++level) {
+          count += inliers_[c][level];
+          sum += inliers_[c][level] * level;
+        }
+        const double above = sum * (kToneSteps / 255.001) - count * step;
+        light.tones[side][c][step] += (count - above) * share;
+        light.tones[side][c][step + 1] += above * share;
+      }
+    }
+  }
+
+ private:
+  int inliers_[3][256] = {}, whites_ = 0, elsewhere_[3] = {};
+};
 
 }  // namespace
 
 LinkLight measure_light(std::span<const ColorPair> colors) {
-  const double share = 1 / double(colors.size());
-  LinkLight light{};
-  std::vector<double> a, b, differences;
-  for (const ColorPair& pair : colors) {
-    differences.push_back(b.emplace_back(stops_of(pair.b)) - a.emplace_back(stops_of(pair.a)));
+  const std::size_t count = colors.size();
+  const auto& stops = stops_by_level();
+  std::vector<int> a(count), b(count);
+  std::vector<double> differences(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    a[i] = level_of(colors[i].a);
+    b[i] = level_of(colors[i].b);
+    differences[i] = stops[b[i]] - stops[a[i]];
   }
-  const auto median = differences.begin() + std::ssize(differences) / 2;
-  std::ranges::nth_element(differences, median);
-  light.stops = std::abs(*median);
-  for (std::size_t i = 0; i < colors.size(); ++i) {
+  const double median = nth_smallest(std::span(differences), count / 2);
+  SideSums sums[2];
+  for (std::size_t i = 0; i < count; ++i) {
     const ColorPair& pair = colors[i];
     const bool is_inlier =
-        std::abs(b[i] - a[i] - *median) < kOutlierStops ||
-        clipping_of(std::max(std::ranges::max(pair.a), std::ranges::max(pair.b))) > 0;
-    add_sample(light, 0, pair.a, pair.b, share, is_inlier);
-    add_sample(light, 1, pair.b, pair.a, share, is_inlier);
+        std::abs(stops[b[i]] - stops[a[i]] - median) < kOutlierStops || is_near_white(pair);
+    sums[0].add(pair.a, pair.b, is_inlier);
+    sums[1].add(pair.b, pair.a, is_inlier);
   }
-  for (int side = 0; side < 2; ++side) {
-    for (double& sum : light.white_elsewhere[side]) sum /= std::max(light.white_share[side], share);
-  }
-  const std::vector<double> forward = errors_of_ranking(a, b), backward = errors_of_ranking(b, a);
-  for (std::size_t i = 0; i < colors.size(); ++i) {
-    light.unevenness += share * (forward[i] - backward[i]) * (forward[i] - backward[i]) / 4;
-  }
-  light.unevenness = std::sqrt(light.unevenness);
+  LinkLight light{std::abs(median), unevenness_of(a, b), {}, {}, {}};
+  for (int side = 0; side < 2; ++side) sums[side].store(light, side, 1 / double(count));
   return light;
 }
 

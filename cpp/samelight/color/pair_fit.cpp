@@ -1,7 +1,8 @@
 #include "samelight/color/pair_fit.h"
 
-#include "samelight/image/plane.h"
+#include "samelight/color/curve_points.h"
 #include "samelight/qp/dense_qp.h"
+#include "samelight/simd/vectorised.h"
 
 namespace samelight {
 namespace {
@@ -12,23 +13,19 @@ constexpr double kTypicalNoise = 0.015;
 // Weighted means in narrow bins stand in for the samples: a spline is straight across one.
 class BinnedFit {
  public:
-  void add(double x, double y, double weight) {
-    Bin& bin = bins_[int(confine(x * kBins, 0.0, kBins - 1.0))];
-    bin = {bin.weight + weight, bin.x + weight * x, bin.y + weight * y};
-    total_ += weight;
-  }
+  BinnedFit(const Eigen::ArrayXd& x, const Eigen::ArrayXd& y)
+      : x_(x), y_(y), bins_((x * kBins).unaryExpr([](double position) {
+          return int(confine(position, 0.0, kBins - 1.0));
+        })) {}
 
   // Where there are no samples, a faint pull towards zero decides.
-  CurveVector solve(double min_slope, double max_slope, double caution = 1) const {
+  CurveVector solve(const Eigen::ArrayXd& weights, double min_slope, double max_slope,
+                    double caution = 1) const {
     static const CurveMatrix pull = roughness(1e-4, 1e-4, 2e-5);
-    CurveMatrix normal = caution * pull;
-    CurveVector moment = CurveVector::Zero();
-    for (const Bin& bin : bins_) {
-      if (!(bin.weight > 0)) continue;
-      const CurveVector basis = curve_basis(bin.x / bin.weight);
-      normal.noalias() += bin.weight / total_ * basis * basis.transpose();
-      moment += bin.y / total_ * basis;
-    }
+    CurveMatrix normal;
+    CurveVector moment;
+    vectorised(best_kernels(), [&]() SAMELIGHT_INLINED { add_up(weights, normal, moment); });
+    normal += caution * pull;
     using Hessian = Eigen::Matrix<double, kCurveParameters, kCurveParameters, Eigen::RowMajor>;
     thread_local DenseQp qp;  // keeps its memory
     if (!qp.set_up(Hessian(normal), RowMajorMatrix(0, kCurveParameters))) return moment;
@@ -41,49 +38,90 @@ class BinnedFit {
 
  private:
   static constexpr int kBins = 64;
-  struct Bin {
-    double weight, x, y;
-  };
-  Bin bins_[kBins] = {};
-  double total_ = 0;
+
+  SAMELIGHT_INLINE void add_up(const Eigen::ArrayXd& weights, CurveMatrix& normal,
+                               CurveVector& moment) const {
+    AtPoints<kBins> shares{}, x{}, y{};
+    const auto add = [&](std::ptrdiff_t i) SAMELIGHT_INLINED {
+      const int bin = bins_[i];
+      const double weight = weights[i], weighted_x = weight * x_[i], weighted_y = weight * y_[i];
+      shares[bin] += weight;
+      x[bin] += weighted_x;
+      y[bin] += weighted_y;
+    };
+    // Samples come sorted by tone, so each would wait for the one before it to leave their bin.
+    const std::ptrdiff_t part = bins_.size() / 4;
+    for (std::ptrdiff_t i = 0; i < part; ++i) {
+      for (int k = 0; k < 4; ++k) add(i + k * part);
+    }
+    for (std::ptrdiff_t i = 4 * part; i < bins_.size(); ++i) add(i);
+    for (int bin = 0; bin < kBins; ++bin) x[bin] /= shares[bin] > 0 ? shares[bin] : 1;
+    const CurvePoints<kBins> points(x);
+    normal = points.products(shares, points);
+    const double scale = normal(0, 0) > 0 ? 1 / normal(0, 0) : 0;  // over the total weight
+    normal *= scale;
+    moment = scale * points.moments(y);
+  }
+
+  const Eigen::ArrayXd &x_, &y_;
+  Eigen::ArrayXi bins_;
 };
+
+// Gives the samples their Cauchy weights, and returns about their mean error.
+double reweigh(const ChannelPairs& samples, const CurveVector& fit, double scale,
+               Eigen::ArrayXd& weights) {
+  Eigen::ArrayXd errors = errors_of(fit, samples.middles, samples.differences);
+  vectorised(best_kernels(),
+             [count = samples.size(), square = scale * scale, sizes = errors.data(),
+              bounds = samples.bounds.data(), out = weights.data()]() SAMELIGHT_INLINED {
+               for (int i = 0; i < count; ++i) {
+                 const double error = sizes[i], size = std::abs(error);
+                 // A bound counts only while the fit breaks it.
+                 const double counts = (bounds[i] == 0) | (bounds[i] * error > 0) ? 1 : 0;
+                 out[i] = counts * square / (square + error * error);
+                 sizes[i] = counts * (size < kWidestScale ? size : kWidestScale);
+               }
+             });
+  return errors.sum() / (samples.size() + 1);
+}
 
 }  // namespace
 
-CurveVector fit_difference(std::span<const ChannelPair> samples, int rounds) {
+Eigen::ArrayXd errors_of(const CurveVector& fit, const Eigen::ArrayXd& x, const Eigen::ArrayXd& y) {
+  Eigen::ArrayXd errors(x.size());
+  vectorised(best_kernels(), [&]() SAMELIGHT_INLINED {
+    const TruncatedPowers curve(fit);
+    const double *from = x.data(), *to = y.data();
+    double* out = errors.data();
+    for (std::ptrdiff_t i = 0, count = x.size(); i < count; ++i) out[i] = to[i] - curve(from[i]);
+  });
+  return errors;
+}
+
+CurveVector fit_difference(const ChannelPairs& samples, int rounds) {
+  const BinnedFit bins(samples.middles, samples.differences);
+  Eigen::ArrayXd weights = (samples.bounds == 0).cast<double>();
   CurveVector fit = CurveVector::Zero();
   double noise = kWidestScale;
   for (int round = 0; round < rounds; ++round) {
-    const Spline previous(fit);
-    const double scale = std::max(kNarrowestScale, noise);
-    BinnedFit bins;
-    double total_error = 0;
-    for (const auto& [a, b, bound] : samples) {
-      const double middle = (a + b) / 2, error = round ? b - a - previous(middle) : 0;
-      // A bound counts only while the fit breaks it.
-      if (bound && bound * error <= 0) continue;
-      bins.add(middle, b - a, scale * scale / (scale * scale + error * error));
-      total_error += std::min(std::abs(error), kWidestScale);
-    }
     // The less noise there is, the more a bend in the samples is to be believed.
-    fit = bins.solve(-4.0 / 3, 4.0 / 3, std::clamp(std::pow(noise / kTypicalNoise, 3), 0.02, 1.0));
-    if (round) noise = total_error / double(samples.size() + 1);
+    const double relative = noise / kTypicalNoise;
+    const double caution = std::clamp(relative * relative * relative, 0.02, 1.0);
+    if (round) noise = reweigh(samples, fit, std::max(kNarrowestScale, noise), weights);
+    fit = bins.solve(weights, -4.0 / 3, 4.0 / 3, caution);
   }
   return fit;
 }
 
-CurveVector fit_plain(std::span<const double> x, std::span<const double> y) {
-  BinnedFit bins;
-  for (std::size_t i = 0; i < x.size(); ++i) bins.add(x[i], y[i], 1);
-  return bins.solve(-5, 5);
+CurveVector fit_plain(const Eigen::ArrayXd& x, const Eigen::ArrayXd& y) {
+  return BinnedFit(x, y).solve(Eigen::ArrayXd::Ones(x.size()), -5, 5);
 }
 
-CurveVector fit_regression(std::span<const ChannelPair> samples) {
-  BinnedFit bins;
-  for (const auto& [a, b, bound] : samples) {
-    if (!bound) bins.add(a, b - a, 1);
-  }
-  CurveVector fit = bins.solve(0.2 - 1, 5 - 1);
+CurveVector fit_regression(const ChannelPairs& samples, bool b_from_a) {
+  const Eigen::ArrayXd change = (b_from_a ? 1 : -1) * samples.differences;
+  const Eigen::ArrayXd from = samples.middles - change / 2;
+  CurveVector fit =
+      BinnedFit(from, change).solve((samples.bounds == 0).cast<double>(), 0.2 - 1, 5 - 1);
   fit.tail<kCurveParameters - 1>().array() += 1;
   return fit;
 }

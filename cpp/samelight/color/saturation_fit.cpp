@@ -2,58 +2,70 @@
 
 #include <algorithm>
 
+#include "samelight/color/curve_points.h"
 #include "samelight/color/pair_fit.h"
-#include "samelight/image/plane.h"
+#include "samelight/simd/vectorised.h"
 
 namespace samelight {
+namespace {
+
+using Channels = std::array<Eigen::ArrayXd, 3>;
+
+bool is_clipped(const ColorPair& pair) {
+  const auto& [a, b] = pair;
+  return is_near_white(pair) | (clipping_of(std::min({a[0], a[1], a[2], b[0], b[1], b[2]})) < 0);
+}
+
+// How each sample's distance from the fitted difference grows with s.
+Eigen::ArrayXd effects_on(const CurveVector& fit, const ChannelPairs& pairs,
+                          const ChannelPairs& grays) {
+  Eigen::ArrayXd slopes(pairs.size());
+  vectorised(best_kernels(), [&]() SAMELIGHT_INLINED {
+    const TruncatedPowers difference(fit);
+    const double* middles = pairs.middles.data();
+    double* out = slopes.data();
+    for (int i = 0, count = pairs.size(); i < count; ++i) out[i] = difference.slope(middles[i]);
+  });
+  return pairs.middles - grays.middles - 0.25 * slopes * (pairs.differences - grays.differences);
+}
+
+// Light and shade move all three channels together, and are no matter of saturation.
+void remove_luma(Channels& colors) {
+  const Eigen::ArrayXd gray = 0.299 * colors[0] + 0.587 * colors[1] + 0.114 * colors[2];
+  for (Eigen::ArrayXd& channel : colors) channel -= gray;
+}
+
+Eigen::ArrayXd dot(const Channels& a, const Channels& b) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+}  // namespace
 
 SaturationFit fit_saturation(std::span<const ColorPair> colors, std::array<double, 2> saturations) {
   constexpr double kOutlierScale = 0.02;
   std::vector<ColorPair> unclipped(colors.begin(), colors.end());
-  std::erase_if(unclipped, [](const ColorPair& pair) {
-    return std::ranges::any_of(pair.a, clipping_of) || std::ranges::any_of(pair.b, clipping_of);
-  });
-  const std::size_t count = unclipped.size();
-  const auto grays = channel_pairs(unclipped, kLumaChannel);
-  std::vector<Rgb> errors(count), chromas(count);
+  std::erase_if(unclipped, is_clipped);
+  const LinkLevels levels(unclipped);
+  const ChannelPairs grays = levels.channel(kLumaChannel);
+  Channels errors, chromas;
   for (int c = 0; c < 3; ++c) {
-    const auto pairs = channel_pairs(unclipped, c, saturations);
+    const ChannelPairs pairs = levels.channel(c, saturations);
     const CurveVector fit = fit_difference(pairs, 3);
-    const Spline difference(fit);
-    std::vector<double> middles(count), effects(count);
-    for (std::size_t i = 0; i < count; ++i) {
-      const auto& [a, b, bound] = pairs[i];
-      middles[i] = (a + b) / 2;
-      errors[i][c] = float(b - a - difference(middles[i]));
-      const double slope = slope_basis(middles[i]).dot(fit) / 2;
-      effects[i] = ((1 + slope) * (a - grays[i].a) + (1 - slope) * (b - grays[i].b)) / 2;
-    }
-    const Spline explained(fit_plain(middles, effects));
-    for (std::size_t i = 0; i < count; ++i)
-      chromas[i][c] = float(effects[i] - explained(middles[i]));
+    errors[c] = errors_of(fit, pairs.middles, pairs.differences);
+    const Eigen::ArrayXd effects = effects_on(fit, pairs, grays);
+    chromas[c] = errors_of(fit_plain(pairs.middles, effects), pairs.middles, effects);
   }
-  // Light and shade move all three channels together, and are no matter of saturation.
-  for (auto* values : {&errors, &chromas}) {
-    for (Rgb& value : *values) {
-      const float gray = luma(value[0], value[1], value[2]);
-      for (float& each : value) each -= gray;
-    }
-  }
+  remove_luma(errors);
+  remove_luma(chromas);
+  const Eigen::ArrayXd sizes = dot(errors, errors), products = dot(errors, chromas),
+                       squares = dot(chromas, chromas);
   SaturationFit result;
   for (int round = 0; round < 3; ++round) {
-    double products = 0, squares = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      double left = 0, product = 0, square = 0;
-      for (int c = 0; c < 3; ++c) {
-        left += std::pow(errors[i][c] - result.log_ratio * chromas[i][c], 2);
-        product += errors[i][c] * chromas[i][c];
-        square += chromas[i][c] * chromas[i][c];
-      }
-      const double weight = 1 / (1 + left / (kOutlierScale * kOutlierScale));
-      products += weight * product;
-      squares += weight * square;
-    }
-    result = {products / (squares + 1e-9), squares / double(colors.size())};
+    const double s = result.log_ratio;
+    const auto left = sizes - 2 * s * products + s * s * squares;
+    const Eigen::ArrayXd weights = (1 + left * (1 / (kOutlierScale * kOutlierScale))).inverse();
+    const double total = (weights * squares).sum();
+    result = {(weights * products).sum() / (total + 1e-9), total / double(colors.size())};
   }
   return result;
 }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from samelight._types import Floats
+from samelight._types import Floats, Image
 
 # The weights of Rec. 601, on encoded values. The core and the shader have the same.
 LUMA = np.array([0.299, 0.587, 0.114])
@@ -21,3 +21,8 @@ def from_linear(values: Floats) -> Floats:
     return np.copysign(
         np.where(size <= 0.0031308, size * 12.92, 1.055 * size ** (1 / 2.4) - 0.055), values
     )
+
+
+def largest_channel(colors: Image) -> Image:
+    """As `colors.max(axis=-1)`, which is many times slower along so short an axis."""
+    return np.asarray(np.maximum(np.maximum(colors[..., 0], colors[..., 1]), colors[..., 2]))

@@ -4,6 +4,7 @@ The last axis of a spline array holds f(0) and then the slopes at evenly spaced 
 Outside that range a spline goes on in a straight line.
 """
 
+import math
 from collections.abc import Callable
 from functools import cache
 
@@ -81,13 +82,16 @@ def _by_rows(
     splines, values = np.asarray(splines, np.float64), np.asarray(values, np.float64)
     if splines.ndim == 1 and values.ndim:  # broadcasting would cost more than a few points do
         return kernel(splines[None], values.reshape(1, values.size)).reshape(values.shape)
-    if splines.ndim == values.ndim == 2 and len(splines) == len(values):
-        return kernel(splines, values)
-    arrays = np.atleast_1d(splines, values)
-    batch = np.broadcast_shapes(*(array.shape[:-1] for array in arrays))
-    rows = int(np.prod(batch))
-    splines, values = (
-        np.broadcast_to(array, (*batch, array.shape[-1])).reshape(rows, array.shape[-1])
-        for array in arrays
+    splines, values = np.atleast_1d(splines, values)
+    batch = splines.shape[:-1]
+    if values.shape[:-1] != batch:
+        batch = np.broadcast(splines[..., :1], values[..., :1]).shape[:-1]
+    return kernel(_as_rows(splines, batch), _as_rows(values, batch)).reshape(
+        *batch, values.shape[-1]
     )
-    return kernel(splines, values).reshape(*batch, values.shape[1])
+
+
+def _as_rows(array: Floats, batch: tuple[int, ...]) -> Floats:
+    if array.shape[:-1] != batch:
+        array = np.full((*batch, array.shape[-1]), array)
+    return array.reshape(math.prod(batch), array.shape[-1])

@@ -10,16 +10,16 @@ from samelight import _core
 from samelight._lazy import lazy
 from samelight._types import Bytes, Flags, Floats, Indices
 from samelight.color.correction import Correction
-from samelight.color.spaces import LUMA
+from samelight.color.spaces import LUMA, largest_channel
 from samelight.color.stages import GainField, Stage
 from samelight.consistency.frames import Frames
 from samelight.consistency.swatches import Swatches
-from samelight.linking.links import WHOLE_SIDE, LinkKind, Links
+from samelight.linking.links import WHOLE_SIDE, LinkKind, Links, Places
 from samelight.workers import Workers
 
 Fits = dict[str, Floats]  # the fields of one of the core's structs, with a row for each link
 
-_BATCH = 64  # links for a thread at a time, which is some milliseconds of work
+_BATCH = 128  # links for a thread at a time, which is some milliseconds of work
 # Saturations are rounded to this step in their logarithm, a quarter of a level in a vivid colour.
 # A cut then leaves most photos' factors exactly as they were, and their links need no new fit.
 _SATURATION_STEP = 0.004
@@ -45,9 +45,13 @@ class AlbumPhotos:
     def __len__(self) -> int:
         return len(self.is_gray)
 
+    def levels(self, count: int) -> Bytes:
+        """About that many of each palette's colours."""
+        return self.palettes[:, :: max(1, self.palettes.shape[1] // count)]
+
     def pixels(self, count: int) -> Floats:
-        """About that many of each palette's colours, with white at 1."""
-        return self.palettes[:, :: max(1, self.palettes.shape[1] // count)] / 255
+        """The same, with white at 1."""
+        return self.levels(count) / 255
 
     @lazy
     def swatches(self) -> Swatches:
@@ -125,6 +129,12 @@ def _every(links: Links, count: int) -> slice:
     return slice(step // 2, None, step)
 
 
+def are_unclipped(levels: Bytes) -> Flags:
+    """Of samples, (..., 2, 3): in both photos."""
+    lightest = largest_channel(levels)
+    return np.asarray(np.maximum(lightest[..., 0], lightest[..., 1]) < 255 * _CLIPPED)
+
+
 def rounded_saturations(logs: Floats) -> Floats:
     return np.asarray(np.rint(logs / _SATURATION_STEP) * _SATURATION_STEP)
 
@@ -185,20 +195,18 @@ class Evidence:
         is_silent = self._luma_only | self.links.is_inferred
         return fits["log_ratio"], np.where(is_silent[chosen], 0, fits["evidence"])
 
-    def colors(self, chosen: Indices, count: int) -> Floats:
-        """`count` of each link's colours, evenly over their brightness."""
-        return self.links.colors[:, _every(self.links, count)][chosen] / 255
+    def drawn(self, chosen: Indices, count: int) -> tuple[Bytes, Places]:
+        """About `count` of each link's colours and places, evenly over their brightness."""
+        every = _every(self.links, count)
+        return self.links.colors[chosen, every], self.links.places[chosen, every]
 
     def samples(self, chosen: Indices, count: int, stages: Sequence[Stage]) -> Samples:
-        """`count` of each link's, evenly over their brightness."""
-        pairs, originals = self.links.pairs[chosen], self.colors(chosen, count)
-        places = self.links.places[:, _every(self.links, count)][chosen]
-        colors = originals.swapaxes(1, 2)
+        """As `drawn`, after their photos' `stages`."""
+        pairs, (levels, places) = self.links.pairs[chosen], self.drawn(chosen, count)
+        colors = (levels / 255).swapaxes(1, 2)
         for stage in stages:
             colors = stage[pairs].on_colors(colors)
-        return Samples(
-            colors.swapaxes(1, 2), places / WHOLE_SIDE, originals.max(axis=(2, 3)) < _CLIPPED
-        )
+        return Samples(colors.swapaxes(1, 2), places / WHOLE_SIDE, are_unclipped(levels))
 
     def _fit(
         self,

@@ -4,8 +4,7 @@ See color/field_fit.h for its energy. It is fitted for each group on its own, wi
 curves have left of each photo's limits.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,8 +13,8 @@ from samelight._graphs import degrees
 from samelight._types import Flags, Floats, Floats32, Indices
 from samelight.color import splines
 from samelight.color.spaces import LUMA
-from samelight.color.stages import GAIN_OFFSET, GainField, Stage
-from samelight.consistency.evidence import Evidence, Samples
+from samelight.color.stages import GAIN_OFFSET, Curves, GainField, Saturation
+from samelight.consistency.evidence import Evidence, are_unclipped
 from samelight.consistency.limits import Limits
 from samelight.consistency.network import Network
 from samelight.consistency.swatches import skyness, whiteness
@@ -23,9 +22,6 @@ from samelight.consistency.swatches import skyness, whiteness
 _LEVEL_REACH, _SKIN_REACH = 0.25, 0.1  # tones, over which a swatch counts at a level, and skin
 # From luma, red - luma and blue - luma.
 _TO_RGB = np.linalg.inv(np.vstack([LUMA, np.eye(3)[[0, 2]] - LUMA]))
-# A sample is a mismatch if it differs from its link's median by this logarithm, about a stop. Tones
-# are first raised a little, so that noise in the shadows does not count.
-_OUTLIER, _DARK = 0.3, 0.1
 _PROBES = 16  # samples of a link, to tell whether its photos agree already
 
 
@@ -59,7 +55,7 @@ class FieldOptions:
 
 def fit_fields(
     evidence: Evidence,
-    stages: Sequence[Stage],
+    stages: tuple[Saturation, Curves, Saturation],
     curves: Floats,
     network: Network,
     limits: Limits,
@@ -67,9 +63,17 @@ def fit_fields(
 ) -> GainField:
     """The fields that follow `stages`, among which are the `curves`."""
     count, pairs = len(network.groups), network.pairs
-    is_gray = network.photos.is_gray[pairs]
-    probes = _in_one_color(evidence.samples(network.used, _PROBES, stages), is_gray)
-    is_free = _disagrees(probes, network, options) & ~limits.pinned
+    saturations = np.column_stack([stages[0].values, stages[2].values])
+    before = saturations, np.ascontiguousarray(stages[1].values), network.photos.is_gray
+
+    def samples_of(links: Indices, size: int) -> Floats32:
+        colors, places = evidence.drawn(network.used[links], size)
+        weights = network.weights[links]
+        return _core.field_samples(pairs[links], colors, places, weights, *before, GAIN_OFFSET)
+
+    is_unclipped = are_unclipped(evidence.drawn(network.used, _PROBES)[0])
+    probes = samples_of(np.arange(len(pairs)), _PROBES)
+    is_free = _disagrees(probes, is_unclipped, network, options) & ~limits.pinned
     originals = splines.invert(np.tensordot(LUMA, curves, 1), np.linspace(0, 1, options.levels))
     luma = _luma_bounds(originals, limits, options)
     chroma = _chroma_bounds(originals, curves, network, limits, options)
@@ -84,13 +88,9 @@ def fit_fields(
         # All the photos that get no field can share one grid of zeros.
         photos, ends = np.unique(stand_ins[pairs[links]], return_inverse=True)
         size = int(np.clip(options.max_samples / len(links), options.samples / 8, options.samples))
-        samples = _in_one_color(evidence.samples(network.used[links], size, stages), is_gray[links])
-        weights = network.weights[links, None] * _are_plausible(
-            evidence.colors(network.used[links], size)
-        )
         logs = _core.fit_fields(
             ends.reshape(-1, 2),
-            _packed(samples, weights),
+            samples_of(links, size),
             stiffness[photos],
             bounds[0, photos],
             bounds[1, photos],
@@ -113,39 +113,12 @@ def fit_fields(
     return GainField(gains)
 
 
-def _in_one_color(samples: Samples, is_gray: Flags) -> Samples:
-    """A black-and-white photo takes its partner's colour, so that only their lumas differ."""
-    links = np.flatnonzero(is_gray.any(axis=1))
-    shifted = samples.colors[links].clip(0, None) + GAIN_OFFSET
-    lumas = (shifted @ LUMA)[..., None]
-    borrowed = lumas * (shifted / lumas)[:, :, ::-1]
-    borrowed[is_gray[links].all(axis=1)] = lumas[is_gray[links].all(axis=1)]
-    colors = samples.colors.copy()
-    colors[links] = np.where(is_gray[links, None, :, None], borrowed, shifted) - GAIN_OFFSET
-    return replace(samples, colors=colors)
-
-
-def _are_plausible(originals: Floats) -> Flags:
-    """Not mismatches, which may look alike once protection has compressed one side's tones."""
-    logs = np.log(originals @ LUMA + _DARK)
-    differences = logs[..., 0] - logs[..., 1]
-    return np.asarray(abs(differences - np.median(differences, axis=1)[:, None]) < _OUTLIER)
-
-
-def _disagrees(samples: Samples, network: Network, options: FieldOptions) -> Flags:
-    gaps = abs((samples.colors[:, :, 0] - samples.colors[:, :, 1]).mean(axis=2))
-    excess = ((gaps - options.agreement) * samples.is_unclipped).mean(axis=1)
+def _disagrees(
+    samples: Floats32, is_unclipped: Flags, network: Network, options: FieldOptions
+) -> Flags:
+    gaps = abs((samples[..., :3] - samples[..., 3:6]) @ np.full(3, 1 / 3))
+    excess = ((gaps - options.agreement) * is_unclipped).mean(axis=1)
     return degrees(network.pairs, network.weights * excess, len(network.groups)) > 0
-
-
-def _packed(samples: Samples, trust: Floats) -> Floats32:
-    """As the core's `FieldSample`."""
-    links, count = samples.is_unclipped.shape
-    colors = samples.colors.clip(0, None) + GAIN_OFFSET
-    # A difference in logarithms shows in proportion to the tone.
-    weights = samples.is_unclipped * (colors @ LUMA).prod(axis=2) * trust / count
-    parts = [each.reshape(links, count, -1) for each in (colors, samples.places, weights)]
-    return np.concatenate(parts, axis=2, dtype=np.float32)
 
 
 def _luma_bounds(originals: Floats, limits: Limits, options: FieldOptions) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 from samelight import _core
 from samelight._types import Floats
 from samelight.color import splines
+from samelight.color.spaces import largest_channel
 from samelight.consistency.evidence import AlbumPhotos
 
 
@@ -54,7 +55,7 @@ def white_presence(photos: AlbumPhotos, options: PriorOptions) -> Floats:
     """From 0 to 1: how surely each photo has pure white."""
     if not options.min_white_share:
         return np.ones(len(photos))
-    shares = (photos.palettes.min(axis=2) > options.white_level).mean(axis=1)
+    shares = (255 - largest_channel(255 - photos.palettes) > options.white_level).mean(axis=1)
     return np.asarray(np.minimum(1, shares / options.min_white_share))
 
 

@@ -103,7 +103,7 @@ def weigh(
         shared_swatches=photos.swatches.shared(
             pairs[is_shown],
             importance[is_shown],
-            evidence.colors(used[is_shown], _SAMPLES_FOR_SHARING),
+            evidence.drawn(used[is_shown], _SAMPLES_FOR_SHARING)[0] / 255,
         ),
         shading=shading,
         other_light=other_light,
@@ -180,17 +180,18 @@ def correct(
         saturations = np.maximum(saturations, least_saturations(curves, network, limits))
     curves, photos = network.keeping_grays(curves), network.photos
     saturations = np.where(photos.is_gray, toning_saturations(curves, photos), saturations)
-    stages: list[AlbumStage] = [
+    pointwise = (
         Saturation(np.where(pinned, 1, network.saturations)),
         Curves(curves.swapaxes(0, 1)).weakened(np.where(pinned, 0.0, 1.0)),
         Saturation(np.where(pinned, 1, saturations)),
-    ]
+    )
+    stages: list[AlbumStage] = [*pointwise]
     # A reference keeps its shading, and the gain fields make the others meet it as it is.
     shading = network.shading and network.shading.weakened(np.where(pinned, 0.0, 1.0))
     if limits and options.gain_field:
         evidence = evidence.through(shading) if shading else evidence
         placed = network.without_inferred()
-        stages.append(fit_fields(evidence, stages, curves, placed, limits, options.gain_field))
+        stages.append(fit_fields(evidence, pointwise, curves, placed, limits, options.gain_field))
     return [shading, *stages] if shading else stages, targets.leads
 
 

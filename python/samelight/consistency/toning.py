@@ -8,14 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from samelight import _core
 from samelight._graphs import sum_at
 from samelight._types import Flags, Floats
-from samelight.color.spaces import LUMA
 from samelight.color.stages import Curves
 from samelight.consistency.evidence import AlbumPhotos
 from samelight.linking.links import Links
 
-_NEARLY_CLIPPED = 250 / 255  # a channel that clips bends the colour, in a toned photo too
 _NOISE = 0.3 / 255  # of rounding to 8 bits
 _PIXELS_FOR_STRENGTH = 256
 _LEAST_STRENGTH = 2 / 255  # under it, chroma is a black-and-white JPEG's noise
@@ -43,13 +42,11 @@ class ToningOptions:
 
 
 def find_toned(links: Links, photos: AlbumPhotos, options: ToningOptions) -> Flags:
-    pixels = photos.pixels(options.pixels)
-    own = _variety(pixels, pixels.max(axis=2) < _NEARLY_CLIPPED, options)
+    own = _core.varieties(photos.levels(options.pixels), options.knots)
     is_suspect = (own < options.varieties[1]) & ~photos.is_gray
     chosen = np.flatnonzero(is_suspect[links.pairs].any(axis=1) & ~links.is_inferred)
     pairs, step = links.pairs[chosen], links.colors.shape[1] // options.samples
-    colors = links.colors[chosen, ::step].swapaxes(1, 2) / 255
-    ratios = _ratios(colors, options)
+    ratios = _core.variety_ratios(links.colors[chosen, ::step], options.knots)
     has_less = ratios < np.interp(own, options.varieties, options.max_ratios)[pairs]
     # Toned copies cannot vouch for each other, however many there are.
     is_sure = (ratios < options.sure_ratio).astype(np.float64)
@@ -68,7 +65,9 @@ def toning_saturations(curves: Floats, photos: AlbumPhotos) -> Floats:
     One curve on all three channels scales chroma by its slope. Black and white has none to keep.
     """
     factors, chosen = np.ones(len(photos)), np.flatnonzero(photos.is_gray)
-    before = photos.pixels(_PIXELS_FOR_STRENGTH)[chosen]
+    if not len(chosen):
+        return factors
+    before = photos.levels(_PIXELS_FOR_STRENGTH)[chosen] / 255
     after = Curves(curves.swapaxes(0, 1)[chosen]).on_colors(before).clip(0, 1)
     was, now = (
         each.std(axis=2).mean(axis=1) / np.sqrt(each.mean(axis=(1, 2)) + _NOISE)
@@ -76,27 +75,3 @@ def toning_saturations(curves: Floats, photos: AlbumPhotos) -> Floats:
     )
     factors[chosen] = np.where(was > _LEAST_STRENGTH, was / (now + 1e-9), 1)
     return factors.clip(1 / _MAX_FACTOR, _MAX_FACTOR)
-
-
-def _ratios(colors: Floats, options: ToningOptions) -> Floats:
-    """(links, 2): each end's variety over the other's, once that has its histogram in each channel.
-
-    So a difference of exposure or cast does not count, however great.
-    """
-    is_usable = colors.max(axis=(1, 3))[:, None] < _NEARLY_CLIPPED
-    colors = np.where(is_usable[..., None], colors, 1)
-    matched = np.empty_like(colors)
-    ranks = np.argsort(colors, axis=2, kind="stable")
-    np.put_along_axis(matched, ranks, np.sort(colors[:, ::-1], axis=2), axis=2)
-    return _variety(colors, is_usable, options) / _variety(matched[:, ::-1], is_usable, options)
-
-
-def _variety(colors: Floats, is_usable: Flags, options: ToningOptions) -> Floats:
-    """Of each set of colours, (..., samples, 3)."""
-    lumas, usable = (colors @ LUMA)[..., None], is_usable[..., None]
-    hats = usable * np.maximum(0, 1 - abs(lumas * (options.knots - 1) - np.arange(options.knots)))
-    chroma = usable * (colors - lumas)
-    toning = np.linalg.solve(hats.mT @ hats + 1e-6 * np.eye(options.knots), hats.mT @ chroma)
-    squares = ((chroma - hats @ toning) ** 2).mean(axis=-1).sum(axis=-1)
-    unexplained = np.sqrt(squares / np.maximum(is_usable.sum(axis=-1), 1) + _NOISE**2)
-    return np.asarray(unexplained / (lumas.std(axis=(-2, -1)) + _NOISE))

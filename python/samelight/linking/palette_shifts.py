@@ -8,7 +8,7 @@ import numpy as np
 
 from samelight._graphs import sum_at
 from samelight._types import Bytes, Flags, Floats, Floats32, Indices
-from samelight.color.spaces import LUMA
+from samelight.color.spaces import LUMA, largest_channel
 
 # Colours to coordinates, by way of their logarithms. A bin of luma is nearly a stop, since one wall
 # is lit unevenly; one of chroma is about a visible cast.
@@ -52,7 +52,7 @@ def gains_on(tones: Floats, shifts: Floats) -> Floats:
 
 
 def are_usable(colors: Floats) -> Flags:
-    return np.asarray((colors @ LUMA > _DARK) & (colors.max(axis=-1) < _CLIPPED))
+    return np.asarray((colors @ LUMA > _DARK) & (largest_channel(colors) < _CLIPPED))
 
 
 def spectra(palettes: Bytes) -> Floats32:

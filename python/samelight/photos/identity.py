@@ -41,7 +41,7 @@ def fingerprint_of(thumbnail: Bytes) -> str:
     cells = _core.thumbnail(thumbnail, _SIDE, _SIDE)[..., :3].mean(axis=2)
     steps = np.concatenate([np.diff(cells, axis=axis).ravel() for axis in (0, 1)])
     is_clear = abs(steps) > 0.25 * abs(steps).mean() + 1e-4
-    return "".join(np.where(is_clear, np.where(steps > 0, "+", "-"), "0"))
+    return np.where(is_clear, np.where(steps > 0, b"+", b"-"), b"0").tobytes().decode()
 
 
 class Gallery:

@@ -6,12 +6,18 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from samelight import _core
+from samelight._lazy import lazy
 from samelight._types import Bytes, Flags, Image
 from samelight.color.stages import StageRecord
 from samelight.photos.capture import Capture
 
 # Enough for the quantiles of a photo's tones.
 PALETTE_SIZE = 2048
+# Steps of the golden ratio fall in line with no width.
+_PALETTE_PLACES = np.arange(PALETTE_SIZE) * 0.6180339887 % 1
+# In a black-and-white photo, less than this share of the pixels is that many levels from grey.
+_MAX_COLORED, _GRAY_NOISE = 0.001, 2
+_FIRST_STEP = 37  # pixels
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,20 +42,26 @@ class Thumbnail(PhotoMetadata):
 
     def palette(self) -> Bytes:
         """An even sample of the usable pixels, (PALETTE_SIZE, 3)."""
-        colors = self._usable_colors()
-        # Steps of the golden ratio fall in line with no width.
-        places = np.arange(PALETTE_SIZE) * 0.6180339887 % 1
-        return colors[(places * len(colors)).astype(np.intp)]
+        pixels = self._usable_pixels
+        return pixels.take((_PALETTE_PLACES * len(pixels)).astype(np.intp), axis=0)[:, :3].copy()
 
     def is_gray(self) -> bool:
         """Whether the photo is black and white, however it is stored."""
-        red, green, blue = self._usable_colors().T.astype(np.int16)
-        return bool(np.mean(np.maximum(abs(red - green), abs(blue - green)) > 2) < 0.001)
+        pixels = self._usable_pixels
+        # A few of a colour photo's pixels hold too many coloured ones already.
+        most = _MAX_COLORED * len(pixels)
+        return all(_count_colored(pixels[::step]) < most for step in (_FIRST_STEP, 1))
 
-    def _usable_colors(self) -> Bytes:
+    @lazy
+    def _usable_pixels(self) -> Bytes:
         pixels = self.pixels.reshape(-1, 4)
         usable = pixels[:, 3] > 127
-        return (pixels.compress(usable, axis=0) if usable.any() else pixels)[:, :3]
+        return pixels.compress(usable, axis=0) if usable.any() and not usable.all() else pixels
+
+
+def _count_colored(pixels: Bytes) -> int:
+    red, green, blue = (pixels[:, channel].astype(np.int16) for channel in range(3))
+    return int(np.count_nonzero(np.maximum(abs(red - green), abs(blue - green)) > _GRAY_NOISE))
 
 
 def prepare_pixels(pixels: Bytes) -> _core.PreparedPhoto:

@@ -7,6 +7,7 @@ import numpy as np
 
 from samelight import _core
 from samelight._types import Bytes, Flags, Floats
+from samelight.color.spaces import largest_channel
 from samelight.photos.thumbnail import resize
 
 # The photo is cut into this many cells each way, whatever its shape. A cell averages noise away.
@@ -62,16 +63,18 @@ def stands_free(subject: Flags) -> Flags:
 
 def _steps(cells: Floats) -> Floats:
     """Each cell's largest difference from the four beside it."""
-    planes = np.pad(cells.transpose(2, 0, 1)[:3], [(0, 0), (1, 1), (1, 1)], "edge")
-    down = abs(np.diff(planes[:, :, 1:-1], axis=1)).max(axis=0)
-    across = abs(np.diff(planes[:, 1:-1], axis=2)).max(axis=0)
-    return np.asarray(np.maximum.reduce([down[1:], down[:-1], across[:, 1:], across[:, :-1]]))
+    planes, steps = cells.transpose(2, 0, 1)[:3].copy(), np.zeros(cells.shape[:2], cells.dtype)
+    for lines, largest in ((planes, steps), (planes.mT, steps.T)):
+        between = abs(lines[:, 1:] - lines[:, :-1]).max(axis=0)
+        for side in (largest[1:], largest[:-1]):
+            np.maximum(side, between, out=side)
+    return steps
 
 
 def _grain(pixels: Bytes) -> Floats:
     green = pixels[..., 1].astype(np.int16)
     differences = abs(np.diff(green, axis=1, append=green[:, -1:])).astype(np.uint8)
-    return resize(np.dstack([differences] * 3), (CELLS, CELLS))[..., 0]
+    return resize(differences, (CELLS, CELLS))[..., 0]
 
 
 def _surrounds(region: Flags) -> bool:
@@ -109,13 +112,13 @@ def _polynomials(degree: int) -> Floats:
 def _evenly_lit(colors: Floats, calm: Flags) -> Flags | None:
     """The calm cells that are one surface under smooth light, if they surround the subject."""
     seeds = colors[calm & _edge()]
-    distances = abs(colors - np.median(seeds, axis=0)).max(axis=2)
+    distances = largest_channel(abs(colors - np.median(seeds, axis=0)))
     plain = calm & (distances <= max(_TOLERANCES[0], np.median(distances[calm & _edge()])))
     for degree, tolerance in zip(_DEGREES, _TOLERANCES, strict=True):
         terms = _polynomials(degree)
         known = terms[plain]
         light = np.linalg.lstsq(known.T @ known, known.T @ colors[plain])[0]
-        distances = abs(colors - terms @ light).max(axis=2)
+        distances = largest_channel(abs(colors - terms @ light))
         plain = calm & (distances < tolerance)
     return plain if _surrounds(plain) and np.median(distances[plain]) < _MAX_MOTTLE else None
 
