@@ -19,18 +19,23 @@ from samelight.prediction.photo_features import CODEBOOK_FILE
 ALBUMS = ["subjects", "park_objects", "seneca", "conch", "lund", "davis"]
 
 
-def train_codebook():
+def sample_descriptors():
     rng = np.random.default_rng(0)
     paths = [
         path for album in [*ALBUMS, "originals"] for path in rng.permutation(files_of(album))[:25]
     ]
-    descriptors = np.concatenate([_core.descriptors_of(prepare(load(path))) for path in paths])
+    return np.concatenate([_core.descriptors_of(prepare(load(path))) for path in paths])
+
+
+def train_codebook():
     words = MiniBatchKMeans(
         1024, init="random", batch_size=8192, max_iter=10, max_no_improvement=None, random_state=0
     )
     np.save(
         CODEBOOK_FILE,
-        np.rint(words.fit(descriptors.astype(np.float32)).cluster_centers_).astype(np.uint8),
+        np.rint(words.fit(sample_descriptors().astype(np.float32)).cluster_centers_).astype(
+            np.uint8
+        ),
     )
 
 

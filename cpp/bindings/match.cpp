@@ -20,14 +20,18 @@ struct MatchedPair {
   PairMatch match;
 };
 
-std::shared_ptr<PreparedPhoto> prepare(const Array<float>& thumbnail,
+template <class Sample>
+std::shared_ptr<PreparedPhoto> prepare(const Array<Sample>& thumbnail,
                                        const PrepareOptions& options) {
   require_shape(thumbnail, "the thumbnail", {kAny, kAny, 4});
   const auto view = view_of(thumbnail);
   require(std::max(view.width, view.height) <= kMaxThumbnailSide, "the thumbnail is too large");
-  Plane<Rgba> image(int(view.width), int(view.height));
-  std::memcpy(image.row(0), view.samples, thumbnail.nbytes());
-  return without_gil([&] { return std::make_shared<PreparedPhoto>(std::move(image), options); });
+  return without_gil([&] {
+    Plane<Rgba> image(int(view.width), int(view.height));
+    float* values = reinterpret_cast<float*>(image.row(0));
+    for (int i = 0; i < 4 * image.size(); ++i) values[i] = float(view.samples[i]) / kWhite<Sample>;
+    return std::make_shared<PreparedPhoto>(std::move(image), options);
+  });
 }
 
 MatchedPair match(const Photo& a, const Photo& b, const MatchOptions& options,
@@ -58,7 +62,7 @@ std::optional<py::tuple> samples(const MatchedPair& pair, int count) {
 py::dict stats(const MatchedPair& pair) {
   py::dict steps;
   for (const auto& [name, seconds, count] : pair.match.stats.steps())
-    steps[name] = py::make_tuple(seconds, count);
+    steps[py::str(name)] = py::make_tuple(seconds, count);
   return steps;
 }
 
@@ -93,8 +97,8 @@ Array<float> search_field(const PreparedPhoto& source, const PreparedPhoto& targ
   const MatchField matches = without_gil([&] {
     PatchField field(source, source.grid(kCoarseLevel), target, best_kernels());
     field.plant({reinterpret_cast<const Seed*>(seeds.data()), std::size_t(seeds.shape(0))});
-    for (int i = 0; i < sweeps; ++i) field.sweep();
-    return field.matches();
+    for (int i = 0; i < sweeps; ++i) field.sweep(true);
+    return std::move(field).matches();
   });
   // The warp and the correlation are the first seven floats of each match.
   static_assert(offsetof(NodeMatch, correlation) == 6 * sizeof(float));
@@ -136,7 +140,8 @@ void bind_match(py::module_& module) {
                Option{"min_link_score", &M::min_link_score, 0.0, 1e4},
                Option{"min_matched_share", &M::min_matched_share, 0.0, 1.0},
                Option{"flat_reach", &M::flat_reach, 0, 1000},
-               Option{"subject_sweeps", &M::subject_sweeps, 0, 100});
+               Option{"subject_sweeps", &M::subject_sweeps, 0, 100},
+               Option{"only_for_samples", &M::only_for_samples, false, true});
 
   module.def(
       "working_size",
@@ -147,7 +152,9 @@ void bind_match(py::module_& module) {
       "width"_a, "height"_a, "options"_a = PrepareOptions{});
 
   py::classh<PreparedPhoto>(module, "PreparedPhoto")
-      .def(py::init(&prepare), "thumbnail"_a, "options"_a = PrepareOptions{})
+      .def(py::init(&prepare<std::uint8_t>), "thumbnail"_a.noconvert(),
+           "options"_a = PrepareOptions{})
+      .def(py::init(&prepare<float>), "thumbnail"_a, "options"_a = PrepareOptions{})
       .def("patch_image", patch_image, "level"_a);
   module.def("search_field", search_field, "source"_a, "target"_a, "seeds"_a, "sweeps"_a);
 

@@ -5,8 +5,6 @@
 namespace samelight::bindings {
 namespace {
 
-using Descriptor = DescriptorSet::Descriptor;
-
 std::span<const Signature> signatures_of(const Array<std::uint64_t>& array) {
   require_shape(array, "the signatures", {kAny, 2 * kWords, 2});
   return {reinterpret_cast<const Signature*>(array.data()), std::size_t(array.shape(0))};
@@ -27,7 +25,7 @@ Array<std::uint64_t> signature_of(const Codebook& codebook, const PreparedPhoto&
 Array<std::uint8_t> descriptors_of(const PreparedPhoto& photo) {
   std::vector<Descriptor> rows;
   for (const DescriptorSet* set : {&photo.descriptors().upright, &photo.descriptors().turned}) {
-    for (int i = 0; i < int(set->keypoints().size()); ++i) rows.push_back(set->descriptor(i));
+    rows.insert(rows.end(), set->descriptors.begin(), set->descriptors.end());
   }
   return Array<std::uint8_t>({int(rows.size()), kDescriptorSize},
                              reinterpret_cast<const std::uint8_t*>(rows.data()));

@@ -66,6 +66,7 @@ class MatchOptions:
         min_matched_share: float = ...,
         flat_reach: int = ...,
         subject_sweeps: int = ...,
+        only_for_samples: bool = ...,
     ) -> None: ...
     def __getattr__(self, option: str) -> float: ...
 
@@ -74,7 +75,7 @@ def working_size(width: int, height: int, options: PrepareOptions = ...) -> list
 
 @final
 class PreparedPhoto:
-    def __init__(self, thumbnail: Floats32, options: PrepareOptions = ...) -> None: ...
+    def __init__(self, thumbnail: Floats32 | Bytes, options: PrepareOptions = ...) -> None: ...
     def patch_image(self, level: int) -> Bytes: ...
 
 def search_field(

@@ -12,15 +12,20 @@ using namespace samelight;
 using Results = std::vector<long>;
 
 Results nearest_descriptors(const Kernels& kernels, Random random) {
-  std::vector<DescriptorBlock> a(1 + random.next() % 4), b(1 + random.next() % 4);
+  std::vector<CodeBlock> a(1 + random.next() % 4), b(1 + random.next() % 4);
   for (auto* blocks : {&a, &b}) {
     auto* values = reinterpret_cast<std::uint8_t*>(blocks->data());
-    for (std::size_t i = 0; i < blocks->size() * sizeof(DescriptorBlock); ++i) {
-      values[i] = random.next() % 4 ? 0 : random.next() % 45;
+    for (std::size_t i = 0; i < blocks->size() * sizeof(CodeBlock); ++i) {
+      values[i] = random.next() % 2 ? 0 : random.next() % 64;
     }
   }
-  std::vector<RankedIndex> nearest((a.size() + b.size()) * DescriptorBlock::kCount);
-  kernels.find_nearest(a, b, nearest.data(), &nearest[a.size() * DescriptorBlock::kCount]);
+  std::vector<RankedIndex> nearest((a.size() + b.size()) * CodeBlock::kCount);
+  std::vector<BlockRange> rivals(a.size());
+  for (auto& [first, end] : rivals) {
+    first = int(random.next() % b.size());
+    end = first + int(random.next() % (b.size() - first + 1));
+  }
+  kernels.find_nearest(a, b, rivals.data(), nearest.data(), &nearest[a.size() * CodeBlock::kCount]);
   return {nearest.begin(), nearest.end()};
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "samelight/simd/vectorised.h"
+
 namespace samelight {
 namespace {
 
@@ -16,22 +18,29 @@ Plane<float> convolve(const Plane<float>& image, std::vector<float> taps) {
   Plane<float> result(width, height);
   std::vector<float> padded(width + 2 * radius);
   float* line = padded.data() + radius;
-  const auto start = [&](float* sum, const float* centre) {
-    for (int x = 0; x < width; ++x) sum[x] = taps[0] * centre[x];
-  };
-  const auto add = [width](float* sum, float tap, const float* before, const float* after) {
-    for (int x = 0; x < width; ++x) sum[x] += tap * (before[x] + after[x]);
-  };
-  for (int y = 0; y < height; ++y) {
-    start(line, image.row(y));
-    for (int k = 1; k <= radius; ++k) {
-      add(line, taps[k], image.row(std::max(y - k, 0)), image.row(std::min(y + k, height - 1)));
+  std::vector<std::array<const float*, 2>> sides(radius + 1);
+  // Two taps to a pass over the sums, which halves their loads and stores.
+  const auto filter = [&](float* __restrict sum) SAMELIGHT_INLINED {
+    const float *centre = sides[0][0], middle = taps[0];
+    for (int x = 0; x < width; ++x) sum[x] = middle * centre[x];
+    for (int k = 1; k <= radius; k += 2) {
+      const auto [a, b] = sides[k];
+      const auto [c, d] = sides[std::min(k + 1, radius)];
+      const float inner = taps[k], outer = k < radius ? taps[k + 1] : 0;
+      for (int x = 0; x < width; ++x) sum[x] += inner * (a[x] + b[x]) + outer * (c[x] + d[x]);
     }
-    std::fill_n(padded.data(), radius, line[0]);
-    std::fill_n(line + width, radius, line[width - 1]);
-    start(result.row(y), line);
-    for (int k = 1; k <= radius; ++k) add(result.row(y), taps[k], line - k, line + k);
-  }
+  };
+  vectorised(best_kernels(), [&]() SAMELIGHT_INLINED {
+    for (int y = 0; y < height; ++y) {
+      for (int k = 0; k <= radius; ++k)
+        sides[k] = {image.row(std::max(y - k, 0)), image.row(std::min(y + k, height - 1))};
+      filter(line);
+      std::fill_n(padded.data(), radius, line[0]);
+      std::fill_n(line + width, radius, line[width - 1]);
+      for (int k = 0; k <= radius; ++k) sides[k] = {line - k, line + k};
+      filter(result.row(y));
+    }
+  });
   return result;
 }
 

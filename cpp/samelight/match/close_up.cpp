@@ -18,16 +18,15 @@ constexpr int kSweeps = 2;  // there and back
 Sighting locate_close_up(const PreparedPhoto& close_up, const PreparedPhoto& wide,
                          const Kernels& kernels) {
   Seeds found;
-  add_mutual_neighbours(close_up.descriptors().upright, wide.descriptors().upright, kMaxLevelGap,
-                        kernels, found);
-  std::vector<Seed>& seeds = found.b_from_a;
+  found.add(close_up.descriptors().upright, wide.descriptors().upright, kMaxLevelGap, kernels);
+  std::vector<Seed> seeds = found.b_from_a();
   std::erase_if(seeds, [](const Seed& seed) { return seed.warp.determinant() > kMaxGrowth; });
 
   const PatchGrid& grid = close_up.grid(kFineLevel);
   PatchField field(close_up, grid, wide, kernels);
   field.plant(seeds);
-  for (int i = 0; i < kSweeps; ++i) field.sweep();
-  const MatchField& matches = field.matches();
+  for (int i = 0; i < kSweeps; ++i) field.sweep(true);
+  const MatchField matches = std::move(field).matches();
   const Regions regions(matches, grid, seeds);
   const float score = regions.best_score();
   if (score == 0) return {};

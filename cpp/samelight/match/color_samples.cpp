@@ -1,6 +1,7 @@
 #include "samelight/match/color_samples.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace samelight {
 namespace {
@@ -17,7 +18,6 @@ constexpr float kColorAlone = 0.02f;
 constexpr Weighting kInChangedLight{30, kColorAlone, false};
 // Where only the camera differed, every cell can be believed, and the aim is to cover all tones.
 constexpr Weighting kInTheSameLight{6, 0.5f, true};
-constexpr float kSameLightTolerance = 5;  // levels: one colour map explains all but the noise
 
 constexpr float kPerfectTexture = 6;  // the weight of a patch that correlates fully
 constexpr float kEdgeWeight = 0.3f;  // added to cornerness: an edge that slid still has its colours
@@ -26,16 +26,8 @@ constexpr int kToneBins = 16;            // fine enough to tell highlights and s
 constexpr float kUnchanged = 2;          // levels: what compression does to an overlay
 constexpr int kCellsPerOverlayCell = 4;  // if over a quarter is unchanged, that is the scene
 
-const Weighting& weighting_for(const PairMatch& match) {
-  const auto is_exact = [](const Correspondence& each) {
-    return each.colors && each.colors->tolerance() < kSameLightTolerance;
-  };
-  return is_exact(match.b_from_a) || is_exact(match.a_from_b) ? kInTheSameLight : kInChangedLight;
-}
-
 struct Candidate {
-  // Brightness, then content. It is the same with the photos swapped, so the draw is too.
-  std::uint64_t order;
+  int brightness;  // the sum of both colours
   float weight;
   Sample sample;
 };
@@ -56,7 +48,7 @@ float weight_of(const CellPair& cells, float cornerness, const Weighting& weight
 
 void favour_rare_tones(std::span<Candidate> candidates) {
   const auto bin_of = [](const Candidate& candidate) {
-    return (candidate.order >> 48) / (6 * 256 / kToneBins);
+    return candidate.brightness / (6 * 256 / kToneBins);
   };
   float totals[kToneBins] = {};
   for (const Candidate& candidate : candidates) totals[bin_of(candidate)] += candidate.weight;
@@ -84,26 +76,28 @@ Sample sample_of(const CellPair& cells, const PreparedPhoto& source, const Prepa
   return sample;
 }
 
-std::uint64_t order_of(const ColorPair& colors) {
-  std::uint64_t brightness = 0, content = 0;
-  for (int c = 0; c < 3; ++c) {
-    brightness += colors.a[c] + colors.b[c];
-    content = content << 16 | std::min(colors.a[c], colors.b[c]) << 8 |
-              std::max(colors.a[c], colors.b[c]);
-  }
-  return brightness << 48 | content;
+int brightness_of(const ColorPair& colors) {
+  return colors.a[0] + colors.a[1] + colors.a[2] + colors.b[0] + colors.b[1] + colors.b[2];
+}
+
+// A counting sort.
+std::vector<Candidate> by_brightness(std::span<const Candidate> candidates) {
+  int places[6 * 255 + 2] = {};
+  for (const Candidate& each : candidates) ++places[each.brightness + 1];
+  std::partial_sum(std::begin(places), std::end(places), places);
+  std::vector<Candidate> sorted(candidates.size());
+  for (const Candidate& each : candidates) sorted[places[each.brightness]++] = each;
+  return sorted;
 }
 
 // From a tripod, an opaque overlay passes for part of the scene. It gives itself away by having
 // the very same colour in the same place, where most of the scene does not.
-std::vector<CellPair> cells_of_scene(const PreparedPhoto& source, const PreparedPhoto& target,
-                                     const MatchField& matches) {
+std::vector<CellPair> cells_of_scene(std::vector<CellPair> cells) {
   const auto is_unchanged = [](const CellPair& pair) {
     const auto change = [&](int c) { return std::abs(pair.source.mean[c] - pair.target.mean[c]); };
     const Point shift = pair.match.warp.centre - PatchGrid::centre(pair.node.x, pair.node.y);
     return squared_length(shift) < 1 && std::max({change(0), change(1), change(2)}) < kUnchanged;
   };
-  std::vector<CellPair> cells = matched_cells(source, target, matches);
   if (kCellsPerOverlayCell * std::ranges::count_if(cells, is_unchanged) < std::ssize(cells))
     std::erase_if(cells, is_unchanged);
   return cells;
@@ -113,24 +107,26 @@ std::vector<CellPair> cells_of_scene(const PreparedPhoto& source, const Prepared
 
 std::vector<Sample> draw_color_samples(const PreparedPhoto& a, const PreparedPhoto& b,
                                        const PairMatch& match, int count) {
-  const Weighting& weighting = weighting_for(match);
+  const Weighting& weighting = match.is_in_one_light() ? kInTheSameLight : kInChangedLight;
   std::vector<Candidate> candidates;
+  candidates.reserve(match.b_from_a.cells.size() + match.a_from_b.cells.size());
   for (const bool backward : {false, true}) {
     const PreparedPhoto &source = backward ? b : a, &target = backward ? a : b;
-    const MatchField& matches = (backward ? match.a_from_b : match.b_from_a).matches;
-    for (const CellPair& cells : cells_of_scene(source, target, matches)) {
+    for (const CellPair& cells :
+         cells_of_scene((backward ? match.a_from_b : match.b_from_a).cells)) {
       Sample sample = sample_of(cells, source, target);
       if (backward) {
         std::swap(sample.colors.a, sample.colors.b);
         std::swap(sample.places[0], sample.places[1]);
       }
       const float cornerness = source.grid(kFineLevel)(cells.node.x, cells.node.y).cornerness;
-      candidates.push_back(
-          {order_of(sample.colors), weight_of(cells, cornerness, weighting), sample});
+      const int step = sample.origin == Origin::kSubject ? match.subject_step : 1;
+      candidates.push_back({brightness_of(sample.colors),
+                            float(step * step) * weight_of(cells, cornerness, weighting), sample});
     }
   }
   if (candidates.empty()) return {};
-  std::ranges::stable_sort(candidates, {}, &Candidate::order);
+  candidates = by_brightness(candidates);
   if (weighting.is_strict) favour_rare_tones(candidates);
 
   double total = 0;

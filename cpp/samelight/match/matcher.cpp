@@ -9,47 +9,143 @@
 namespace samelight {
 namespace {
 
+// The support of seeds, and how many have it.
+constexpr int kPlainSupport = 6, kPlainSeeds = 40;  // unrelated photos all but never reach this
+constexpr int kFairSupport = 3, kFairSeeds = 3;     // nor do linked ones fall short of this
+
 // The matches of one photo's nodes in the other, as the steps change them.
 struct Direction {
   const PreparedPhoto& source;
   const PreparedPhoto& target;
-  std::span<const Seed> seeds;
+  std::vector<Seed> seeds;  // all of them, which vote for regions
   MatchField matches{};
-  std::optional<ColorMap> colors{};
 
-  void search(int level, int sweeps, const Kernels& kernels) {
+  void search(int level, std::span<const Seed> planted, int sweeps, bool at_random,
+              const Kernels& kernels) {
     PatchField field(source, source.grid(level), target, kernels);
     field.inherit(matches);
-    field.sweep();  // first, so that seeds which the inherited warps explain cost nothing
-    field.plant(seeds);
-    for (int i = 0; i < sweeps; ++i) field.sweep();
-    matches = field.matches();
+    field.sweep(at_random);  // first, so that seeds which the inherited warps explain cost nothing
+    field.plant(planted);
+    for (int i = 0; i < sweeps; ++i) field.sweep(at_random);
+    matches = std::move(field).matches();
   }
 
-  // Returns the best region's score.
-  float accept_regions(int level, double min_score) {
-    const Regions regions(matches, source.grid(level), seeds);
-    regions.accept(matches, float(min_score));
-    return regions.best_score();
-  }
+  Regions regions(int level) const { return {matches, source.grid(level), seeds}; }
 
   float matched_share() const {
     return float(std::ranges::count_if(matches.pixels(), &NodeMatch::is_accepted)) /
            float(matches.size());
   }
 
-  void grow(int reach) {
-    const std::vector<CellPair> cells = matched_cells(source, target, matches);
-    if (!cells.empty()) grow_into_flat_areas(source, target, colors.emplace(cells), reach, matches);
-  }
-
-  Correspondence with_subjects(const MatchField& opposite, int sweeps) const {
-    Correspondence result{matches, colors};
-    for (const NodeMatch& node : matches.pixels())
-      result.coverage += node.confidence() / float(matches.size());
-    if (colors) match_color_patches(source, target, *colors, opposite, sweeps, result.matches);
+  Correspondence grown(int reach) const {
+    Correspondence result{matches, matched_cells(source, target, matches), {}};
+    if (result.cells.empty()) return result;
+    grow_into_flat_areas(source, target, result.colors.emplace(result.cells), reach, result.matches,
+                         result.cells);
+    for (const NodeMatch& node : result.matches.pixels()) result.coverage += node.confidence();
+    result.coverage /= float(matches.size());
     return result;
   }
+};
+
+// One try at a pair from one set of seeds. It fills in `match`.
+class Attempt {
+ public:
+  Attempt(const PreparedPhoto& a, const PreparedPhoto& b, const Seeds& seeds,
+          const MatchOptions& options, const Kernels& kernels, PairMatch& match)
+      : forward_{a, b, seeds.b_from_a()},
+        backward_{b, a, seeds.a_from_b()},
+        seeds_(seeds),
+        options_(options),
+        kernels_(kernels),
+        match_(match) {}
+
+  void search_coarse() {
+    search("coarse search", kCoarseLevel, kFairSupport, false);
+    match_.score = match_.coarse_score =
+        accept("coarse regions", forward_.regions(kCoarseLevel), backward_.regions(kCoarseLevel),
+               options_.min_coarse_region_score);
+  }
+
+  // After a coarse search the link is in doubt, and every seed is planted: the rivals that the
+  // wrong ones raise hold back regions that match by chance.
+  void search_fine() {
+    const bool is_in_doubt = forward_.matches.size() > 0;
+    search("fine search", kFineLevel, is_in_doubt ? 0 : 1, is_in_doubt);
+    MatchField checked = drop_contradicted(forward_.matches, backward_.matches);
+    backward_.matches = drop_contradicted(std::move(backward_.matches), forward_.matches);
+    forward_.matches = std::move(checked);
+    record("round trip", &NodeMatch::correlates);
+
+    bool has_overlay = false;
+    const auto regions_of_scene = [&](Direction& each) {
+      Regions regions = each.regions(kFineLevel);
+      if (!ignore_overlays(each.source, each.target, regions, kernels_, each.matches))
+        return regions;
+      has_overlay = true;
+      return each.regions(kFineLevel);
+    };
+    const Regions of_a = regions_of_scene(forward_), of_b = regions_of_scene(backward_);
+    record("overlays", &NodeMatch::correlates);
+
+    const float fine = match_.fine_score =
+        accept("fine regions", of_a, of_b, options_.min_fine_region_score);
+    match_.score = (match_.coarse_score + fine) / 2;
+    // The coarse score may have been the overlay's.
+    if (has_overlay) match_.score = std::min(match_.score, fine);
+    match_.linked =
+        match_.score > options_.min_link_score &&
+        std::max(forward_.matched_share(), backward_.matched_share()) > options_.min_matched_share;
+  }
+
+  void extend() {
+    Correspondence &ahead = match_.b_from_a, &back = match_.a_from_b;
+    const auto cells = [&] { return std::ssize(ahead.cells) + std::ssize(back.cells); };
+    ahead = forward_.grown(options_.flat_reach), back = backward_.grown(options_.flat_reach);
+    match_.stats.record("flat areas", cells());
+    // In one light, the other cells outweigh a subject's a hundredfold.
+    if (options_.only_for_samples && match_.is_in_one_light()) return;
+    const PreparedPhoto &a = forward_.source, &b = forward_.target;
+    const SubjectSearch effort{options_.subject_sweeps, options_.only_for_samples ? 2 : 1};
+    match_.subject_step = effort.step;
+    const Holes of_a(a, ahead.matches, b), of_b(b, back.matches, a);
+    const auto add_subjects = [&](const Direction& each, const Holes& here, const Holes& there,
+                                  Correspondence& own) {
+      if (!own.colors || effort.sweeps == 0) return;
+      const SubjectMaps maps = find_subjects(each.source, each.target, *own.colors, here, there);
+      match_color_patches(each.source, each.target, *own.colors, maps, effort, own.matches,
+                          own.cells);
+    };
+    add_subjects(forward_, of_a, of_b, ahead);
+    add_subjects(backward_, of_b, of_a, back);
+    match_.stats.record("subjects", cells());
+  }
+
+ private:
+  void search(const char* step, int level, int min_support, bool at_random) {
+    forward_.search(level, seeds_.b_from_a(min_support), options_.sweeps, at_random, kernels_);
+    backward_.search(level, seeds_.a_from_b(min_support), options_.sweeps, at_random, kernels_);
+    record(step, &NodeMatch::correlates);
+  }
+
+  // Returns the pair's score.
+  float accept(const char* step, const Regions& of_a, const Regions& of_b, double min_score) {
+    of_a.accept(forward_.matches, float(min_score));
+    of_b.accept(backward_.matches, float(min_score));
+    record(step, &NodeMatch::is_accepted);
+    return std::sqrt(of_a.best_score() * of_b.best_score());
+  }
+
+  void record(const char* step, auto is_counted) {
+    match_.stats.record(step, std::ranges::count_if(forward_.matches.pixels(), is_counted) +
+                                  std::ranges::count_if(backward_.matches.pixels(), is_counted));
+  }
+
+  Direction forward_, backward_;
+  const Seeds& seeds_;
+  const MatchOptions& options_;
+  const Kernels& kernels_;
+  PairMatch& match_;
 };
 
 }  // namespace
@@ -57,58 +153,28 @@ struct Direction {
 PairMatch match_photos(const PreparedPhoto& a, const PreparedPhoto& b, const MatchOptions& options,
                        const Kernels& kernels) {
   PairMatch match;
-  const Seeds seeds = find_seeds(a.descriptors(), b.descriptors(), options.max_level_gap, kernels);
-  match.stats.record("seeds", std::ssize(seeds.b_from_a) + std::ssize(seeds.a_from_b));
+  Seeds seeds;
+  bool was_plain = false;
+  for (const auto kind : {&Descriptors::upright, &Descriptors::turned}) {
+    seeds.add(a.descriptors().*kind, b.descriptors().*kind, options.max_level_gap, kernels);
+    match.stats.record("seeds", seeds.count(kFairSupport));
+    if (was_plain || seeds.count(kPlainSupport) < kPlainSeeds) continue;
+    // With no coarse score, the fine one must reach twice what links a pair.
+    was_plain = true;
+    Attempt quick(a, b, seeds, options, kernels, match);
+    quick.search_fine();
+    if (!match.linked) continue;
+    quick.extend();
+    return match;
+  }
+  match.score = match.fine_score = 0;
+  if (options.reject_early && seeds.count(kFairSupport) < kFairSeeds) return match;
 
-  Direction forward{a, b, seeds.b_from_a}, backward{b, a, seeds.a_from_b};
-  const auto record = [&](const char* step, auto is_counted) {
-    match.stats.record(step, std::ranges::count_if(forward.matches.pixels(), is_counted) +
-                                 std::ranges::count_if(backward.matches.pixels(), is_counted));
-  };
-  const auto search = [&](const char* step, int level) {
-    for (Direction* each : {&forward, &backward}) each->search(level, options.sweeps, kernels);
-    record(step, &NodeMatch::correlates);
-  };
-  const auto accept_regions = [&](const char* step, int level, double min_score) {
-    const float best =
-        forward.accept_regions(level, min_score) * backward.accept_regions(level, min_score);
-    record(step, &NodeMatch::is_accepted);
-    return std::sqrt(best);
-  };
-
-  search("coarse search", kCoarseLevel);
-  match.score = match.coarse_score =
-      accept_regions("coarse regions", kCoarseLevel, options.min_coarse_region_score);
+  Attempt thorough(a, b, seeds, options, kernels, match);
+  thorough.search_coarse();
   if (options.reject_early && match.coarse_score <= options.min_coarse_score) return match;
-
-  search("fine search", kFineLevel);
-  MatchField checked = drop_contradicted(forward.matches, backward.matches);
-  backward.matches = drop_contradicted(std::move(backward.matches), forward.matches);
-  forward.matches = std::move(checked);
-  record("round trip", &NodeMatch::correlates);
-
-  const bool on_a = ignore_overlays(a, b, forward.seeds, kernels, forward.matches);
-  const bool on_b = ignore_overlays(b, a, backward.seeds, kernels, backward.matches);
-  record("overlays", &NodeMatch::correlates);
-
-  match.fine_score = accept_regions("fine regions", kFineLevel, options.min_fine_region_score);
-  match.score = (match.coarse_score + match.fine_score) / 2;
-  // The coarse score may have been the overlay's.
-  if (on_a || on_b) match.score = std::min(match.score, match.fine_score);
-  match.linked =
-      match.score > options.min_link_score &&
-      std::max(forward.matched_share(), backward.matched_share()) > options.min_matched_share;
-  if (!match.linked) return match;
-
-  for (Direction* each : {&forward, &backward}) each->grow(options.flat_reach);
-  record("flat areas", &NodeMatch::is_accepted);
-
-  match.b_from_a = forward.with_subjects(backward.matches, options.subject_sweeps);
-  match.a_from_b = backward.with_subjects(forward.matches, options.subject_sweeps);
-  match.stats.record(
-      "subjects",
-      std::ranges::count_if(match.b_from_a.matches.pixels(), &NodeMatch::is_accepted) +
-          std::ranges::count_if(match.a_from_b.matches.pixels(), &NodeMatch::is_accepted));
+  thorough.search_fine();
+  if (match.linked) thorough.extend();
   return match;
 }
 

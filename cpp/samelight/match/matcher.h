@@ -9,25 +9,29 @@
 // close_up.h which parts of a wide shot.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 
 #include "samelight/match/verify/color_map.h"
 
 namespace samelight {
 
-// The steps that ran, in order.
+// The steps that ran, in order. One that ran twice has the time of both, and its last count.
 class MatchStats {
  public:
   struct Step {
-    const char* name;
+    std::string_view name;
     double seconds;
     std::ptrdiff_t count;  // of the seeds or nodes that it gave, in both directions
   };
 
   // Ends a step, which began when the one before it ended.
-  void record(const char* name, std::ptrdiff_t count) {
+  void record(std::string_view name, std::ptrdiff_t count) {
     const auto now = std::chrono::steady_clock::now();
-    steps_.push_back({name, std::chrono::duration<double>(now - last_).count(), count});
+    auto step = std::ranges::find(steps_, name, &Step::name);
+    if (step == steps_.end()) step = steps_.insert(step, {name, 0, 0});
+    step->seconds += std::chrono::duration<double>(now - last_).count();
+    step->count = count;
     last_ = now;
   }
 
@@ -41,6 +45,7 @@ class MatchStats {
 // One direction, on the fine grid.
 struct Correspondence {
   MatchField matches;
+  std::vector<CellPair> cells;
   std::optional<ColorMap> colors;  // none if nothing matched
   float coverage = 0;              // the mean confidence over the source photo, subjects aside
 };
@@ -50,7 +55,17 @@ struct PairMatch {
   float coarse_score = 0, fine_score = 0;
   float score = 0;                    // of both levels; what decides the link
   Correspondence b_from_a, a_from_b;  // empty unless linked
+  int subject_step = 1;               // subjects were searched at every so many nodes, each way
   MatchStats stats;
+
+  // Whether only the camera differed: one map of colours explains all but the noise.
+  bool is_in_one_light() const {
+    constexpr float kNoise = 5;  // levels
+    const auto is_exact = [](const Correspondence& each) {
+      return each.colors && each.colors->tolerance() < kNoise;
+    };
+    return is_exact(b_from_a) || is_exact(a_from_b);
+  }
 };
 
 PairMatch match_photos(const PreparedPhoto& a, const PreparedPhoto& b, const MatchOptions& options,

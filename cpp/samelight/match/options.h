@@ -28,10 +28,10 @@ struct MatchOptions {
   // so few are needed.
   int sweeps = 3;
 
-  // Stop after the coarse level unless the pair scores above `min_coarse_score` there. Most pairs
-  // of an album are unrelated, and the fine level has twice the patches.
+  // Stop if few seeds have support, and after the coarse level unless the pair scores above
+  // `min_coarse_score` there. Most pairs of an album are unrelated.
   bool reject_early = true;
-  double min_coarse_score = 2.5;
+  double min_coarse_score = 3;
 
   // Coarse regions above this start the fine level. It is lenient, as they are judged again there.
   double min_coarse_region_score = 2;
@@ -42,7 +42,7 @@ struct MatchOptions {
 
   // The mean of the coarse and fine scores that links a pair. It is strict, because a false link
   // spoils colours while a missed one is usually made up for by others.
-  double min_link_score = 5.5;
+  double min_link_score = 5.3;
 
   // The share of either photo that texture must match. Less gives too few colours to fit curves.
   double min_matched_share = 0.01;
@@ -53,6 +53,9 @@ struct MatchOptions {
   // Sweeps of the search by colour for subjects that moved. The first finds their rough motion, and
   // the others follow it. With 0, subjects are not matched.
   int subject_sweeps = 3;
+
+  // Match subjects only as far as colour samples need them, which is too sparsely to draw a flow.
+  bool only_for_samples = false;
 };
 
 }  // namespace samelight

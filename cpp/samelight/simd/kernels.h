@@ -14,15 +14,21 @@
 namespace samelight {
 
 constexpr int kDescriptorSize = 128;
+constexpr int kCodeSize = 32;
 constexpr int kPatchSide = 8;
 constexpr int kPatchArea = kPatchSide * kPatchSide;
 
-// Sixteen descriptors, interleaved four values at a time, as dot-product instructions want them.
+// Sixteen codes, interleaved four values at a time, as dot-product instructions want them.
 // Values are below 64 and lengths below 181, so a dot product fits in 15 bits.
-struct alignas(64) DescriptorBlock {
+struct alignas(64) CodeBlock {
   static constexpr int kCount = 16;
-  static constexpr int kGroups = kDescriptorSize / 4;
+  static constexpr int kGroups = kCodeSize / 4;
   std::uint8_t values[kGroups][kCount][4];
+};
+
+// The blocks of one set with which a block of another is compared.
+struct BlockRange {
+  int first, end;
 };
 
 // dot product << 16 | index, so that one maximum finds both.
@@ -129,9 +135,11 @@ struct Kernels {
   std::string_view name;
   bool has_avx2 = false;  // for the loops that `vectorised` runs
 
-  // Raises each descriptor's entry to its largest dot product with the other set.
-  void (*find_nearest)(std::span<const DescriptorBlock> a, std::span<const DescriptorBlock> b,
-                       RankedIndex* nearest_to_a, RankedIndex* nearest_to_b);
+  // Raises each code's entry to its largest dot product with the other set. Each block of `a` meets
+  // only its `rivals`.
+  void (*find_nearest)(std::span<const CodeBlock> a, std::span<const CodeBlock> b,
+                       const BlockRange* rivals, RankedIndex* nearest_to_a,
+                       RankedIndex* nearest_to_b);
 
   // Σ max(0, u)³ over words, with u = (agreement of signs - both offsets) x both scales.
   float (*compare_words)(std::span<const WordSigns> a, const WordFrame* frames_a,

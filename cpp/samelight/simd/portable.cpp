@@ -9,28 +9,29 @@
 namespace samelight {
 namespace {
 
-using WideDescriptor = std::array<std::int16_t, kDescriptorSize>;
+using WideCode = std::array<std::int16_t, kCodeSize>;
 
 // Rows of 16-bit values are what compilers turn into multiply-and-add instructions.
-std::vector<WideDescriptor> widen(std::span<const DescriptorBlock> blocks) {
-  std::vector<WideDescriptor> rows;
-  for (const DescriptorBlock& block : blocks) {
-    for (int i = 0; i < DescriptorBlock::kCount; ++i) {
-      WideDescriptor& row = rows.emplace_back();
-      for (int k = 0; k < kDescriptorSize; ++k) row[k] = block.values[k / 4][i][k % 4];
+std::vector<WideCode> widen(std::span<const CodeBlock> blocks) {
+  std::vector<WideCode> rows;
+  for (const CodeBlock& block : blocks) {
+    for (int i = 0; i < CodeBlock::kCount; ++i) {
+      WideCode& row = rows.emplace_back();
+      for (int k = 0; k < kCodeSize; ++k) row[k] = block.values[k / 4][i][k % 4];
     }
   }
   return rows;
 }
 
-void find_nearest(std::span<const DescriptorBlock> a, std::span<const DescriptorBlock> b,
-                  RankedIndex* nearest_to_a, RankedIndex* nearest_to_b) {
+void find_nearest(std::span<const CodeBlock> a, std::span<const CodeBlock> b,
+                  const BlockRange* rivals, RankedIndex* nearest_to_a, RankedIndex* nearest_to_b) {
   constexpr int kRows = 4;
   const auto rows_a = widen(a), rows_b = widen(b);
   for (int i = 0; i < int(rows_a.size()); i += kRows) {
-    for (int j = 0; j < int(rows_b.size()); ++j) {
+    const auto [first, end] = rivals[i / CodeBlock::kCount];
+    for (int j = first * CodeBlock::kCount; j < end * CodeBlock::kCount; ++j) {
       std::int32_t dots[kRows] = {};
-      for (int k = 0; k < kDescriptorSize; ++k) {
+      for (int k = 0; k < kCodeSize; ++k) {
         for (int r = 0; r < kRows; ++r) dots[r] += rows_a[i + r][k] * rows_b[j][k];
       }
       for (int r = 0; r < kRows; ++r) {

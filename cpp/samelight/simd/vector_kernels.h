@@ -44,21 +44,21 @@ SAMELIGHT_TARGET Ints lanes() {
   return load<Ints>(kNumbers);
 }
 
-// Compares kRows descriptors of `a` with two vectors of those of `b` at a time. `Dots` sums the
+// Compares kRows codes of `a` with two vectors of those of `b` at a time. `Dots` sums the
 // products of unsigned bytes: `add` takes four for each lane, and `totals` gives each lane's sum.
 template <class Dots, int kRows>
-SAMELIGHT_TARGET void find_nearest(std::span<const DescriptorBlock> a,
-                                   std::span<const DescriptorBlock> b, RankedIndex* nearest_to_a,
+SAMELIGHT_TARGET void find_nearest(std::span<const CodeBlock> a, std::span<const CodeBlock> b,
+                                   const BlockRange* rivals, RankedIndex* nearest_to_a,
                                    RankedIndex* nearest_to_b) {
-  constexpr int kCount = DescriptorBlock::kCount;
-  const int last = int(b.size()) * kCount - kLanes;
+  constexpr int kCount = CodeBlock::kCount;
   for (int i = 0; i < int(a.size()) * kCount; i += kRows) {
     Ints row_best[kRows] = {};
-    for (int first = 0; first <= last; first += 2 * kLanes) {
+    const int last = rivals[i / kCount].end * kCount - kLanes;
+    for (int first = rivals[i / kCount].first * kCount; first <= last; first += 2 * kLanes) {
       // An odd vector at the end is done twice, which changes no maximum.
       const int starts[2] = {first, std::min(first + kLanes, last)};
       Dots dots[kRows][2] = {};
-      for (int group = 0; group < DescriptorBlock::kGroups; ++group) {
+      for (int group = 0; group < CodeBlock::kGroups; ++group) {
         const auto values_of = [group](auto blocks, unsigned index) {
           return blocks[index / kCount].values[group] + index % kCount;
         };
@@ -80,9 +80,10 @@ SAMELIGHT_TARGET void find_nearest(std::span<const DescriptorBlock> a,
       }
     }
     for (int r = 0; r < kRows; ++r) {
-      RankedIndex best[kLanes];
-      store(best, row_best[r]);
-      for (RankedIndex each : best) nearest_to_a[i + r] = std::max(nearest_to_a[i + r], each);
+      RankedIndex all_best[kLanes], best = nearest_to_a[i + r];
+      store(all_best, row_best[r]);
+      for (RankedIndex each : all_best) best = std::max(best, each);
+      nearest_to_a[i + r] = best;
     }
   }
 }

@@ -12,7 +12,7 @@ namespace samelight {
 
 #ifdef SAMELIGHT_X86_KERNELS
 template <class Loop>
-[[gnu::target("avx2")]] auto with_avx2(Loop loop) {
+[[gnu::flatten, gnu::target("avx2")]] auto with_avx2(Loop loop) {
   return loop();
 }
 #endif

@@ -14,7 +14,7 @@ from samelight.photos.thumbnail import resize
 # A third of the usual number. Fewer miss faint writing, and more find no more.
 _HALVED = _core.PrepareOptions(keypoints=500)
 # Stricter than usual, since the window was chosen for its likeness. Two strangers' faces reach 8.
-_IN_A_WINDOW = _core.MatchOptions(min_link_score=10)
+_IN_A_WINDOW = _core.MatchOptions(min_link_score=10, only_for_samples=True)
 _MIN_ZOOM = 1.5  # at less, the matcher has had its say on the whole photos
 # The matcher tells a watermark by its place in the frame, which a window hides from it.
 _MAX_OVERLAY = 0.25  # of the close-up. More is a crop from a corner, or a zoom about the centre

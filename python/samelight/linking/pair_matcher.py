@@ -17,10 +17,11 @@ from samelight.photos.info import PhotoInfo
 from samelight.workers import Workers
 
 _BLOCK = 128  # photos; two blocks of them fit in `PreparedPhotos`, with room for tasks in flight
+_FOR_SAMPLES = _core.MatchOptions(only_for_samples=True)
 
 
 def find_overlap(a: _core.PreparedPhoto, b: _core.PreparedPhoto) -> Overlap | None:
-    found = _core.match(a, b)
+    found = _core.match(a, b, _FOR_SAMPLES)
     samples = found.samples(SAMPLES) if found.linked else None
     return None if samples is None else Overlap(LinkKind.TEXTURE, found.coverage, *samples)
 

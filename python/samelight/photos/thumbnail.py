@@ -65,7 +65,7 @@ def _count_colored(pixels: Bytes) -> int:
 
 
 def prepare_pixels(pixels: Bytes) -> _core.PreparedPhoto:
-    return _core.PreparedPhoto(np.divide(pixels, 255, dtype=np.float32))
+    return _core.PreparedPhoto(np.ascontiguousarray(pixels))
 
 
 def shrink(image: Image, mask: Flags | None = None) -> Image:

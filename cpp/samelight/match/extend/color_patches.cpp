@@ -1,9 +1,9 @@
 #include "samelight/match/extend/color_patches.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
-#include "samelight/match/extend/subjects.h"
 #include "samelight/match/field/random.h"
 
 namespace samelight {
@@ -13,7 +13,7 @@ constexpr float kLikely = 0.35f;     // the likelihood of a subject below which 
 constexpr float kSubjectRadius = 8;  // nodes: about a body's width
 constexpr float kSameShift = 6;      // pixels: how differently the parts of one subject may move
 // A sample of the nodes, since every voter is compared with every other.
-constexpr int kVoters = 48;
+constexpr int kVoters = 48, kVoterRange = std::bit_ceil(unsigned{kVoters});
 // A cell's colour is ambiguous, so each visit makes several wide guesses before it narrows down.
 constexpr int kWideGuesses = 8;
 constexpr float kSearchRadii[] = {8, 4, 3, 2, 2};  // pixels
@@ -46,8 +46,9 @@ Node corner_of(Node node) {
 class ColorField {
  public:
   ColorField(const PreparedPhoto& source, const PreparedPhoto& target, const ColorMap& map,
-             const SubjectMaps& subjects, const MatchField& matches)
-      : target_(target.colors(kSubjectLevel)),
+             const SubjectMaps& subjects, const MatchField& matches, int step)
+      : step_(step),
+        target_(target.colors(kSubjectLevel)),
         likelihood_(target_.width() - 1, target_.height() - 1),
         patches_(likelihood_.width(), likelihood_.height()),
         best_(matches.width(), matches.height()) {
@@ -57,6 +58,7 @@ class ColorField {
       if (likelihood_(x, y) > kLikely) likely_corners_.push_back({x, y});
     }
     for (const auto [x, y] : nodes_of(matches)) {
+      if (x % step || y % step) continue;
       const Node corner = corner_of({x, y});
       if (!matches(x, y).is_empty() || mean_at(subjects.source, corner) <= kLikely) continue;
       ColorPatch patch = patch_at(source.colors(kSubjectLevel), corner);
@@ -74,14 +76,16 @@ class ColorField {
     }
   }
 
-  void add_matches(MatchField& matches) const {
+  std::vector<std::pair<Node, NodeMatch>> matches() const {
+    std::vector<std::pair<Node, NodeMatch>> found;
     for (const auto& [node, patch] : pending_) {
       const Best& best = best_(node.x, node.y);
       if (best.cost > kMaxCost) continue;
       const Point centre =
           PatchGrid::centre(node.x, node.y) + kSubjectShrink * shift_to(node, best.corner);
-      matches(node.x, node.y) = NodeMatch::accepted({centre, {1, 0}, {0, 1}}, Origin::kSubject);
+      found.push_back({node, NodeMatch::accepted({centre, {1, 0}, {0, 1}}, Origin::kSubject)});
     }
+    return found;
   }
 
  private:
@@ -103,25 +107,26 @@ class ColorField {
       voters.push_back({node, shift_to(node, best_(node.x, node.y).corner)});
     }
     const auto nearness = [](Node a, Node b) {
-      return 1 / (1 + squared_length({float(a.x - b.x), float(a.y - b.y)}) /
-                          (kSubjectRadius * kSubjectRadius));
+      return 1 / (kSubjectRadius * kSubjectRadius +
+                  squared_length({float(a.x - b.x), float(a.y - b.y)}));
     };
     std::vector<float> support;
     for (const auto& [node, shift] : voters) {
       float& total = support.emplace_back();
       for (const auto& [other, other_shift] : voters) {
-        total += nearness(node, other) /
-                 (1 + squared_length(shift - other_shift) / (kSameShift * kSameShift));
+        total +=
+            nearness(node, other) / (kSameShift * kSameShift + squared_length(shift - other_shift));
       }
     }
     common_shift_ = Plane<Point>(best_.width(), best_.height());
     for (const auto& [node, patch] : pending_) {
-      float most = 0;
-      for (std::size_t i = 0; i < voters.size(); ++i) {
+      // A claim's last bits give way to its voter's number, so that one maximum finds both.
+      std::int32_t most = 0;
+      for (int i = 0; i < std::ssize(voters); ++i) {
         const float claim = support[i] * nearness(node, voters[i].first);
-        if (claim > most) common_shift_(node.x, node.y) = voters[i].second;
-        most = std::max(most, claim);
+        most = std::max(most, (std::bit_cast<std::int32_t>(claim) & -kVoterRange) | i);
       }
+      common_shift_(node.x, node.y) = voters[most % kVoterRange].second;
     }
   }
 
@@ -133,7 +138,7 @@ class ColorField {
       const ColorPatch& other = patches_(corner.x, corner.y);
       int difference = 0;
       for (int i = 0; i < length_; ++i) difference += std::abs(patch[i] - other[i]);
-      float cost = float(difference) / (3 * kCellSide * kCellSide) +
+      float cost = float(difference) * (1.0f / (3 * kCellSide * kCellSide)) +
                    kUnlikelyCost * (1 - likelihood_(corner.x, corner.y));
       if (cost >= best.cost) return;
       if (common_shift_.size()) {
@@ -153,7 +158,8 @@ class ColorField {
       if (common_shift_.size())
         offer_near(corner_of(node), common_shift_(node.x, node.y), kSearchRadii[0]);
     }
-    for (const auto& [dx, dy] : kNeighbours) {
+    for (const Node& neighbour : kNeighbours) {
+      const int dx = step_ * neighbour.x, dy = step_ * neighbour.y;
       if (!best_.contains(node.x - dx, node.y - dy)) continue;
       const Node corner = best_(node.x - dx, node.y - dy).corner;
       offer({corner.x + kCellSide * dx, corner.y + kCellSide * dy});
@@ -162,6 +168,7 @@ class ColorField {
     for (float radius : kSearchRadii) offer_near(best.corner, {}, radius);
   }
 
+  int step_;
   const Plane<Rgba8>& target_;
   Plane<float> likelihood_;  // of the target's patch with each corner
   Plane<ColorPatch> patches_;
@@ -176,12 +183,14 @@ class ColorField {
 }  // namespace
 
 void match_color_patches(const PreparedPhoto& source, const PreparedPhoto& target,
-                         const ColorMap& map, const MatchField& opposite, int sweeps,
-                         MatchField& matches) {
-  ColorField field(source, target, map, find_subjects(source, target, map, matches, opposite),
-                   matches);
-  field.search(sweeps);
-  field.add_matches(matches);
+                         const ColorMap& map, const SubjectMaps& subjects, SubjectSearch search,
+                         MatchField& matches, std::vector<CellPair>& cells) {
+  ColorField field(source, target, map, subjects, matches, search.step);
+  field.search(search.sweeps);
+  for (const auto& [node, match] : field.matches()) {
+    matches(node.x, node.y) = match;
+    if (const auto pair = cells_at(source, target, node, match)) cells.push_back(*pair);
+  }
 }
 
 }  // namespace samelight

@@ -4,13 +4,18 @@
 // Like flat areas, it is never evidence of a link.
 #pragma once
 
-#include "samelight/match/verify/color_map.h"
+#include "samelight/match/extend/subjects.h"
 
 namespace samelight {
 
-// Adds to `matches`. `opposite` tells which parts of the target are spoken for.
+struct SubjectSearch {
+  int sweeps;
+  int step;  // it takes every so many nodes, each way
+};
+
+// Adds to `matches` and to their `cells`.
 void match_color_patches(const PreparedPhoto& source, const PreparedPhoto& target,
-                         const ColorMap& map, const MatchField& opposite, int sweeps,
-                         MatchField& matches);
+                         const ColorMap& map, const SubjectMaps& subjects, SubjectSearch search,
+                         MatchField& matches, std::vector<CellPair>& cells);
 
 }  // namespace samelight

@@ -3,7 +3,8 @@
 namespace samelight {
 
 void grow_into_flat_areas(const PreparedPhoto& source, const PreparedPhoto& target,
-                          const ColorMap& map, int reach, MatchField& matches) {
+                          const ColorMap& map, int reach, MatchField& matches,
+                          std::vector<CellPair>& cells) {
   // From the nearest texture. Zero until a node is tried, which happens only once.
   Plane<int> distance(matches.width(), matches.height());
   std::vector<Node> queue = accepted_nodes(matches);
@@ -12,11 +13,11 @@ void grow_into_flat_areas(const PreparedPhoto& source, const PreparedPhoto& targ
         distance(from.x, from.y) == reach)
       return false;
     distance(to.x, to.y) = distance(from.x, from.y) + 1;
-    const Warp warp = extrapolated(matches, from, to);
-    const auto here = sample_cell(source, identity_at(to.x, to.y)),
-               there = sample_cell(target, warp);
-    if (!here || !there || map.error(here->mean, there->mean) > map.tolerance()) return false;
-    matches(to.x, to.y) = NodeMatch::accepted(warp, Origin::kFlat);
+    const auto match = NodeMatch::accepted(extrapolated(matches, from, to), Origin::kFlat);
+    const auto pair = cells_at(source, target, to, match);
+    if (!pair || map.error(pair->source.mean, pair->target.mean) > map.tolerance()) return false;
+    matches(to.x, to.y) = match;
+    cells.push_back(*pair);
     return true;
   });
 }

@@ -6,8 +6,9 @@
 
 namespace samelight {
 
-// `reach` is in nodes.
+// Adds to `matches` and to their `cells`. `reach` is in nodes.
 void grow_into_flat_areas(const PreparedPhoto& source, const PreparedPhoto& target,
-                          const ColorMap& map, int reach, MatchField& matches);
+                          const ColorMap& map, int reach, MatchField& matches,
+                          std::vector<CellPair>& cells);
 
 }  // namespace samelight

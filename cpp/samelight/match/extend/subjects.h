@@ -13,13 +13,21 @@ constexpr int kCellSide = kGridStep / kSubjectShrink;
 // Where the first node's cell starts, to within half a pixel.
 constexpr int kFirstCell = (kFirstCentre - kGridStep / 2) / kSubjectShrink;
 
+// For each pixel of that level in one photo.
+struct Holes {
+  Holes(const PreparedPhoto& photo, MatchField matches, const PreparedPhoto& other);
+
+  // How surely it is a hole and not merely out of the other's frame. Zero if matched or ignored.
+  Plane<float> certainty;
+  Plane<std::uint8_t> is_matched;
+};
+
 // Likelihoods from 0 to 1, for each pixel of that level.
 struct SubjectMaps {
   Plane<float> source, target;
 };
 
 SubjectMaps find_subjects(const PreparedPhoto& source, const PreparedPhoto& target,
-                          const ColorMap& map, const MatchField& forward,
-                          const MatchField& backward);
+                          const ColorMap& map, const Holes& of_source, const Holes& of_target);
 
 }  // namespace samelight

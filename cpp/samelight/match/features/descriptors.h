@@ -3,14 +3,10 @@
 #pragma once
 
 #include "samelight/image/plane.h"
-#include "samelight/match/features/warp.h"
-#include "samelight/simd/kernels.h"
+#include "samelight/match/features/codes.h"
+#include "samelight/match/features/keypoints.h"
 
 namespace samelight {
-
-// A descriptor is stored at this length, with its values clipped, so that the kernels can sum their
-// products in 16 bits.
-constexpr float kDescriptorLength = 175, kMaxDescriptorValue = 63;
 
 struct Keypoint {
   Point position;  // on level 0
@@ -18,19 +14,10 @@ struct Keypoint {
   Point direction;  // the unit vector along which it was described
 };
 
-class DescriptorSet {
- public:
-  using Descriptor = std::array<std::uint8_t, kDescriptorSize>;
-
-  void add(const Keypoint& keypoint, const Descriptor& descriptor);
-
-  Descriptor descriptor(int index) const;
-  std::span<const Keypoint> keypoints() const { return keypoints_; }
-  std::span<const DescriptorBlock> blocks() const { return blocks_; }
-
- private:
-  std::vector<Keypoint> keypoints_;
-  std::vector<DescriptorBlock> blocks_;
+struct DescriptorSet {
+  std::vector<Keypoint> keypoints;
+  std::vector<Descriptor> descriptors;
+  Codes codes;
 };
 
 // Most photos are upright, and upright descriptors tell more apart. Those turned to the dominant
@@ -38,8 +25,12 @@ class DescriptorSet {
 struct Descriptors {
   DescriptorSet upright;
   DescriptorSet turned;
+  std::vector<std::uint8_t> kinds;  // of the keypoints
 
-  void describe(const Plane<float>& gray, int level, std::span<const Point> positions);
+  void describe(const Plane<float>& gray, int level, std::span<const Blob> blobs);
+
+  // Once every level is described.
+  void encode();
 };
 
 }  // namespace samelight

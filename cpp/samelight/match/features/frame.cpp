@@ -54,6 +54,7 @@ void ignore_frame(Plane<Rgba>& image) {
       opposite_bars([&](int y, int x) { return image(x, y); }, height, width);
   const auto [left, right] =
       opposite_bars([&](int x, int y) { return image(x, y); }, width, height);
+  if (!top && !left) return;
   for (int y = 0; y < height; ++y) {
     for (int x = 0; x < width; ++x) {
       if (y < top || y >= height - bottom || x < left || x >= width - right) image(x, y)[3] = 0;

@@ -7,8 +7,15 @@
 
 namespace samelight {
 
-// The best `count` at most, none where `usable` is zero.
-std::vector<Point> find_keypoints(const Plane<float>& gray, const Plane<std::uint8_t>& usable,
-                                  int count);
+struct Blob {
+  enum Kind : std::uint8_t { kDark, kSaddle, kBright };  // no change of view or light alters it
+
+  Point position;
+  Kind kind;
+};
+
+// The best `count` at most, from the top down. None lie where `usable` is zero.
+std::vector<Blob> find_keypoints(const Plane<float>& gray, const Plane<std::uint8_t>& usable,
+                                 int count);
 
 }  // namespace samelight

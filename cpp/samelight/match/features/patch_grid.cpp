@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "samelight/simd/vectorised.h"
+
 namespace samelight {
 namespace {
 
@@ -10,16 +12,6 @@ constexpr float kMinDeviation = 2;   // levels: a flatter patch cannot correlate
 constexpr float kFullCorner = 0.6f;  // the ratio of eigenvalues that fixes a patch well enough
 // A patch says much about its shift and little about its shape, so the shape is held back.
 constexpr float kDamping[kParameters] = {0.03f, 0.03f, 3, 3, 3, 3};
-
-// Twice each pixel's offset from the patch's centre, along (x, y).
-constexpr Patch ramp(int x, int y, int constant = 0) {
-  Patch patch{};
-  for (int i = 0; i < kPatchArea; ++i) {
-    patch.values[i] = std::int16_t(x * (2 * (i % kPatchSide) + 1 - kPatchSide) +
-                                   y * (2 * (i / kPatchSide) + 1 - kPatchSide) + constant);
-  }
-  return patch;
-}
 
 // Gauss-Jordan without pivoting, which positive definite matrices do not need.
 void invert(float (&matrix)[kParameters][kParameters]) {
@@ -79,27 +71,10 @@ int nodes_along(int pixels) {
 
 PatchGrid::PatchGrid(const PatchImage& image, int level)
     : level_(level), statistics_(nodes_along(image.width()), nodes_along(image.height())) {
-  for (const auto [x, y] : nodes_of(statistics_))
-    statistics_(x, y) = measure(patch(image, x, y), jacobian(image, x, y));
-}
-
-PatchJacobian PatchGrid::jacobian(const PatchImage& image, int x, int y) {
-  static constexpr Patch kAcross = ramp(1, 0), kDown = ramp(0, 1);
-  const int left = kGridStep * x + kGridMargin, top = kGridStep * y + kGridMargin;
-  const Patch west = image.patch(left - 1, top), east = image.patch(left + 1, top);
-  const Patch north = image.patch(left, top - 1), south = image.patch(left, top + 1);
-  PatchJacobian result;
-  for (int i = 0; i < kPatchArea; ++i) {
-    const auto dx = std::int16_t(east.values[i] - west.values[i]);
-    const auto dy = std::int16_t(south.values[i] - north.values[i]);
-    result.by[0].values[i] = dx;
-    result.by[1].values[i] = dy;
-    result.by[2].values[i] = std::int16_t(dx * kAcross.values[i]);
-    result.by[3].values[i] = std::int16_t(dy * kAcross.values[i]);
-    result.by[4].values[i] = std::int16_t(dx * kDown.values[i]);
-    result.by[5].values[i] = std::int16_t(dy * kDown.values[i]);
-  }
-  return result;
+  vectorised(best_kernels(), [&]() SAMELIGHT_INLINED {
+    for (const auto [x, y] : nodes_of(statistics_))
+      statistics_(x, y) = measure(patch(image, x, y), jacobian(image, x, y));
+  });
 }
 
 }  // namespace samelight

@@ -58,6 +58,16 @@ struct PatchJacobian {
   Patch by[kParameters];
 };
 
+// Twice each pixel's offset from the patch's centre, along (x, y).
+constexpr Patch ramp(int x, int y, int constant = 0) {
+  Patch patch{};
+  for (int i = 0; i < kPatchArea; ++i) {
+    patch.values[i] = std::int16_t(x * (2 * (i % kPatchSide) + 1 - kPatchSide) +
+                                   y * (2 * (i / kPatchSide) + 1 - kPatchSide) + constant);
+  }
+  return patch;
+}
+
 inline std::int32_t dot(const Patch& a, const Patch& b) {
   std::int32_t sum = 0;
   for (int i = 0; i < kPatchArea; ++i) sum += a.values[i] * b.values[i];
@@ -100,5 +110,24 @@ class PatchGrid {
   int level_;
   Plane<PatchStatistics> statistics_;
 };
+
+inline PatchJacobian PatchGrid::jacobian(const PatchImage& image, int x, int y) {
+  static constexpr Patch kAcross = ramp(1, 0), kDown = ramp(0, 1);
+  const int left = kGridStep * x + kGridMargin, top = kGridStep * y + kGridMargin;
+  const Patch west = image.patch(left - 1, top), east = image.patch(left + 1, top);
+  const Patch north = image.patch(left, top - 1), south = image.patch(left, top + 1);
+  PatchJacobian result;
+  for (int i = 0; i < kPatchArea; ++i) {
+    const auto dx = std::int16_t(east.values[i] - west.values[i]);
+    const auto dy = std::int16_t(south.values[i] - north.values[i]);
+    result.by[0].values[i] = dx;
+    result.by[1].values[i] = dy;
+    result.by[2].values[i] = std::int16_t(dx * kAcross.values[i]);
+    result.by[3].values[i] = std::int16_t(dy * kAcross.values[i]);
+    result.by[4].values[i] = std::int16_t(dx * kDown.values[i]);
+    result.by[5].values[i] = std::int16_t(dy * kDown.values[i]);
+  }
+  return result;
+}
 
 }  // namespace samelight

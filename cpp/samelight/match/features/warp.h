@@ -1,7 +1,9 @@
 // The geometry of the matcher: pyramid levels, points and local affine maps.
 #pragma once
 
+#include <bit>
 #include <cmath>
+#include <cstdint>
 
 namespace samelight {
 
@@ -10,7 +12,7 @@ constexpr int kLevels = 7;
 
 // What to multiply a coordinate by to go `levels` levels down the pyramid (up, if negative).
 constexpr float level_scale(int levels) {
-  const float halved = levels >= 0 ? 1.0f / float(1 << levels / 2) : float(1 << (1 - levels) / 2);
+  const float halved = std::bit_cast<float>((127 - (levels >> 1)) << 23);
   return levels % 2 ? halved * 0.70710678f : halved;
 }
 
@@ -35,7 +37,9 @@ struct Warp {
   float determinant() const { return right.x * down.y - right.y * down.x; }
 
   // How many levels down the target's pyramid a pixel is as large as a source pixel: log2(det).
-  int level_shift() const { return std::ilogb(determinant() * 1.41421356f); }
+  int level_shift() const {
+    return (std::bit_cast<std::int32_t>(determinant() * 1.41421356f) >> 23 & 255) - 127;
+  }
 };
 
 }  // namespace samelight

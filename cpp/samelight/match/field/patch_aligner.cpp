@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "samelight/simd/vectorised.h"
+
 namespace samelight {
 namespace {
 
@@ -60,15 +62,17 @@ float PatchAligner::score(const Warp& warp) {
 }
 
 NodeMatch PatchAligner::refine(const Warp& start, float worth_refining, int steps) {
-  NodeMatch best{start, score(start), State::kCandidate};
-  if (best.correlation <= std::max(worth_refining, kWorstCorrelation)) return best;
-  while (steps-- > 0) {
-    const Warp warp = gauss_newton_step(best);
-    const float correlation = score(warp), gain = correlation - best.correlation;
-    if (gain > 0) best = {warp, correlation, State::kCandidate};
-    if (gain < kUsefulGain) break;
-  }
-  return best;
+  return vectorised(kernels_, [&]() SAMELIGHT_INLINED {
+    NodeMatch best{start, score(start), State::kCandidate};
+    if (best.correlation <= std::max(worth_refining, kWorstCorrelation)) return best;
+    while (steps-- > 0) {
+      const Warp warp = gauss_newton_step(best);
+      const float correlation = score(warp), gain = correlation - best.correlation;
+      if (gain > 0) best = {warp, correlation, State::kCandidate};
+      if (gain < kUsefulGain) break;
+    }
+    return best;
+  });
 }
 
 // With unit patches s and t, d = (J'J + damping)^-1 J'(t - (s.t) s) moves s onto t, so the warp

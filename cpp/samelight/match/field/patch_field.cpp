@@ -61,19 +61,19 @@ void PatchField::inherit(const MatchField& coarser) {
   }
 }
 
-void PatchField::sweep() {
+void PatchField::sweep(bool searches_at_random) {
   const int width = matches_.width(), height = matches_.height();
   const bool upwards = sweeps_ % 2, leftwards = (sweeps_ + 1) / 2 % 2;
   ++sweeps_;
   for (int row = 0; row < height; ++row) {
     for (int column = 0; column < width; ++column) {
       const int x = leftwards ? width - 1 - column : column, y = upwards ? height - 1 - row : row;
-      if (improved_neighbours_(x, y) && is_matchable(x, y)) visit(x, y);
+      if (improved_neighbours_(x, y) && is_matchable(x, y)) visit(x, y, searches_at_random);
     }
   }
 }
 
-void PatchField::visit(int x, int y) {
+void PatchField::visit(int x, int y, bool searches_at_random) {
   const unsigned improved = std::exchange(improved_neighbours_(x, y), std::uint8_t{0});
   const NodeMatch& node = matches_(x, y);
   const float before = node.correlation;
@@ -86,7 +86,7 @@ void PatchField::visit(int x, int y) {
     if (!aligner) aligner.emplace(source_, grid_, x, y, target_, kernels_);
     offer(*aligner, x, y, warp, kForNeighbours);
   }
-  if (node.correlation > std::max(before, kForNeighbours.worth_refining) &&
+  if (searches_at_random && node.correlation > std::max(before, kForNeighbours.worth_refining) &&
       node.correlation < kNeedsNoSearch) {
     for (float radius : kSearchRadii)
       offer(*aligner, x, y, perturbed(node.warp, radius), kForNeighbours);

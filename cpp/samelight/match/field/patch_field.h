@@ -27,10 +27,11 @@ class PatchField {
   // Starts from the warps of the next coarser level.
   void inherit(const MatchField& coarser);
 
-  // Propagation and random search, in a scan direction that changes with each call.
-  void sweep();
+  // Propagation, in a scan direction that changes with each call. Random search costs half as much
+  // again, and finds a few more of the hardest patches.
+  void sweep(bool searches_at_random);
 
-  const MatchField& matches() const { return matches_; }
+  MatchField matches() && { return std::move(matches_); }
 
  private:
   struct Effort {
@@ -45,7 +46,7 @@ class PatchField {
   bool is_settled_at(int x, int y, const Warp& warp) const;
   PatchAligner aligner_for(int x, int y) const { return {source_, grid_, x, y, target_, kernels_}; }
   void offer(PatchAligner& aligner, int x, int y, const Warp& warp, Effort effort);
-  void visit(int x, int y);
+  void visit(int x, int y, bool searches_at_random);
   Warp perturbed(const Warp& warp, float radius);
 
   const PatchImage& source_;

@@ -1,5 +1,6 @@
 // Where PatchMatch starts: every pair of descriptors that are each other's nearest neighbour.
-// There is no ratio test: wrong seeds die in the patch field, and right ones may be few.
+// There is no ratio test, since right seeds may be few. They are told by their support instead: the
+// number of seeds nearby that move as they do, as in GMS (Bian et al. 2017).
 #pragma once
 
 #include "samelight/match/features/descriptors.h"
@@ -12,17 +13,19 @@ struct Seed {
   Warp warp;
 };
 
-struct Seeds {
-  std::vector<Seed> b_from_a;
-  std::vector<Seed> a_from_b;
+class Seeds {
+ public:
+  // From one kind of descriptor.
+  void add(const DescriptorSet& a, const DescriptorSet& b, int max_level_gap,
+           const Kernels& kernels);
+
+  int count(int min_support) const;
+  std::vector<Seed> b_from_a(int min_support = 0) const;
+  std::vector<Seed> a_from_b(int min_support = 0) const;
+
+ private:
+  std::vector<Seed> seeds_;  // of b from a, from the top of a down
+  std::vector<int> support_;
 };
-
-// From one kind of descriptor.
-void add_mutual_neighbours(const DescriptorSet& a, const DescriptorSet& b, int max_level_gap,
-                           const Kernels& kernels, Seeds& seeds);
-
-// From both kinds.
-Seeds find_seeds(const Descriptors& a, const Descriptors& b, int max_level_gap,
-                 const Kernels& kernels);
 
 }  // namespace samelight

@@ -2,43 +2,43 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace samelight {
+namespace {
 
-Codebook::Codebook(std::span<const DescriptorSet::Descriptor, kWords> centres)
-    : centres_(centres.begin(), centres.end()) {
-  for (DescriptorSet::Descriptor centre : centres) {
-    float squares = 1e-9f;
-    for (float value : centre) squares += value * value;
-    for (std::uint8_t& value : centre) {
-      value = std::uint8_t(
-          std::min(kDescriptorLength * value / std::sqrt(squares) + 0.5f, kMaxDescriptorValue));
-    }
-    directions_.add({}, centre);
-  }
-}
+bool is_present(const WordSigns& signs) { return signs[0] | signs[1]; }
+
+}  // namespace
+
+Codebook::Codebook(std::span<const Descriptor, kWords> centres)
+    : centres_(centres.begin(), centres.end()), codes_(centres) {}
 
 Signature Codebook::signature_of(const Descriptors& descriptors) const {
   Signature signature{};
   WordSigns* signs = signature.data();
   for (const DescriptorSet* set : {&descriptors.upright, &descriptors.turned}) {
-    std::vector<RankedIndex> words(set->blocks().size() * DescriptorBlock::kCount), unused(kWords);
-    best_kernels().find_nearest(set->blocks(), directions_.blocks(), words.data(), unused.data());
-    std::vector<std::array<int, kDescriptorSize>> residuals(kWords);
-    for (int i = 0; i < int(set->keypoints().size()); ++i) {
-      const int word = words[i] & 0xFFFF;
-      const DescriptorSet::Descriptor descriptor = set->descriptor(i);
-      for (int k = 0; k < kDescriptorSize; ++k)
-        residuals[word][k] += descriptor[k] - centres_[word][k];
-    }
-    for (const auto& residual : residuals) {
-      // Neighbouring values are alike. Spreading them out makes any few bits a good hash.
-      for (int k = 0; k < kDescriptorSize; ++k) {
-        // 37 has no factor in common with 128, so each value is taken once.
-        (*signs)[k / 64] |= std::uint64_t(residual[k * 37 % kDescriptorSize] > 0) << k % 64;
+    const std::vector<int> words = set->codes.nearest(codes_, INFINITY, best_kernels())[0];
+    std::vector<std::pair<int, int>> members;
+    for (int i = 0; i < std::ssize(words); ++i) members.push_back({words[i], i});
+    std::ranges::sort(members);
+    for (auto next = members.begin(); next != members.end();) {
+      const int word = next->first;
+      int residual[kDescriptorSize] = {};
+      for (; next != members.end() && next->first == word; ++next) {
+        const Descriptor& descriptor = set->descriptors[next->second];
+        for (int k = 0; k < kDescriptorSize; ++k) residual[k] += descriptor[k] - centres_[word][k];
       }
-      ++signs;
+      // Neighbouring values are alike. Spreading them out makes any few bits a good hash.
+      for (int half = 0; half < 2; ++half) {
+        std::uint64_t bits = 0;
+        // 37 has no factor in common with 128, so each value is taken once.
+        for (int k = 0; k < 64; ++k)
+          bits |= std::uint64_t(residual[(64 * half + k) * 37 % kDescriptorSize] > 0) << k;
+        signs[word][half] = bits;
+      }
     }
+    signs += kWords;
   }
   return signature;
 }
@@ -47,34 +47,33 @@ Signature Codebook::signature_of(const Descriptors& descriptors) const {
 WordKernel::WordKernel(std::span<const Signature> signatures, bool centred)
     : signatures_(signatures), frames_(signatures.size()) {
   constexpr float kPriorPhotos = 3;  // with signs of zero, which shrink a rare word's mean
-  constexpr int kBytes = kDescriptorSize / 8;
-  const auto byte_of = [](const WordSigns& signs, int k) {
-    return signs[k / 8] >> 8 * (k % 8) & 255;
-  };
-  const auto sign_of = [](int byte, int bit) { return float(byte >> bit & 1) * 2 - 1; };
+  constexpr int kGroup = 4;          // bits that are looked up at once
   for (int word = 0; word < 2 * kWords; ++word) {
-    float count = kPriorPhotos;
-    int seen[kBytes][256] = {};
+    // Over the photos that have the word: how many have each bit set.
+    int having = 0, ones[kDescriptorSize] = {};
     for (const Signature& signature : signatures) {
-      if (!centred || !(signature[word][0] | signature[word][1])) continue;
-      ++count;
-      for (int k = 0; k < kBytes; ++k) ++seen[k][byte_of(signature[word], k)];
+      if (!centred || !is_present(signature[word])) continue;
+      ++having;
+      for (int bit = 0; bit < kDescriptorSize; ++bit)
+        ones[bit] += signature[word][bit / 64] >> bit % 64 & 1;
     }
-    float along_mean[kBytes][256] = {}, mean_squared = 0;
-    for (int k = 0; centred && k < kBytes; ++k) {
-      for (int bit = 0; bit < 8; ++bit) {
-        int ones = 0;
-        for (int byte = 0; byte < 256; ++byte) ones += seen[k][byte] * (byte >> bit & 1);
-        const float mean = (2 * float(ones) - (count - kPriorPhotos)) / count;
-        mean_squared += mean * mean;
-        for (int byte = 0; byte < 256; ++byte) along_mean[k][byte] += mean * sign_of(byte, bit);
-      }
+    // What each group of signs adds to a.m, for every value of the group.
+    float along_mean[kDescriptorSize / kGroup][1 << kGroup], mean_squared = 0;
+    for (int bit = 0; centred && bit < kDescriptorSize; ++bit) {
+      const float mean = float(2 * ones[bit] - having) / (float(having) + kPriorPhotos);
+      mean_squared += mean * mean;
+      float* sums = along_mean[bit / kGroup];
+      const int known = 1 << bit % kGroup;
+      if (known == 1) sums[0] = 0;
+      for (int value = 0; value < known; ++value)
+        sums[known + value] = sums[value] + mean, sums[value] -= mean;
     }
     for (std::size_t photo = 0; photo < signatures.size(); ++photo) {
       const WordSigns& signs = signatures[photo][word];
-      if (!(signs[0] | signs[1])) continue;
+      if (!is_present(signs)) continue;
       float offset = -mean_squared / 2;
-      for (int k = 0; k < kBytes; ++k) offset += along_mean[k][byte_of(signs, k)];
+      for (int bit = 0; centred && bit < kDescriptorSize; bit += kGroup)
+        offset += along_mean[bit / kGroup][signs[bit / 64] >> bit % 64 & ((1 << kGroup) - 1)];
       frames_[photo][word] = {offset, 1 / std::sqrt(std::max(kDescriptorSize - 2 * offset, 1.0f))};
     }
   }
@@ -102,7 +101,7 @@ std::vector<std::array<int, 2>> shortlist(std::span<const Signature> signatures,
     entries.clear();
     for (int photo = 0; photo < int(signatures.size()); ++photo) {
       const WordSigns& signs = signatures[photo][word];
-      if (signs[0] | signs[1]) entries.push_back({signs, photo});
+      if (is_present(signs)) entries.push_back({signs, photo});
     }
     for (int half = 0; half < 2; ++half) {
       std::ranges::sort(entries, {},

@@ -14,13 +14,13 @@ using Signature = std::array<WordSigns, 2 * kWords>;
 
 class Codebook {
  public:
-  explicit Codebook(std::span<const DescriptorSet::Descriptor, kWords> centres);
+  explicit Codebook(std::span<const Descriptor, kWords> centres);
 
   Signature signature_of(const Descriptors& descriptors) const;
 
  private:
-  std::vector<DescriptorSet::Descriptor> centres_;
-  DescriptorSet directions_;  // the centres at one length, so that the nearest has the largest dot
+  std::vector<Descriptor> centres_;
+  Codes codes_;  // of the centres
 };
 
 // Compares an album's signatures, which must outlive it. If `centred`, what a word's signs are on

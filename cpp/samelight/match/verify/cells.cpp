@@ -1,59 +1,73 @@
 #include "samelight/match/verify/cells.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace samelight {
 namespace {
 
-std::optional<Rgba> bilinear(const Plane<Rgba8>& image, Point at) {
-  const float x = at.x - 0.5f, y = at.y - 0.5f;
-  if (!(x >= 0 && y >= 0 && x < float(image.width() - 1) && y < float(image.height() - 1))) {
-    return std::nullopt;
-  }
-  const float right = x - float(int(x)), down = y - float(int(y));
-  const Rgba8 *upper = &image(int(x), int(y)), *lower = upper + image.width();
-  Rgba result;
-  for (int c = 0; c < 4; ++c) {
-    const float top = upper[0][c] + right * float(upper[1][c] - upper[0][c]);
-    const float bottom = lower[0][c] + right * float(lower[1][c] - lower[0][c]);
-    result[c] = top + down * (bottom - top);
-  }
-  if (result[3] < 255) return std::nullopt;
-  return result;
+constexpr int kOne = 16;  // of a bilinear weight: a blend then fits in 16 bits
+using Blend = std::array<std::uint16_t, 4>;
+
+// One product with this weighs all four channels. They come out as red, blue, green and alpha.
+std::uint64_t spaced(const Rgba8& pixel) {
+  const std::uint64_t packed = std::bit_cast<std::uint32_t>(pixel);
+  return (packed | packed << 24) & 0x00FF00FF00FF00FF;
+}
+
+// `x` and `y` are in steps of 1 / kOne from the first pixel's centre.
+Blend bilinear(const Plane<Rgba8>& image, unsigned x, unsigned y) {
+  const unsigned right = x % kOne, down = y % kOne;
+  const Rgba8 *upper = &image(int(x / kOne), int(y / kOne)), *lower = upper + image.width();
+  const auto along = [&](const Rgba8* row) {
+    return (kOne - right) * spaced(row[0]) + right * spaced(row[1]);
+  };
+  return std::bit_cast<Blend>((kOne - down) * along(upper) + down * along(lower));
 }
 
 }  // namespace
 
 std::optional<Cell> sample_cell(const PreparedPhoto& photo, const Warp& warp) {
   const int level = std::clamp(kFineLevel + warp.level_shift(), 0, kLevels - 1);
-  const float scale = level_scale(level - kFineLevel);
-  Rgba sum{}, least{255, 255, 255, 255}, most{};
-  for (Point offset : {Point{-1, -1}, {1, -1}, {-1, 1}, {1, 1}}) {
-    const auto color = bilinear(photo.colors(level), scale * warp.at(offset));
-    if (!color) return std::nullopt;
+  const Plane<Rgba8>& image = photo.colors(level);
+  const float scale = kOne * level_scale(level - kFineLevel), origin = 0.5f - 0.5f * kOne;
+  const Point centre = scale * warp.centre + Point{origin, origin};
+  const Point right = scale * warp.right, down = scale * warp.down;
+  const Point reach{std::abs(right.x) + std::abs(down.x), std::abs(right.y) + std::abs(down.y)};
+  // With a step to spare for rounding.
+  if (!(centre.x > reach.x && centre.x + reach.x < float(kOne * (image.width() - 1) - 1) &&
+        centre.y > reach.y && centre.y + reach.y < float(kOne * (image.height() - 1) - 1))) {
+    return std::nullopt;
+  }
+  int sum[4] = {}, least[4] = {65535, 65535, 65535, 65535}, most[4] = {};
+  for (const Point step : {right + down, right - down, down - right, -1 * (right + down)}) {
+    const Blend color = bilinear(image, int(centre.x + step.x), int(centre.y + step.y));
     for (int c = 0; c < 4; ++c) {
-      sum[c] += (*color)[c];
-      least[c] = std::min(least[c], (*color)[c]);
-      most[c] = std::max(most[c], (*color)[c]);
+      sum[c] += color[c];
+      least[c] = std::min<int>(least[c], color[c]), most[c] = std::max<int>(most[c], color[c]);
     }
   }
-  Cell cell{};
-  for (int c = 0; c < 3; ++c) {
-    cell.mean[c] = sum[c] / 4;
-    cell.spread += (most[c] - least[c]) / 3;
-  }
-  return cell;
+  constexpr float kLevel = 1.0f / (kOne * kOne);
+  if (least[3] < 255 * kOne * kOne) return std::nullopt;
+  return Cell{{kLevel / 4 * float(sum[0]), kLevel / 4 * float(sum[2]), kLevel / 4 * float(sum[1])},
+              kLevel / 3 * float(most[0] + most[1] + most[2] - least[0] - least[1] - least[2])};
+}
+
+std::optional<CellPair> cells_at(const PreparedPhoto& source, const PreparedPhoto& target,
+                                 Node node, const NodeMatch& match) {
+  const auto here = sample_cell(source, identity_at(node.x, node.y));
+  const auto there = sample_cell(target, match.warp);
+  if (!here || !there) return std::nullopt;
+  return CellPair{*here, *there, node, match};
 }
 
 std::vector<CellPair> matched_cells(const PreparedPhoto& source, const PreparedPhoto& target,
                                     const MatchField& matches) {
   std::vector<CellPair> pairs;
+  pairs.reserve(matches.size());
   for (const auto [x, y] : nodes_of(matches)) {
-    const NodeMatch& match = matches(x, y);
-    if (!match.is_accepted()) continue;
-    const auto here = sample_cell(source, identity_at(x, y)),
-               there = sample_cell(target, match.warp);
-    if (here && there) pairs.push_back({*here, *there, {x, y}, match});
+    if (!matches(x, y).is_accepted()) continue;
+    if (const auto pair = cells_at(source, target, {x, y}, matches(x, y))) pairs.push_back(*pair);
   }
   return pairs;
 }

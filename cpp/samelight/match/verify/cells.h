@@ -25,6 +25,9 @@ struct CellPair {
   NodeMatch match;
 };
 
+std::optional<CellPair> cells_at(const PreparedPhoto& source, const PreparedPhoto& target,
+                                 Node node, const NodeMatch& match);
+
 // Those of the accepted nodes.
 std::vector<CellPair> matched_cells(const PreparedPhoto& source, const PreparedPhoto& target,
                                     const MatchField& matches);

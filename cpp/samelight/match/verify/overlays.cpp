@@ -11,6 +11,7 @@ namespace {
 constexpr float kSamePlace = 2.5f;  // pixels: exports of different sizes round their margins
 constexpr float kStill = 0.5f;  // a low correlation, since the picture shows through a watermark
 constexpr float kMinEvidence = 2.5f;  // in perfect corner patches: chance aligns one or two
+constexpr float kLeastCorner = 0.3f;  // a mark that has evidence enough has such corners
 constexpr float kMinRegionScore = 1;  // even a weak region may show where an overlay is
 // The shares of the picture that make it a scene from a tripod: by texture, or else by colour.
 constexpr float kSceneTexture = 0.45f, kSceneColor = 0.5f;
@@ -77,24 +78,24 @@ std::optional<Placement> anchored_placement(const MatchField& matches, const Pat
 std::vector<Node> still_nodes(const PreparedPhoto& source, const PreparedPhoto& target,
                               const Placement& placement, const Kernels& kernels) {
   const PatchGrid& grid = source.grid(kFineLevel);
-  Plane<float> scores(grid.width(), grid.height());
-  for (const auto [x, y] : nodes_of(grid)) {
-    PatchAligner aligner(source.patches(kFineLevel), grid, x, y, target, kernels);
-    scores(x, y) = aligner.score(placement.at(x, y));
-  }
+  Plane<std::uint8_t> is_seen(grid.width(), grid.height());
   std::vector<Node> nodes;
   for (const Node start : nodes_of(grid)) {
+    // Enough evidence takes several neighbouring patches, and one of those will be met.
+    if (start.x % 2 || start.y % 2 || grid(start.x, start.y).cornerness < kLeastCorner) continue;
     float evidence = 0;
     const auto take = [&](Node, Node node) {
-      float& score = scores(node.x, node.y);
+      const auto [x, y] = node;
+      if (std::exchange(is_seen(x, y), std::uint8_t{1})) return false;
+      const float score = PatchAligner(source.patches(kFineLevel), grid, x, y, target, kernels)
+                              .score(placement.at(x, y));
       if (score <= kStill) return false;
-      evidence +=
-          (std::exchange(score, 0.0f) - kStill) / (1 - kStill) * grid(node.x, node.y).cornerness;
+      evidence += (score - kStill) / (1 - kStill) * grid(x, y).cornerness;
       return true;
     };
     if (!take(start, start)) continue;
     std::vector<Node> connected{start};
-    flood(scores, connected, take);
+    flood(is_seen, connected, take);
     if (evidence >= kMinEvidence) nodes.insert(nodes.end(), connected.begin(), connected.end());
   }
   return nodes;
@@ -103,8 +104,11 @@ std::vector<Node> still_nodes(const PreparedPhoto& source, const PreparedPhoto& 
 // Whether one map of colours holds for most of the picture under this placement.
 bool is_whole_scene(const PreparedPhoto& source, const PreparedPhoto& target,
                     const Placement& placement, MatchField everywhere) {
-  for (const auto [x, y] : nodes_of(everywhere))
-    everywhere(x, y) = NodeMatch::accepted(placement.at(x, y), Origin::kFlat);
+  for (const auto [x, y] : nodes_of(everywhere)) {
+    const bool is_sampled = x % 2 == 0 && y % 2 == 0;  // a quarter is enough for a share
+    everywhere(x, y) =
+        is_sampled ? NodeMatch::accepted(placement.at(x, y), Origin::kFlat) : NodeMatch{};
+  }
   std::vector<CellPair> cells = matched_cells(source, target, everywhere);
   std::erase_if(cells, [](const CellPair& pair) {
     const Rgb &a = pair.source.mean, &b = pair.target.mean;
@@ -121,9 +125,8 @@ bool is_whole_scene(const PreparedPhoto& source, const PreparedPhoto& target,
 }  // namespace
 
 bool ignore_overlays(const PreparedPhoto& source, const PreparedPhoto& target,
-                     std::span<const Seed> seeds, const Kernels& kernels, MatchField& matches) {
+                     const Regions& regions, const Kernels& kernels, MatchField& matches) {
   const Point source_size = size_of(source), target_size = size_of(target);
-  const Regions regions(matches, source.grid(kFineLevel), seeds);
   bool found = false;
   // Ignores what keeps its place under a placement, unless that is the scene: then it returns true.
   const auto consider = [&](const Placement& placement) {

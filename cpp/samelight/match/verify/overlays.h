@@ -9,6 +9,6 @@ namespace samelight {
 
 // Marks the nodes of the fine grid that lie on an overlay as ignored. False if there are none.
 bool ignore_overlays(const PreparedPhoto& source, const PreparedPhoto& target,
-                     std::span<const Seed> seeds, const Kernels& kernels, MatchField& matches);
+                     const Regions& regions, const Kernels& kernels, MatchField& matches);
 
 }  // namespace samelight
