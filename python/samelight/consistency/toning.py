@@ -27,9 +27,10 @@ class ToningOptions:
 
     # A toned photo has about the first, from noise. One with over the second has its colours.
     varieties: tuple[float, float] = (0.025, 0.13)
-    # The most that it shows of the variety in a linked photo, at those two. Haze and dull weather
-    # leave over a half.
-    max_ratios: tuple[float, float] = (0.5, 0.4)
+    # The most that it shows of the variety in a linked photo, where its own is no more than noise,
+    # and from `dull_variety` on. A stone wall on a dull day leaves over 0.4.
+    max_ratios: tuple[float, float] = (0.5, 0.32)
+    dull_variety: float = 0.037
     min_share: float = 0.5  # of its links, by overlap, that must say so
     # A small, hard-compressed JPEG gives a toned photo up to this variety, as much as a dull day
     # has. It is told from one by a ratio under this, in this share of its links.
@@ -47,7 +48,8 @@ def find_toned(links: Links, photos: AlbumPhotos, options: ToningOptions) -> Fla
     chosen = np.flatnonzero(is_suspect[links.pairs].any(axis=1) & ~links.is_inferred)
     pairs, step = links.pairs[chosen], links.colors.shape[1] // options.samples
     ratios = _core.variety_ratios(links.colors[chosen, ::step], options.knots)
-    has_less = ratios < np.interp(own, options.varieties, options.max_ratios)[pairs]
+    limits = np.interp(own, [options.varieties[0], options.dull_variety], options.max_ratios)
+    has_less = ratios < limits[pairs]
     # Toned copies cannot vouch for each other, however many there are.
     is_sure = (ratios < options.sure_ratio).astype(np.float64)
     is_drained = sum_at(pairs, is_sure - options.sure_share, len(photos)) > 0
