@@ -118,7 +118,7 @@ def test_stats_follow_the_steps_and_count_the_samples_origins(pair):
     assert left["fine search"] >= left["round trip"] >= left["overlays"] >= left["fine regions"] > 0
     assert left["fine regions"] < left["flat areas"] <= left["subjects"]
     unrelated = _core.match(prepare(sample("coffee")), prepare(sample("china")))
-    assert list(unrelated.stats) == ["seeds", "coarse search", "coarse regions"]
+    assert list(unrelated.stats) == ["seeds"]
 
 
 def test_without_extension_only_texture_is_sampled(pair):
@@ -139,6 +139,20 @@ def test_without_extension_only_texture_is_sampled(pair):
 def test_each_threshold_can_refuse_a_link(pair, options):
     assert _core.match(*pair).linked
     assert not _core.match(*pair, _core.MatchOptions(**options)).linked
+
+
+def test_samples_alone_show_the_same_colours_as_a_full_match():
+    a, b = sample("china").copy(), relight(sample("china"), [-0.6, -0.3, 0.2])
+    b = np.uint8(b * np.linspace(0.75, 1, b.shape[1])[:, None])
+    face = cv2.resize(sample("astronaut")[30:230, 130:330], (200, 200))
+    a[200:400, 50:250], b[150:350, 400:600] = face, face[:, ::-1]
+    full, sparse = (
+        _core.match(prepare(a), prepare(b), _core.MatchOptions(only_for_samples=each)).samples(10**5)
+        for each in (False, True)
+    )
+    np.testing.assert_allclose(sparse[0].mean(axis=0), full[0].mean(axis=0), atol=3)
+    shares = [np.mean(each[2] == _core.Origin.SUBJECT) for each in (full, sparse)]
+    assert shares[0] > 0 and shares[1] == pytest.approx(shares[0], rel=0.3)
 
 
 def test_photos_can_be_matched_at_twice_the_size():

@@ -20,7 +20,8 @@ CORNERS, SIZES = np.array([[0, 0], [120, 60]]), np.array([[400, 300], [360, 320]
 
 def links_from(source, photos, corners):
     if source == "canvas":
-        return Links.of(Canvas(photos, corners[:, ::-1], Workers()).compare({}))
+        canvas = Canvas(list(map(canvas_image, photos)), corners[:, ::-1], None, Workers())
+        return Links.of(canvas.compare({}))
     points = np.random.default_rng(0).uniform([120, 60], [399, 299], (700, 2)) - corners[:, None]
     options = LinkOptions(matches={(0, 1): points} if source == "points" else None)
     return link(describe(photos, Workers()), options, Workers()).links

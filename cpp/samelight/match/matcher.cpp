@@ -67,7 +67,7 @@ class Attempt {
                options_.min_coarse_region_score);
   }
 
-  // After a coarse search the link is in doubt, and every seed is planted: the rivals that the
+  // After a coarse search the link may be in doubt, so every seed is planted: the rivals that the
   // wrong ones raise hold back regions that match by chance.
   void search_fine() {
     const bool is_in_doubt = forward_.matches.size() > 0;
@@ -154,13 +154,13 @@ PairMatch match_photos(const PreparedPhoto& a, const PreparedPhoto& b, const Mat
                        const Kernels& kernels) {
   PairMatch match;
   Seeds seeds;
-  bool was_plain = false;
+  bool may_hurry = options.only_for_samples;
   for (const auto kind : {&Descriptors::upright, &Descriptors::turned}) {
     seeds.add(a.descriptors().*kind, b.descriptors().*kind, options.max_level_gap, kernels);
     match.stats.record("seeds", seeds.count(kFairSupport));
-    if (was_plain || seeds.count(kPlainSupport) < kPlainSeeds) continue;
+    if (!may_hurry || seeds.count(kPlainSupport) < kPlainSeeds) continue;
     // With no coarse score, the fine one must reach twice what links a pair.
-    was_plain = true;
+    may_hurry = false;
     Attempt quick(a, b, seeds, options, kernels, match);
     quick.search_fine();
     if (!match.linked) continue;

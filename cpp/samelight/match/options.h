@@ -54,7 +54,8 @@ struct MatchOptions {
   // the others follow it. With 0, subjects are not matched.
   int subject_sweeps = 3;
 
-  // Match subjects only as far as colour samples need them, which is too sparsely to draw a flow.
+  // Refine only as far as colour samples need: a plainly related pair skips the coarse level, and
+  // subjects are searched sparsely. A flow would be rougher, with gaps in its subjects.
   bool only_for_samples = false;
 };
 
