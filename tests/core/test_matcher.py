@@ -147,7 +147,9 @@ def test_samples_alone_show_the_same_colours_as_a_full_match():
     face = cv2.resize(sample("astronaut")[30:230, 130:330], (200, 200))
     a[200:400, 50:250], b[150:350, 400:600] = face, face[:, ::-1]
     full, sparse = (
-        _core.match(prepare(a), prepare(b), _core.MatchOptions(only_for_samples=each)).samples(10**5)
+        _core.match(prepare(a), prepare(b), _core.MatchOptions(only_for_samples=each)).samples(
+            10**5
+        )
         for each in (False, True)
     )
     np.testing.assert_allclose(sparse[0].mean(axis=0), full[0].mean(axis=0), atol=3)

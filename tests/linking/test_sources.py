@@ -20,7 +20,10 @@ CORNERS, SIZES = np.array([[0, 0], [120, 60]]), np.array([[400, 300], [360, 320]
 
 def links_from(source, photos, corners):
     if source == "canvas":
-        canvas = Canvas(list(map(canvas_image, photos)), corners[:, ::-1], None, Workers())
+        images = [
+            _core.CanvasImage(each.image, np.ones(each.image.shape[:2], bool)) for each in photos
+        ]
+        canvas = Canvas(images, corners[:, ::-1], None, Workers())
         return Links.of(canvas.compare({}))
     points = np.random.default_rng(0).uniform([120, 60], [399, 299], (700, 2)) - corners[:, None]
     options = LinkOptions(matches={(0, 1): points} if source == "points" else None)

@@ -114,7 +114,7 @@ Plane<Rgba> make_thumbnail(StridedView<const Sample> image, const std::uint8_t* 
           const float alpha = has_alpha ? from_sample(pixel[image.channels - 1]) : 1.0f;
           const float share = weight * confine(alpha, 0.0f, 1.0f);
           for (int c = 0; c < 3; ++c) sum[c] += share * kUnit * to_float(pixel[c * color_step]);
-          sum[3] += share;
+          sum[3] += share * kUnit * kWhite<Sample>;  // rounded as in an opaque row
         }
       });
   for (Rgba& pixel : result.pixels()) {
