@@ -16,6 +16,8 @@ GAP = r"(<!-- ({}) -->\n).*?(<!-- end -->)"
 
 
 def main():
+    from benchmarks.data import SHARED  # which loads OpenCV
+
     available = [
         match[2] for match in re.finditer(GAP.format(r"\w+\.\w+"), PAGE.read_text(), re.DOTALL)
     ]
@@ -27,12 +29,22 @@ def main():
     options = parser.parse_args()
     if unknown := set(options.names) - {*available, *(name.split(".")[0] for name in available)}:
         parser.error(f"unknown benchmarks: {', '.join(sorted(unknown))}")
+    absent = [
+        SHARED / each for each in ("photos", "formats", "tools") if not (SHARED / each).is_dir()
+    ]
     for name in available:
         module, function = name.split(".")
         if options.names and {name, module}.isdisjoint(options.names):
             continue
         start = time.perf_counter()
-        text = getattr(importlib.import_module(f"benchmarks.{module}"), function)()
+        try:
+            text = getattr(importlib.import_module(f"benchmarks.{module}"), function)()
+        except Exception as error:
+            # Each library has its own error for a missing file, but all name it.
+            if not any(str(folder) in str(error) for folder in absent):
+                raise
+            print(f"{name} is skipped: it needs the data in {SHARED}. See docs/benchmarks.md.\n")
+            continue
         print(f"{name} ({time.perf_counter() - start:.0f} s)\n\n{text}\n", flush=True)
         if options.write:
             page = PAGE.read_text()

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 import samelight as sl
-from benchmarks.data import NOT_PHOTOS, PHOTOS, files_of, load, tool
+from benchmarks.data import NOT_PHOTOS, PHOTOS, files_of, files_to_time, load, tool
 from benchmarks.measure import duration, seconds, table, times
 from benchmarks.scenes import as_night
 from samelight import pipeline
@@ -164,16 +164,24 @@ def recovery():
 
 def damage():
     rows, score = [], tool("score")
-    for folder in sorted(set(PHOTOS.iterdir()) - {PHOTOS / "licences", PHOTOS / "SOURCES.md"}):
-        result = sl.Album(folder, exclude=NOT_PHOTOS).solve()
+
+    def worst(album):
         with tempfile.TemporaryDirectory() as out:
-            outputs = [photo.output for photo in result.save(out).photos]
-            worst = max(
-                score.damage(score.load(folder / name), score.load(Path(out, name)))
-                for name in outputs
-            )
-        rows.append([folder.name, len(outputs), sum(map(len, result.groups)), f"{worst:.2%}"])
-    return table(["Album", "Photos", "Linked", "Most damaged photo"], rows)
+            saved = zip(album.photos, album.solve().save(out, report=False).photos, strict=True)
+            shares = [
+                score.damage(score.load(photo.path), score.load(Path(out, copy.output)))
+                for photo, copy in saved
+            ]
+        return f"{max(shares):.2%}"
+
+    for folder in sorted(set(PHOTOS.iterdir()) - {PHOTOS / "licences", PHOTOS / "SOURCES.md"}):
+        album = sl.Album(folder, exclude=NOT_PHOTOS)
+        groups = album.solve().groups
+        row = [folder.name, len(album.names), sum(map(len, groups)), worst(album)]
+        for group in groups:
+            album.pin(group[len(group) // 2])
+        rows.append([*row, worst(album)])
+    return table(["Album", "Photos", "Linked", "Most damaged photo", "With references"], rows)
 
 
 def drift():
@@ -230,7 +238,7 @@ def threads():
     with tempfile.TemporaryDirectory() as out:
         for jobs in (1, 2):
             durations[jobs] = seconds(
-                lambda jobs=jobs: fix(PHOTOS / "lund", out, jobs=jobs, cache=False)
+                lambda jobs=jobs: fix(files_to_time("lund"), out, jobs=jobs, cache=False)
             )
             files = sorted(path for path in Path(out).iterdir() if not path.name.startswith("."))
             digests.add(hashlib.sha256(b"".join(path.read_bytes() for path in files)).digest())

@@ -10,7 +10,7 @@ from skimage.exposure import match_histograms
 
 import samelight as sl
 from benchmarks.data import files_of, load
-from benchmarks.measure import race, table
+from benchmarks.measure import duration, race, table, times
 from benchmarks.scenes import sample
 
 TUNED_ON = ("sceaux", "lund", "reception", "subjects", "pano_cliff", "conch")
@@ -143,6 +143,16 @@ def accuracy(albums=HELD_OUT, each=4):
     return table(["The source has", "samelight", "`match_histograms`"], rows)
 
 
+def by_opencv(source, reference):
+    """Histogram matching at its fastest, for 8 bits."""
+    own, wanted = (
+        [cv2.calcHist([image], [c], None, [256], [0, 256]).cumsum() / image.size for c in range(3)]
+        for image in (source, reference)
+    )
+    levels = [np.interp(a, b, np.arange(256)) for a, b in zip(own, wanted, strict=True)]
+    return cv2.LUT(source, np.rint(np.dstack(levels)).astype(np.uint8))
+
+
 def speed():
     rows = []
     for name, size in SIZES.items():
@@ -153,11 +163,14 @@ def speed():
             "uint8, with saturation": (to_bytes(saturated(cast(photo), 1.3)), to_bytes(photo)),
             "float32": (cast(photo), photo),
         }.items():
-            best = [np.inf, np.inf]
+            methods = [*METHODS, by_opencv] if label != "float32" else METHODS
+            best = [np.inf] * len(methods)
             for _ in range(1 if label == "float32" and size[0] > 1024 else 7):
-                for index, method in enumerate(METHODS):
+                for index, method in enumerate(methods):
                     start = time.thread_time()
                     method(*pair)
                     best[index] = min(best[index], time.thread_time() - start)
-            rows.append(race(f"{name}, {label}", *best))
-    return table(["Images", "samelight", "`match_histograms`", "Ratio"], rows)
+            ours, theirs, *opencv = best
+            also = [duration(opencv[0]), times(opencv[0], ours)] if opencv else ["", ""]
+            rows.append([*race(f"{name}, {label}", ours, theirs), *also])
+    return table(["Images", "samelight", "`match_histograms`", "Ratio", "OpenCV", "Ratio"], rows)

@@ -5,7 +5,7 @@ import numpy as np
 from scipy.interpolate import BSpline, PPoly
 
 from benchmarks import problems
-from benchmarks.data import files_of, load
+from benchmarks.data import files_to_time, load
 from benchmarks.measure import duration, race, seconds, table, times
 from samelight import kernels
 from samelight.color import splines
@@ -23,8 +23,8 @@ def in_turns(*works, calls=1, rounds=11):
 
 
 def photo(height, width):
-    tile = load(files_of("sceaux")[0], 3000)[:2000, :2000]
-    return np.tile(tile, (2, 3, 1))[:height, :width].copy()
+    tile = load(files_to_time("sceaux")[0], 3000)[:height, :width]
+    return np.pad(tile, [(0, height - tile.shape[0]), (0, width - tile.shape[1]), (0, 0)], "wrap")
 
 
 def as_dtype(image, dtype):

@@ -1,16 +1,18 @@
 """Figure 2 of Moerland and Jurie, on lights and reflectances that the model has not seen."""
 
 from collections import defaultdict
-from functools import cache
+from functools import cache, partial
 from itertools import permutations
 from pathlib import Path
 
 import cv2
 import numpy as np
-from scipy.interpolate import RegularGridInterpolator
+import PIL.Image
+import PIL.ImageFilter
+import PyOpenColorIO as ocio
 
-from benchmarks.data import PHOTOS, files_of, load
-from benchmarks.measure import race, seconds, table
+from benchmarks.data import PHOTOS, files_of, files_to_time, load
+from benchmarks.measure import fastest, race, table
 from samelight.color.correction import Correction
 from samelight.color.spaces import from_linear, to_linear
 from samelight.color.stages import Curves
@@ -288,17 +290,37 @@ def robustness():
 
 
 def speed():
-    picture = load(files_of("sceaux")[0], 1640)
+    picture = cv2.resize(load(files_to_time("sceaux")[0], 1640), (1640, 1232))
     colors = pixels(picture)
     correction = eigenflow(FlowModel.default(), colors, colors * [1, 0.9, 0.7])
-    scipy = RegularGridInterpolator(
-        [np.linspace(0, 255, 33)] * 3, correction.stages[0].values * 255
-    )
-    times = (
-        seconds(lambda: correction.apply(picture), 5),
-        seconds(lambda: np.rint(scipy(picture[..., ::-1])).astype(np.uint8)),
-    )
-    return table(
-        ["One thread", "samelight", "SciPy's RegularGridInterpolator", "Ratio"],
-        [race("a 33³ table on 2 megapixels", *times)],
-    )
+    nodes = np.float32(correction.stages[0].values)  # by blue, green and red
+    size, as_pillow = len(nodes), PIL.Image.fromarray(picture)
+    lookup = PIL.ImageFilter.Color3DLUT(size, nodes)
+    transform = ocio.Lut3DTransform(gridSize=size, interpolation=ocio.INTERP_TETRAHEDRAL)
+    transform.setData(nodes.transpose(2, 1, 0, 3).ravel())
+    processor = ocio.Config.CreateRaw().getProcessor(transform)
+
+    def by_opencolorio(image, depth):
+        own = processor.getOptimizedCPUProcessor(depth, depth, ocio.OPTIMIZATION_DEFAULT)
+
+        def packed(array):
+            height, width, _ = array.shape
+            return ocio.PackedImageDesc(array, width, height, 3, depth, *array.strides[::-1])
+
+        def call():
+            own.apply(packed(image), packed(out := np.empty_like(image)))
+            return out
+
+        return call
+
+    floats, rows = picture / np.float32(255), []
+    for name, image, level, peer in (
+        ("Pillow's `Color3DLUT`", picture, 1, lambda: as_pillow.filter(lookup)),
+        ("OpenColorIO", picture, 1, by_opencolorio(picture, ocio.BIT_DEPTH_UINT8)),
+        ("OpenColorIO", floats, 1 / 255, by_opencolorio(floats, ocio.BIT_DEPTH_F32)),
+    ):
+        ours = partial(correction.apply, image)
+        assert abs(np.float32(ours()) - np.asarray(peer())).mean() < level / 2
+        best = fastest({"ours": ours, "theirs": peer})
+        rows.append(race(f"{name}, {image.dtype}", *best.values()))
+    return table([f"A {size}³ table on 2 megapixels", "samelight", "The peer", "Ratio"], rows)

@@ -39,15 +39,15 @@ def qp():
 
 
 def importing():
-    ours, numpy = (
-        seconds(
-            lambda name=name: subprocess.run([sys.executable, "-c", f"import {name}"], check=True),
-            15,
-        )
-        for name in ("samelight", "numpy")
-    )
-    row = ["a new process", duration(ours), duration(numpy), times(ours, numpy)]
-    return table(["", "`import samelight`", "`import numpy`", "Cost"], [row])
+    def in_new_process(code):
+        return seconds(lambda: subprocess.run([sys.executable, "-c", code], check=True), 7)
+
+    numpy, rows = in_new_process("import numpy"), []
+    # Names load on first use, so the bare import alone would say little.
+    for code in ("import samelight", "from samelight import qp", "from samelight import harmonize"):
+        ours = in_new_process(code)
+        rows.append([f"`{code}`", duration(ours), duration(numpy), times(ours, numpy)])
+    return table(["A new process", "Time", "`import numpy`", "Cost"], rows)
 
 
 def seams():

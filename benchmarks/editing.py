@@ -15,11 +15,9 @@ import samelight as sl
 from benchmarks import problems, retouching
 from benchmarks.albums import KNOWN
 from benchmarks.data import PHOTOS, files_of, load, tool
-from benchmarks.kernels import album_matrices
-from benchmarks.measure import duration, race, seconds, table
+from benchmarks.measure import duration, seconds, table
 from benchmarks.scenes import difference, relight, retouch, view
 from samelight import pipeline
-from samelight.consistency.backends import Osqp
 from samelight.edits.choices import Choices
 from samelight.edits.edit import Edit
 from samelight.export import export
@@ -116,22 +114,14 @@ def speed():
     solve = problems.simulated_solve(links, palettes)
     steps = itertools.cycle(np.linspace(0.1, 1, 10))
 
-    def edit_and_solve():
-        solve(Choices().with_edit(400, Edit.checked(exposure=next(steps))))
+    def edited():
+        return solve(Choices().with_edit(400, Edit.checked(exposure=next(steps))))
 
-    pairs, channels = album_matrices()
-    solvers = [Osqp(pairs, *matrix, 1e-6) for matrix, _ in channels]
-
-    def with_osqp():
-        # The regulariser's targets, and so the linear term, scale with the exposure.
-        gain = 2 ** (next(steps) / 2.2)
-        for solver, (_, (linear, lower, upper)) in zip(solvers, channels, strict=True):
-            solver.solve(gain * linear, lower, upper)
-
-    edit_and_solve()
-    with_osqp()
-    row = race("`edit`, then `solve`", seconds(edit_and_solve, 9), seconds(with_osqp, 9))
-    return table(["865 photos, 3,482 links", "samelight", "OSQP, warm-started", "Ratio"], [row])
+    edited()
+    spent = duration(seconds(lambda: edited().photos, 9))
+    return table(
+        ["865 photos, 3,482 links", "Time"], [["An edit, and every photo's correction", spent]]
+    )
 
 
 def resolving():

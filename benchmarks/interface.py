@@ -10,12 +10,16 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import PIL.Image
 from playwright.sync_api import sync_playwright
 
+import samelight as sl
 from benchmarks.browsers import launch_chromium
+from benchmarks.data import load
 from benchmarks.files import large_photo
 from benchmarks.large import make_album
 from benchmarks.measure import duration, table
+from samelight.cli.pictures import sheet
 
 COMMAND = [sys.executable, "-m", "samelight"]
 IMAGES = Path(__file__).resolve().parents[1] / "docs/images"
@@ -95,10 +99,35 @@ def interrupt():
     )
 
 
+def tutorial_pictures(folder):
+    def save(name, picture, width=840):
+        picture = PIL.Image.fromarray(picture)
+        picture.thumbnail((width, width), PIL.Image.LANCZOS)
+        picture.save(IMAGES / f"tutorial-{name}.jpg", quality=80, optimize=True)
+
+    def fixed(album):
+        solved = zip(album.solve().photos[:4], before, strict=True)
+        return [photo.correction.apply(image) for photo, image in solved]
+
+    paths = sorted(folder.glob("china_*.jpg"))
+    before, album = list(map(load, paths)), sl.Album(folder, cache=False)
+    save("fix", sheet([before, fixed(album)]))
+    album.pin("china_3.jpg")
+    save("reference", sheet([fixed(album)]))
+    album.release("china_3.jpg")
+    album.pin("china_2.jpg")
+    album.edit("china_2.jpg", saturation=-0.6, contrast=0.3)
+    save("edit", sheet([fixed(album)]))
+    shared = folder.with_name("shared.png")
+    subprocess.run([*COMMAND, "match", paths[0], paths[2], "-o", shared], check=True)
+    save("match", load(shared, 2000), 640)
+
+
 def pictures():
     with tempfile.TemporaryDirectory() as scratch:
         subprocess.run([*COMMAND, "demo", "-o", scratch], check=True, capture_output=True)
         shutil.copyfile(Path(scratch, "before-and-after.jpg"), IMAGES / "demo.jpg")
+        tutorial_pictures(Path(scratch, "before"))
         with editor_on(Path(scratch, "before")) as page:
             page.locator(".tile[data-index='1']").click()
             page.keyboard.press("p")
@@ -107,4 +136,4 @@ def pictures():
             page.keyboard.press("Escape")
             page.wait_for_timeout(2000)
             page.screenshot(path=IMAGES / "editor.jpg", quality=85)
-    return "The README's picture and the editor's come from `samelight demo`."
+    return "The pictures of the README, the tutorial and the editor come from `samelight demo`."

@@ -1,18 +1,23 @@
-"""The core against its Python twins, and the album's solver against OSQP."""
+"""The core against its Python twins, and the album's solver against sparse solvers."""
 
+import cvxopt
 import numpy as np
+import piqp
+from cvxopt import cholmod
+from scipy import sparse
 
 import samelight as sl
 from benchmarks import problems
-from benchmarks.albums import known_album, recovered
-from benchmarks.measure import duration, race, seconds, table, times
-from benchmarks.scenes import sample, view
-from benchmarks.twins import album, goldfarb_idnani, patch_field, plain_field
+from benchmarks.albums import known_album
+from benchmarks.data import PHOTOS, made_album
+from benchmarks.measure import fastest, race, seconds, table
+from benchmarks.scenes import difference, sample, view
+from benchmarks.twins import album, compiled_field, goldfarb_idnani, patch_field, plain_field
 from benchmarks.twins import splines as twin
 from samelight import _core, kernels
 from samelight._graphs import degrees
 from samelight.color import splines
-from samelight.consistency.backends import BACKENDS, Osqp
+from samelight.consistency.backends import BACKENDS
 from samelight.consistency.energy import Energy
 from samelight.consistency.evidence import Evidence
 from samelight.consistency.presets import DEFAULT
@@ -28,6 +33,7 @@ def twins():
     pairs = np.stack([x[:512], x[:512] ** 1.3 + rng.normal(0, 0.01, 512)], axis=1)
     image = rng.integers(256, size=(2000, 3000, 3), dtype=np.uint8)
     views = [view(sample("china"), zoom=zoom, size=(320, 240))[0] for zoom in (1, 1.2)]
+    assert (compiled_field.nearest_patches(*views) == np.dstack(kernels.patchmatch(*views))).all()
     contests = {
         "PatchMatch over affine warps, 160 × 120": (
             lambda: _core.search_field(a, b, seeds, 3),
@@ -36,6 +42,10 @@ def twins():
         "plain PatchMatch, 320 × 240": (
             lambda: kernels.patchmatch(*views),
             lambda: plain_field.nearest_patches(*views),
+        ),
+        "the same, against loops that Numba compiles": (
+            lambda: kernels.patchmatch(*views),
+            lambda: compiled_field.nearest_patches(*views),
         ),
         "dense QP, 100 variables and 200 constraints": (
             lambda: _core.solve_qp(*qp),
@@ -62,17 +72,19 @@ def twins():
 
 
 def end_to_end():
-    truths, spoiled = known_album(3)
-    rows = []
-    for name, method in (
-        ("samelight", lambda: sl.harmonize(spoiled, 0, jobs=1)),
-        ("the twins", lambda: album.harmonize(spoiled)),
-    ):
-        rows.append([name, seconds(method, 2), f"{recovered(truths, method()):.2f}"])
-    rows = [[name, duration(spent), times(spent, rows[0][1]), error] for name, spent, error in rows]
-    return table(
-        ["12 views, arrays to arrays, one thread", "Time", "Ratio", "ΔE from the truth"], rows
-    )
+    albums = {"a sample photo": made_album(12)}
+    if PHOTOS.is_dir():
+        albums["berlin_02, partly covered"] = known_album(3)
+
+    def row(name, truths, spoiled):
+        ours, twins = [], []
+        fast = seconds(lambda: ours.append(sl.harmonize(spoiled, 0, jobs=1)), 3)
+        slow = seconds(lambda: twins.append(album.harmonize(spoiled)), 2)
+        errors = (np.mean(list(map(difference, truths, runs[0]))) for runs in (ours, twins))
+        return [*race(name, fast, slow), "{:.2f}, {:.2f}".format(*errors)]
+
+    header = ["12 views of", "samelight", "The twins", "Ratio", "ΔE from the truth of each"]
+    return table(header, [row(name, *views) for name, views in albums.items()])
 
 
 def album_matrices(photos=865, link_count=3482):
@@ -101,36 +113,62 @@ def album_matrices(photos=865, link_count=3482):
     return links.pairs, recorded
 
 
+def whole_matrix(pairs, diagonal, off_diagonal):
+    """Zeros are stored too, so that all channels have one pattern."""
+    own = np.arange(len(diagonal))
+    rows, columns = np.concatenate([np.c_[own, own], pairs, pairs[:, ::-1]]).T
+    blocks = np.concatenate([diagonal, off_diagonal, off_diagonal.swapaxes(1, 2)])
+    order = np.lexsort([columns, rows])
+    starts = np.searchsorted(rows[order], np.arange(len(own) + 1))
+    return sparse.bsr_matrix((blocks[order], columns[order], starts)).tocsc()
+
+
 def album_qp():
+    """The peers get their matrices ready made."""
     pairs, channels = album_matrices()
+    matrices = [whole_matrix(pairs, *matrix) for matrix, _ in channels]
+    flat = [[each.ravel() for each in vectors] for _, vectors in channels]
+    triangles = [sparse.tril(each, format="coo") for each in matrices]
+    triangles = [
+        cvxopt.spmatrix(each.data, each.row.tolist(), each.col.tolist()) for each in triangles
+    ]
 
     def ours():
         backend = BACKENDS["goldfarb-idnani"](865, pairs)
         return [backend(*matrix).solve(*vectors) for matrix, vectors in channels]
 
-    def osqp(tolerance):
-        return [Osqp(pairs, *matrix, tolerance).solve(*vectors) for matrix, vectors in channels]
+    def by_piqp(tolerance):
+        solver, found = piqp.SparseSolver(), []
+        solver.settings.eps_abs = solver.settings.eps_duality_gap_abs = tolerance
+        for matrix, (linear, lower, upper) in zip(matrices, flat, strict=True):
+            (solver.update if found else solver.setup)(P=matrix, c=-linear, x_l=lower, x_u=upper)
+            solver.solve()
+            found.append(solver.result.x.copy())
+        return found
 
-    exact = splines.evaluate(ours(), splines.GRID)
-    for tolerance in 10.0 ** -np.arange(3, 10):
-        if (gap := abs(splines.evaluate(osqp(tolerance), splines.GRID) - exact).max()) < 1e-4:
-            break
-    fast, slow = seconds(ours, 10), seconds(lambda: osqp(tolerance))
+    def by_cholmod():
+        factor = cholmod.symbolic(triangles[0])
+        found = [cvxopt.matrix(linear) for linear, _, _ in flat]
+        for triangle, x in zip(triangles, found, strict=True):
+            cholmod.numeric(triangle, factor)
+            cholmod.solve(factor, x)
+        return found
+
+    exact = np.array(ours())
+
+    def gap(found):
+        return abs(splines.evaluate(np.reshape(found, exact.shape) - exact, splines.GRID)).max()
+
+    tolerance = next(each for each in 10.0 ** -np.arange(12) if gap(by_piqp(each)) < 1e-4)
+    peers = {
+        f"PIQP, tolerance {tolerance:.0e}": lambda: by_piqp(tolerance),
+        "CHOLMOD, which ignores the bounds": by_cholmod,
+    }
+    best = fastest({"ours": ours} | peers, budget=0.3)
+    rows = [
+        [*race(name, best["ours"], best[name]), f"{gap(peer()):.0e}"]
+        for name, peer in peers.items()
+    ]
     return table(
-        [
-            "865 photos, 3,482 links",
-            "samelight",
-            f"OSQP (tolerance {tolerance:.0e})",
-            "Ratio",
-            "Curves differ by",
-        ],
-        [
-            [
-                "three channels, set-up and solve",
-                duration(fast),
-                duration(slow),
-                times(slow, fast),
-                f"{gap:.0e}",
-            ]
-        ],
+        ["865 photos, 3,482 links", "samelight", "The peer", "Ratio", "Curves differ by"], rows
     )

@@ -1,4 +1,4 @@
-"""Accuracy against tools that match a photo's colour statistics to a reference's."""
+"""Accuracy against tools that match colour statistics, and one that uses correspondences."""
 
 import time
 import warnings
@@ -9,6 +9,7 @@ from color_matcher import ColorMatcher
 from skimage.exposure import match_histograms
 
 import samelight as sl
+from benchmarks import gain_and_gamma
 from benchmarks.albums import KNOWN, known_album, recovered, unit
 from benchmarks.data import files_of, load, tool
 from benchmarks.measure import duration, table
@@ -42,6 +43,7 @@ METHODS = {
     ),
     "color-matcher `mkl`": color_matcher("mkl"),
     "color-matcher `hm-mvgd-hm`": color_matcher("hm-mvgd-hm"),
+    "SIFT, gain and gamma": gain_and_gamma.harmonize,
     "samelight `--preset paper`": ours(preset="paper"),
     "samelight `--preset survey`": ours(preset="survey"),
     "samelight": ours(),
@@ -84,7 +86,7 @@ def truth():
 
 def real():
     score, rows = tool("score"), {name: [name] for name in METHODS}
-    albums = "sacre_coeur", "sceaux", "lund"
+    albums = "sacre_coeur", "sceaux", "lund", "seasons"
     for album in albums:
         images = [load(path, score.LONG_SIDE) for path in files_of(album)]
         ties = score.find_ties(unit(images))

@@ -123,11 +123,13 @@ def view(photo, centre=(0.5, 0.5), zoom=1.2, turn=0.0, bend=0.0, size=(400, 300)
     return cv2.remap(photo, places, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT), places
 
 
-def spoiled_views(photo, count, seed=0):
+def spoiled_views(photo, count, seed=0, size=(400, 300)):
     """Overlapping views as they truly are, and under other camera settings. The first is true."""
     rng = np.random.default_rng(seed)
     truths = [
-        view(photo, rng.uniform(0.42, 0.58, 2), rng.uniform(1.1, 1.5), rng.uniform(-12, 12), 3)[0]
+        view(
+            photo, rng.uniform(0.42, 0.58, 2), rng.uniform(1.1, 1.5), rng.uniform(-12, 12), 3, size
+        )[0]
         for _ in range(count)
     ]
     stops = rng.uniform(-1, -0.1, (count, 1)) + rng.uniform(-0.25, 0.25, (count, 3))

@@ -5,6 +5,7 @@ import inspect
 import re
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 import samelight as sl
 from samelight import compat, constancy, export, kernels, qp
@@ -33,9 +34,9 @@ PUBLIC = public()
 def test_the_example_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     examples = doctest.DocTestParser().get_doctest(PUBLIC[name].__doc__, {}, name, None, 0)
-    failed, attempted = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS).run(
-        examples
-    )
+    runner = doctest.DocTestRunner(verbose=False, optionflags=doctest.ELLIPSIS)
+    with threadpool_limits(1):  # BLAS's threads spin while other tests hold the cores
+        failed, attempted = runner.run(examples)
     assert attempted
     assert not failed
 

@@ -32,8 +32,10 @@ class Photo:
 
 
 def shared_colors(a, b):
-    matches = cv2.BFMatcher(crossCheck=True).match(a.descriptors, b.descriptors)
-    here, there = np.array([(each.queryIdx, each.trainIdx) for each in matches]).T
+    similarity = a.descriptors @ b.descriptors.T  # SIFT's descriptors all have one length
+    nearest = similarity.argmax(axis=1)
+    (here,) = np.nonzero(similarity.argmax(axis=0)[nearest] == np.arange(len(nearest)))
+    there = nearest[here]
     turns = b.frames[there] / a.frames[here]
     seeds = np.stack([a.places[here], b.places[there], turns, 1j * turns], axis=1)
     warps, scores = PatchField(a.prepared, b.prepared).search(
