@@ -20,6 +20,13 @@ def recipe(heading):
     return re.search(rf"# {re.escape(heading)}\n.*?```\w+\n(.*?)```", PAGE, re.DOTALL)[1]
 
 
+def run_on(heading, **names):
+    """Runs a recipe as it stands, and then with these in place of its samples."""
+    exec(recipe(heading), {})
+    exec(re.sub(r".*# or your own\n", "", recipe(heading)), names)
+    return names
+
+
 @pytest.fixture
 def in_project(photos, monkeypatch):
     photos.rename(photos.with_name("images"))
@@ -113,8 +120,7 @@ def test_inside_opencvs_stitcher(tmp_path, monkeypatch):
 
 def test_a_batch_of_arrays(views):
     truths, spoiled = (np.float32(each) / 255 for each in views)
-    names = {"batch": spoiled}
-    exec(recipe("On a batch of arrays"), names)
+    names = run_on("On a batch of arrays", batch=spoiled)
     assert abs(names["fixed"] - truths).mean() < 0.01
     np.testing.assert_array_equal(names["small"], names["fixed"][:, ::2, ::2])
 
@@ -127,8 +133,7 @@ def test_video_frames_that_drift():
     drifted = [
         relight(each, np.multiply(step, (-0.04, -0.08, -0.12))) for step, each in enumerate(truths)
     ]
-    names = {"frames": drifted, "reference": truths[0]}
-    exec(recipe("Video frames that drift"), names)
+    names = run_on("Video frames that drift", frames=drifted, reference=truths[0])
     assert difference(drifted[-1], truths[-1]) > 5
     assert max(map(difference, names["steady"], truths)) < 0.5
 
