@@ -30,7 +30,9 @@ def main():
     if unknown := set(options.names) - {*available, *(name.split(".")[0] for name in available)}:
         parser.error(f"unknown benchmarks: {', '.join(sorted(unknown))}")
     absent = [
-        SHARED / each for each in ("photos", "formats", "tools") if not (SHARED / each).is_dir()
+        SHARED / each
+        for each in ("photos", "formats", "cases", "tools")
+        if not (SHARED / each).is_dir()
     ]
     for name in available:
         module, function = name.split(".")
