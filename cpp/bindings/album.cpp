@@ -22,8 +22,8 @@ Array<double> coupled_qps(const Array<std::int64_t>& pairs, const Array<double>&
   const py::ssize_t nodes = diagonal.shape(0);
   std::vector<Edge> edges = edges_of(pairs, nodes);
   require_finite(off_diagonal, "the off-diagonal", {std::ssize(edges), 3, kPart, kPart});
-  require_finite(normals, "the normals", {nodes, kAny, kSize});
-  require_shape(offsets, "the offsets", {nodes, normals.shape(1)});
+  require_finite(normals, "the normals", {kAny, nodes, kSize});
+  require_shape(offsets, "the offsets", {nodes, normals.shape(0)});
   require(offsets.size() > 0 && (as_vector(offsets).array() < HUGE_VAL).all(),
           "there must be offsets, each finite or -inf");
   require_shape(is_held, "is_held", {nodes});

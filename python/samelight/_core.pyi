@@ -293,7 +293,7 @@ def solve_coupled_qps(
     tolerance: float,
     max_sweeps: int,
 ) -> Floats:
-    """See qp/coupled_qps.h."""
+    """See qp/coupled_qps.h. `normals` are (constraints, nodes, variables)."""
 
 def fit_fields(
     pairs: Indices,

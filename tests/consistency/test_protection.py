@@ -62,7 +62,7 @@ def test_coupled_qps_match_one_dense_problem(seed):
     normals, offsets = rng.normal(size=(nodes, size, 9)), rng.normal(size=(nodes, 9))
     is_held = np.arange(nodes) == 0
     found = _core.solve_coupled_qps(
-        pairs, diagonal, couplings, normals.mT, offsets, is_held, 0, 200
+        pairs, diagonal, couplings, normals.transpose(2, 0, 1), offsets, is_held, 0, 200
     )
 
     hessian = block_diag(*diagonal).reshape(nodes, size, nodes, size)

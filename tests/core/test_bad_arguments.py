@@ -46,7 +46,7 @@ def valid_arguments():
     ones = np.ones((3, 2))
     dense = [np.eye(5) + 0.1, rng.normal(size=5), rng.normal(size=(7, 5))]
     dense += [np.full(size, limit) for size in (7, 5) for limit in (-0.2, 0.3)]
-    coupled = np.tile(np.eye(21), (3, 1, 1)), np.full((2, 3, 7, 7), 0.01), rng.random((3, 2, 21))
+    coupled = np.tile(np.eye(21), (3, 1, 1)), np.full((2, 3, 7, 7), 0.01), rng.random((2, 3, 21))
     places, bounds = rng.random((2, 9, 11), np.float32), np.full((3, 3, 3), 0.3)
     grids = np.ones(3), -bounds, bounds, ones / 2, 3, *[(0.1, 0.1)] * 4
     points, curves = np.full((2, 9, 2, 2), 999, np.uint16), np.stack([splines] * 3)

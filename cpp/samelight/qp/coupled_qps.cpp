@@ -14,12 +14,14 @@ RowMajorMatrix solve_coupled_qps(const CoupledQps& problem) {
   for (int node = 0; node < nodes; ++node) is_due[node] = problem.offsets.row(node).maxCoeff() > 0;
 
   DenseQp qp;
+  RowMajorMatrix normals;
   for (int sweep = 0; sweep < problem.max_sweeps; ++sweep) {
     for (int node = 0; node < nodes; ++node) {
       if (!is_due[node] || problem.is_held[node]) continue;
       is_due[node] = false;
       const auto hessian = problem.diagonal.middleRows(node * kSize, kSize);
-      if (!qp.set_up(hessian, problem.normals.middleRows(node * count, count))) continue;
+      normals = problem.normals(Eigen::seqN(node, count, nodes), Eigen::placeholders::all);
+      if (!qp.set_up(hessian, normals)) continue;
       Vector::Map(qp.linear().data(), kSize) = -pulls.row(node);
       Vector::Map(qp.lower().data() + kSize, count) = problem.offsets.row(node);
       if (qp.solve() != QpStatus::kSolved) continue;

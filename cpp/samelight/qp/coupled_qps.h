@@ -19,7 +19,7 @@ struct CoupledQps {
   std::vector<Edge> edges;
   RowsRef diagonal;                      // the blocks, one below the other
   std::span<const Blocks> off_diagonal;  // rows of an edge's first node, columns of its second
-  RowsRef normals;                       // the A_i, one below the other
+  RowsRef normals;                       // the first row of each A_i, then the second of each...
   RowsRef offsets;                       // a row b_i for each node. -infinity never binds
   std::span<const bool> is_held;         // at zero
   double tolerance;                      // a step of less, in the norm of its block, wakes nobody

@@ -56,8 +56,14 @@ def constraints_on(targets: Floats, network: Network, limits: Limits) -> Constra
         _in_each_channel(np.eye(splines.PARAMETERS)[1:], np.full((count, 1), LEAST_SLOPE)),
         _in_each_channel(-np.eye(splines.PARAMETERS)[1:], -limits.value("max_slope", shadows)),
     ]
-    rows, least = (np.concatenate(each, axis=1) for each in zip(*parts, strict=True))
-    return rows, least
+    least = np.concatenate([each for _, each in parts], axis=1)
+    # Constraint by constraint, so that each part is freed as the whole comes to be used.
+    rows, start = np.empty((least.shape[1], count, 3, splines.PARAMETERS)), 0
+    while parts:
+        part = parts.pop(0)[0].swapaxes(0, 1)
+        rows[start : start + len(part)] = part
+        start += len(part)
+    return rows.swapaxes(0, 1), least
 
 
 def _neither_sinks_nor_burns(

@@ -67,6 +67,8 @@ def _lengths(network: Network, most: int) -> Floats:
         is_reached, steps = np.zeros(len(groups), bool), np.zeros(len(groups))
         is_reached[order[np.searchsorted(groups[order], np.unique(groups))]] = True
         for _ in range(most):
+            if is_reached.all():
+                break
             steps += ~is_reached
             is_reached[pairs[is_reached[pairs[:, ::-1]]]] = True
     furthest = np.zeros(len(groups))

@@ -12,13 +12,15 @@ import numpy as np
 from samelight._graphs import sum_at
 from samelight._types import Flags, Floats
 from samelight.color import splines
-from samelight.consistency.backends import Backend
+from samelight.consistency.backends import Backend, BoxSolver
 from samelight.consistency.evidence import LinkTerms
 from samelight.consistency.prior import PriorOptions
+from samelight.workers import Workers
 
 # Flattening both curves of a link by a share s saves 2 s e. Half of that gradient would cancel it
 # wholly, and overshoots where e is bias rather than noise. A sixth leaves the contrast as it was.
 _FLATTENING_REFUND = 1 / 6
+_LINKS_FOR_THREADS = 1000  # with fewer, a channel is solved in about the time that a thread takes
 
 
 class Energy:
@@ -29,6 +31,7 @@ class Energy:
         priors: Floats,
         options: PriorOptions,
         backend: Backend,
+        workers: Workers | None = None,
     ) -> None:
         """`priors` holds each photo's R."""
         self._terms, self._weights, self.priors, self._options = terms, weights, priors, options
@@ -37,13 +40,16 @@ class Energy:
         if options.bounds_at_midpoints:
             self._to_variables[2:] = (self._to_variables[1:-1] + self._to_variables[2:]) / 2
         self._from_variables = change = np.linalg.inv(self._to_variables)
-        self._solvers = []
-        for blocks in terms.blocks:
+        self._workers = workers if workers and len(weights) >= _LINKS_FOR_THREADS else Workers(1)
+
+        def solver_of(blocks: Floats) -> BoxSolver:
             weighted = blocks * weights[:, None, None, None]
-            diagonal = priors + sum_at(terms.pairs, weighted[:, ::2], len(priors))
-            self._solvers.append(
-                backend(change.T @ diagonal @ change, change.T @ weighted[:, 1] @ change)
-            )
+            matrix = priors + sum_at(terms.pairs, weighted[:, ::2], len(priors)), weighted[:, 1]
+            if options.bounds_at_midpoints:
+                return backend(*(change.T @ each @ change for each in matrix))
+            return backend(*matrix)
+
+        self._solvers = self._workers.map(None, solver_of, list(terms.blocks))
 
     def minimise(
         self,
@@ -67,8 +73,10 @@ class Energy:
         lower, upper = self._bounds(targets)
         if pinned is not None:
             lower[:, pinned] = upper[:, pinned] = targets[:, pinned] @ self._to_variables.T
-        problems = zip(self._solvers, linear @ self._from_variables, lower, upper, strict=True)
-        variables = np.array([solver.solve(*problem) for solver, *problem in problems])
+        linear = linear @ self._from_variables
+        variables = self._workers.map(
+            None, lambda c: self._solvers[c].solve(linear[c], lower[c], upper[c]), range(3)
+        )
         return np.asarray(variables @ self._from_variables.T)
 
     def _bounds(self, targets: Floats) -> tuple[Floats, Floats]:

@@ -20,6 +20,7 @@ from samelight.workers import Workers
 Fits = dict[str, Floats]  # the fields of one of the core's structs, with a row for each link
 
 _BATCH = 128  # links for a thread at a time, which is some milliseconds of work
+_PHOTO_BATCH = 16  # photos, whose palettes fit in a processor's cache
 # Saturations are rounded to this step in their logarithm, a quarter of a level in a vivid colour.
 # A cut then leaves most photos' factors exactly as they were, and their links need no new fit.
 _SATURATION_STEP = 0.004
@@ -55,17 +56,16 @@ class AlbumPhotos:
 
     @lazy
     def swatches(self) -> Swatches:
-        return Swatches.of(self.pixels(_SWATCH_PIXELS))
+        return self._in_batches(Swatches.of, _SWATCH_PIXELS)
 
     @lazy
     def skin(self) -> Swatches:
-        return Swatches.of_skin(self.pixels(2 * _SWATCH_PIXELS))
+        return self._in_batches(Swatches.of_skin, 2 * _SWATCH_PIXELS)
 
     @lazy
     def shadows_and_means(self) -> Floats:
         """(photos, 2): the lower quartile of luma, and its mean."""
-        tones = self.pixels(_SWATCH_PIXELS // 4) @ LUMA
-        return np.stack([np.quantile(tones, 0.25, axis=1), tones.mean(axis=1)], axis=1)
+        return np.stack([np.quantile(self._tones, 0.25, axis=1), self._tones.mean(axis=1)], axis=1)
 
     @lazy
     def shadow_colors(self) -> Floats:
@@ -76,11 +76,23 @@ class AlbumPhotos:
     @lazy
     def blacks(self) -> Floats:
         """The darkest luma in each palette."""
-        return np.asarray((self.pixels(_SWATCH_PIXELS // 4) @ LUMA).min(axis=1))
+        return np.asarray(self._tones.min(axis=1))
 
     @lazy
     def exposure_scores(self) -> Floats:
-        return well_exposedness(self.pixels(_SWATCH_PIXELS // 4) @ LUMA)
+        return well_exposedness(self._tones)
+
+    @lazy
+    def _tones(self) -> Floats:
+        return np.asarray(self.pixels(_SWATCH_PIXELS // 4) @ LUMA)
+
+    def _in_batches(self, measure: Callable[[Floats], Swatches], count: int) -> Swatches:
+        levels, starts = self.levels(count), range(0, len(self), _PHOTO_BATCH)
+        parts = [measure(levels[start : start + _PHOTO_BATCH] / 255) for start in starts]
+        return Swatches(
+            np.concatenate([each.colors for each in parts]),
+            np.concatenate([each.shares for each in parts]),
+        )
 
 
 def well_exposedness(tones: Floats) -> Floats:
@@ -169,18 +181,17 @@ class Evidence:
 
     def lights(self, chosen: Indices) -> Fits:
         """See color/link_light.h."""
-        return self._fit("lights", lambda colors, *_: _core.measure_lights(colors), chosen)
+        fits = self._fit("lights", lambda colors, *_: _core.measure_lights(colors), chosen)
+        return {name: rows[chosen] for name, rows in fits.items()}
 
     def terms(self, chosen: Indices, saturations: Floats | None = None) -> LinkTerms:
-        fit = partial(_core.link_terms, uniform_share=self._uniform_share)
-        fits = self._fit(
-            "plain terms" if saturations is None else "terms", fit, chosen, saturations
-        )
-        blocks, slopes = fits["blocks"].swapaxes(0, 1), fits["slopes"].swapaxes(0, 1)
-        misfit = np.sqrt(np.mean(fits["misfit"] ** 2, axis=1))
-        for kind, error in _INFERRED_MISFITS.items():
-            misfit[self.links.kinds[chosen] == kind] = error
-        return LinkTerms(self.links.pairs[chosen], blocks, slopes, misfit)
+        fits = self._fit_terms(chosen, saturations)
+        blocks, slopes = (fits[name][chosen].swapaxes(0, 1) for name in ("blocks", "slopes"))
+        return LinkTerms(self.links.pairs[chosen], blocks, slopes, self._misfits(fits, chosen))
+
+    def misfits(self, chosen: Indices) -> Floats:
+        """Those of `terms`, before any saturation."""
+        return self._misfits(self._fit_terms(chosen, None), chosen)
 
     def saturation_gaps(
         self, chosen: Indices, saturations: Floats, round_number: int
@@ -193,7 +204,7 @@ class Evidence:
             saturations,
         )
         is_silent = self._luma_only | self.links.is_inferred
-        return fits["log_ratio"], np.where(is_silent[chosen], 0, fits["evidence"])
+        return fits["log_ratio"][chosen], np.where(is_silent[chosen], 0, fits["evidence"][chosen])
 
     def drawn(self, chosen: Indices, count: int) -> tuple[Bytes, Places]:
         """About `count` of each link's colours and places, evenly over their brightness."""
@@ -208,6 +219,18 @@ class Evidence:
             colors = stage[pairs].on_colors(colors)
         return Samples(colors.swapaxes(1, 2), places / WHOLE_SIDE, are_unclipped(levels))
 
+    def _fit_terms(self, chosen: Indices, saturations: Floats | None) -> Fits:
+        fit = partial(_core.link_terms, uniform_share=self._uniform_share)
+        return self._fit(
+            "plain terms" if saturations is None else "terms", fit, chosen, saturations
+        )
+
+    def _misfits(self, fits: Fits, chosen: Indices) -> Floats:
+        misfits: Floats = np.sqrt(np.mean(fits["misfit"][chosen] ** 2, axis=1))
+        for kind, error in _INFERRED_MISFITS.items():
+            misfits[self.links.kinds[chosen] == kind] = error
+        return misfits
+
     def _fit(
         self,
         purpose: str,
@@ -215,6 +238,7 @@ class Evidence:
         chosen: Indices,
         saturations: Floats | None = None,
     ) -> Fits:
+        """A row for every link, of which the chosen ones are up to date until the next call."""
         pairs = self.links.pairs
         wanted = np.ones(pairs.shape) if saturations is None else saturations[pairs]
 
@@ -234,4 +258,4 @@ class Evidence:
             for name, rows in fresh.items():
                 fits[name][links] = rows
             fitted_at[links] = wanted[links]
-        return {name: rows[chosen] for name, rows in fits.items()}
+        return fits

@@ -11,6 +11,16 @@ from samelight.color.spaces import largest_channel
 from samelight.consistency.evidence import AlbumPhotos
 
 
+def squares_at(tones: Floats) -> Floats:
+    """The quadratic form Σ f(x)² over some tones."""
+    basis = splines.basis(tones)
+    return basis.T @ basis
+
+
+_AT_BLACK, _AT_WHITE = squares_at(np.zeros(1)), squares_at(np.ones(1))
+_AT_MIDPOINTS = squares_at((np.arange(splines.SEGMENTS) + 0.5) / splines.SEGMENTS)
+
+
 @dataclass(frozen=True, kw_only=True)
 class PriorOptions:
     """Weights on the square of a curve's departure d from its target, where links weigh about 1."""
@@ -61,16 +71,9 @@ def white_presence(photos: AlbumPhotos, options: PriorOptions) -> Floats:
 
 def prior_forms(has_white: Floats, options: PriorOptions, sliders: Sliders) -> Floats:
     """The quadratic form R of each photo: (photos, parameters, parameters)."""
-    middles = (np.arange(splines.SEGMENTS) + 0.5) / splines.SEGMENTS
     look = _core.roughness(options.value, options.slope, options.bend)
-    look += options.midpoints * squares_at(middles)
-    black, white = options.black * squares_at(np.zeros(1)), options.white * squares_at(np.ones(1))
+    look += options.midpoints * _AT_MIDPOINTS
+    black, white = options.black * _AT_BLACK, options.white * _AT_WHITE
     ends = (options.max_keep_range**sliders.keep_range - 1) * (black + white)
     shared = look * options.max_keep_look**sliders.keep_look + black + ends
     return np.asarray(shared + has_white[:, None, None] * white)
-
-
-def squares_at(tones: Floats) -> Floats:
-    """The quadratic form Σ f(x)² over some tones."""
-    basis = splines.basis(tones)
-    return basis.T @ basis

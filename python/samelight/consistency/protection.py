@@ -35,8 +35,10 @@ def protect(targets: Floats, priors: Floats, network: Network, limits: Limits) -
     # An exact link ties two photos fully, whatever their targets.
     independence = (options.independence + options.leaders_independence * limits.leads)[pairs]
     own = weights * (1 + independence * ~network.is_exact[:, None])
-    ends = blocks[:, :, ::2].swapaxes(1, 2) * own[..., None, None, None]
-    by_channel = priors[:, None] + sum_at(pairs, ends, count)
+    by_channel = priors[:, None] + sum(
+        sum_at(pairs[:, end], blocks[:, :, 2 * end] * own[:, end, None, None, None], count)
+        for end in range(2)
+    )
     diagonal = np.einsum("cd,icpq->icpdq", np.eye(3), by_channel).reshape(count, _SIZE, _SIZE)
     total_weights = by_channel[:, 1, :1, :1]  # the first basis function is 1 everywhere
     diagonal += options.hue_stiffness * total_weights * _recolouring(targets)
@@ -45,7 +47,7 @@ def protect(targets: Floats, priors: Floats, network: Network, limits: Limits) -
         pairs,
         diagonal,
         blocks[:, :, 1] * weights[..., None, None],
-        rows.reshape(*least.shape, _SIZE),
+        rows.reshape(*least.shape, _SIZE).swapaxes(0, 1),
         least - np.einsum("ikcp,cip->ik", rows, targets),
         limits.pinned,
         _TOLERANCE,

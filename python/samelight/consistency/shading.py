@@ -101,7 +101,7 @@ def _with_tilts(
     # A clipped sample says less of exposure, but a link may have no other.
     shares = np.exp(logs.sum(axis=2)) * np.where(samples.is_unclipped, 1, 1e-3)
     gaps = np.average(logs[..., 0] - logs[..., 1], axis=1, weights=shares)
-    misfits = evidence.terms(used).misfit
+    misfits = evidence.misfits(used)
     weights = evidence.links.weights[used] * cauchy(misfits, _NOISE)
     # Where a false link is the only bridge, each side is better judged alone.
     groups = _core.connected_parts(len(frames.sizes), pairs)[pairs[:, 0]]

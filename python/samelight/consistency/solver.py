@@ -78,7 +78,7 @@ class AlbumSolver:
 
         def automatic() -> tuple[Network, Minimum, Targets]:
             network = self._kept("network", linked, weighed)
-            network, minimum = steps.minimise(network, sliders, options)
+            network, minimum = steps.minimise(network, sliders, options, evidence.workers)
             minimum = steps.finish(network, minimum, options)
             return network, minimum, steps.choose_look(evidence, network, minimum, options)
 
@@ -146,6 +146,8 @@ class AlbumSolver:
     def _sorted(self, joins: Set[Pair]) -> tuple[Indices, Indices, Links]:
         """The links of shared texture that joins vouch for, the other joins, and all as links."""
         links, pairs = self._evidence.links, np.array(sorted(joins), np.int64).reshape(-1, 2)
+        if not joins:
+            return pairs[:, 0], pairs, links[pairs[:, 0]]
         ordered = np.sort(pairs, axis=1)
         vouched = np.flatnonzero(is_among(links.pairs, ordered) & ~links.is_inferred)
         unshared = pairs[~is_among(ordered, links.pairs[vouched])]

@@ -34,6 +34,7 @@ from samelight.consistency.targets import Targets
 from samelight.consistency.toning import toning_saturations
 from samelight.consistency.vetting import credible_links, in_the_same_light, uncontradicted
 from samelight.linking.links import LinkKind
+from samelight.workers import Workers
 
 _SAMPLES_FOR_SHARING = 32  # of each link, to tell which of a photo's colours it shows
 _PIXELS_FOR_CHANGE = 256  # of each photo, to tell whether its correction would show
@@ -66,25 +67,25 @@ def weigh(
     seen, is_shown = used[~is_inferred], evidence.links.kinds[used] != LinkKind.PALETTE
     shading = fit_shading(evidence, seen, options.shading) if options.shading else None
     evidence = evidence.through(shading) if shading else evidence
-    photos, terms, rules = evidence.photos, evidence.terms(used), options.weights
-    pairs, count = terms.pairs, len(photos)
+    photos, misfits, rules = evidence.photos, evidence.misfits(used), options.weights
+    pairs, count = evidence.links.pairs[used], len(photos)
     stiffness = authority = photo_weights(photos, options.prior)
     importance = overlaps = evidence.links.weights[used]
-    saturations = np.ones(count)
+    saturations = None
     if rules:
-        exact = weights.exactness(terms.misfit, rules)
+        exact = weights.exactness(misfits, rules)
         importance = weights.overlap_weights(importance, exact, rules)
     importance = importance * authority[pairs].min(axis=1)
     if options.prior.grows_with_degree:
         stiffness = np.maximum(stiffness, degrees(pairs, importance, count))
     if rules and options.saturation:
-        first = importance * weights.precisions(terms.misfit, rules)
-        trusted = weights.wide_exactness(terms.misfit, overlaps, rules)
+        first = importance * weights.precisions(misfits, rules)
+        trusted = weights.wide_exactness(misfits, overlaps, rules)
         shares = weights.exact_shares(pairs, first, trusted, count)
         saturations = solve_saturations(
             evidence, used, first, stiffness, shares, options.saturation
         )
-        terms = evidence.terms(used, saturations)
+    terms = evidence.terms(used, saturations)
     return Network(
         used=used,
         terms=terms,
@@ -98,33 +99,38 @@ def weigh(
         groups=_core.connected_parts(count, pairs),
         authority=authority,
         stiffness=stiffness,
-        saturations=saturations,
+        saturations=np.ones(count) if saturations is None else saturations,
         has_white=white_presence(photos, options.prior),
         shared_swatches=photos.swatches.shared(
             pairs[is_shown],
             importance[is_shown],
-            evidence.drawn(used[is_shown], _SAMPLES_FOR_SHARING)[0] / 255,
+            evidence.drawn(used[is_shown], _SAMPLES_FOR_SHARING)[0],
         ),
         shading=shading,
         other_light=other_light,
     )
 
 
-def minimise(network: Network, sliders: Sliders, options: SolveOptions) -> tuple[Network, Minimum]:
+def minimise(
+    network: Network, sliders: Sliders, options: SolveOptions, workers: Workers | None = None
+) -> tuple[Network, Minimum]:
     """A first solution shows which links are outliers, and the second weighs them less."""
     terms, prior, errors = network.terms, options.prior, None
     priors = network.stiffness[:, None, None] * prior_forms(network.has_white, prior, sliders)
     backend = BACKENDS[options.backend](len(priors), network.pairs)
-    energy = Energy(terms, network.weights, priors, prior, backend)
+
+    def energy_of(weights: Floats) -> Energy:
+        return Energy(terms, weights, priors, prior, backend, workers)
+
     if options.weights:
-        errors = terms.squared_errors(energy.minimise())
+        errors = terms.squared_errors(energy_of(network.weights).minimise())
         inliers = np.ones(len(network.used))
         for kind in (network.is_inferred, ~network.is_inferred):  # each has its own usual error
             inliers[kind] = weights.inlier_weights(
                 errors[:, kind], options.weights.least_outlier_scale
             )
         network = replace(network, weights=network.weights * inliers)
-        energy = Energy(terms, network.weights, priors, prior, backend)
+    energy = energy_of(network.weights)
     return network, Minimum(network.keeping_grays(energy.minimise(errors=errors)), energy, errors)
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from samelight._graphs import degrees, sum_at
-from samelight._types import Flags, Floats, Image, Indices
+from samelight._types import Bytes, Flags, Floats, Image, Indices
 from samelight.color.spaces import LUMA
 
 CHROMA = np.eye(3) - 1 / 3  # takes the grey out of a colour
@@ -25,6 +25,7 @@ _WHITE = 0.97  # in all channels. Such pixels have nothing left to lose
 _LIKENESS = np.float32(np.full((3, 3), 1 / 3) / 0.17 + CHROMA / 0.04)
 # Over these tones a colour comes to pass for white, and over these sizes of chroma it ceases to.
 _WHITE_TONES, _WHITE_CHROMAS = (0.35, 0.48), (0.06, 0.12)
+_BATCH = 128  # links, whose distances to their swatches fit in a processor's cache
 _LEAST_SKY_TONE = 0.4  # a darker blue is more often shade or clothing
 _SKY_BLUES = 0.1, 0.19  # tones of blue over red. Less may be a cast on something white
 
@@ -37,9 +38,9 @@ def skyness(colors: Floats) -> Floats:
 
 def has_skin_hue(colors: Image) -> Flags:
     """Of any shade. Wood has it too, but a yellow wall has not."""
-    redness, warmth = np.moveaxis(
-        colors @ ORANGENESS.T / ((colors @ LUMA)[..., None] + 0.02), -1, 0
-    )
+    red, green, blue = np.moveaxis(colors, -1, 0)
+    tones = colors @ LUMA + 0.02
+    redness, warmth = (red - green) / tones, (red - blue) / tones
     is_skin = (redness > _SKIN_HUES[0] * warmth) & (redness < _SKIN_HUES[1] * warmth)
     return np.asarray(is_skin & (warmth > _SKIN_WARMTHS[0]) & (warmth < _SKIN_WARMTHS[1]))
 
@@ -67,28 +68,30 @@ class Swatches:
         counted = (pixels @ np.ones(3) < 3 * _WHITE).astype(np.float64)
         totals = sum_at(bands, counted, count * _BANDS) + 1e-9
         is_warm = warmth > (sum_at(bands, counted * warmth, count * _BANDS) / totals)[bands]
-        values = (
-            np.concatenate([pixels, np.ones_like(pixels[..., :1])], axis=2) * counted[..., None]
-        )
-        sums = sum_at(2 * bands + is_warm, values, 2 * count * _BANDS).reshape(count, -1, 4)
-        return cls(sums[..., :3] / (sums[..., 3:] + 1e-9), sums[..., 3] / pixels.shape[1])
+        members = 2 * bands + is_warm
+        sizes = sum_at(members, counted, 2 * count * _BANDS).reshape(count, -1)
+        sums = sum_at(members, pixels * counted[..., None], sizes.size).reshape(count, -1, 3)
+        return cls(sums / (sizes[..., None] + 1e-9), sizes / pixels.shape[1])
 
     @classmethod
     def of_skin(cls, pixels: Floats) -> "Swatches":
         """A darker and a lighter one, of what has the hue of skin."""
-        bands = np.digitize(pixels @ LUMA, _SKIN_BANDS)
-        members = has_skin_hue(pixels)[:, None] & (bands[:, None] == [[1], [2]])
+        tones, ends = (pixels @ LUMA)[:, None], np.array(_SKIN_BANDS)[:, None]
+        members = has_skin_hue(pixels)[:, None] & (tones >= ends[:-1]) & (tones < ends[1:])
         counts = members.sum(axis=2)
         return cls(members @ pixels / (counts[..., None] + 1e-9), counts / pixels.shape[1])
 
-    def shared(self, pairs: Indices, weights: Floats, colors: Floats) -> Floats:
+    def shared(self, pairs: Indices, weights: Floats, colors: Bytes) -> Floats:
         """(photos, swatches), from 0 to 1: whether the links' `colors` show each."""
         count = len(self.shares)
         own = self.colors.astype(np.float32) @ _LIKENESS
-        samples = colors.swapaxes(1, 2).astype(np.float32) @ _LIKENESS
-        distances = (own**2).sum(axis=2)[pairs][:, :, None] - 2 * samples @ own[pairs].mT
-        is_alike = distances < 1 - (samples**2).sum(axis=3, keepdims=True)
-        found = sum_at(pairs, weights[:, None, None] * is_alike.mean(axis=2), count)
+        sizes, alike = (own**2).sum(axis=2), np.empty((*pairs.shape, own.shape[1]))
+        for start in range(0, len(pairs), _BATCH):
+            some = slice(start, start + _BATCH)
+            samples = np.divide(colors[some].swapaxes(1, 2), 255, dtype=np.float32) @ _LIKENESS
+            distances = sizes[pairs[some], None] - 2 * samples @ own[pairs[some]].mT
+            alike[some] = (distances < 1 - np.vecdot(samples, samples)[..., None]).mean(axis=2)
+        found = sum_at(pairs, weights[:, None, None] * alike, count)
         expected = degrees(pairs, weights, count)[:, None] * self.shares
         return np.interp(found / (expected + 1e-12), _SHARED, [0, 1])
 

@@ -75,7 +75,7 @@ def credible_links(
     All start with the same weight: by their overlap, the prior's pull on a weak link would look
     like error. A link on no cycle cannot be judged this way, and stays.
     """
-    if not len(chosen):
+    if _core.spanning_edges(len(evidence.photos), evidence.links.pairs[chosen]).all():
         return np.ones(len(chosen), bool)
     terms, of_photos = evidence.terms(chosen), photo_weights(evidence.photos, prior)
     backend = backend_for(len(of_photos), terms.pairs)
@@ -83,7 +83,9 @@ def credible_links(
     priors = of_photos[:, None, None] * prior_forms(np.ones(len(of_photos)), prior, Sliders())
     errors = None
     for stiffness in [options.first_stiffness] + [1] * (options.rounds - 1):
-        curves = Energy(terms, weights, stiffness * priors, prior, backend).minimise(errors=errors)
+        energy = Energy(terms, weights, stiffness * priors, prior, backend, evidence.workers)
+        curves = energy.minimise(errors=errors)
+        del energy  # or its factors would stay while the next are made
         errors = terms.squared_errors(curves)
         weights = start * inlier_weights(errors, options.least_outlier_scale)
         residuals = np.sqrt(errors.mean(axis=0))

@@ -34,9 +34,10 @@ class Batches:
         batches = [dict(missing[start : start + size]) for start in range(0, len(missing), size)]
         total = self.computed + len(missing)
         for fresh in self._workers.stream(None, partial(_run_batch, work), batches):
-            # An error is not kept, since it may not happen again.
-            sound = (key for key in fresh if not isinstance(fresh[key], PhotoError))
-            self._cache.put(Kind.PAIR, {key: encode(fresh[key]) for key in sound})
+            if self._cache.is_open:
+                # An error is not kept, since it may not happen again.
+                sound = (key for key in fresh if not isinstance(fresh[key], PhotoError))
+                self._cache.put(Kind.PAIR, {key: encode(fresh[key]) for key in sound})
             outcomes |= fresh
             self.computed += len(fresh)
             self._workers.report(self._stage, self.computed, total)

@@ -118,6 +118,11 @@ class Cache:
             with self._forgiving():
                 self._database = self._database or self._connect()
 
+    @property
+    def is_open(self) -> bool:
+        """If not, nothing need be encoded for it."""
+        return self._database is not None
+
     def get(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         found: dict[bytes, bytes] = {}
         for start in range(0, len(keys) if self._database else 0, _KEYS_PER_QUERY):

@@ -105,19 +105,23 @@ class Links:
     kinds: NDArray[np.str_]  # (links,): the value of a `LinkKind`
 
     @classmethod
-    def of(cls, comparisons: Comparisons, samples: int = SAMPLES) -> "Links":
-        """Overlaps in bytes must have that many `samples` already."""
+    def of(
+        cls, comparisons: Comparisons, samples: int = SAMPLES, kept: slice = slice(None)
+    ) -> "Links":
+        """Overlaps in bytes must have that many `samples` already. Of those, some are `kept`."""
         found = {
             pair: each.drawn(samples) for pair in sorted(comparisons) if (each := comparisons[pair])
         }
-        overlaps = found.values()
+        overlaps, samples = found.values(), len(range(samples)[kept])
         # The shapes are spelt out, since there may be no link at all.
         return cls(
             np.array(list(found), np.int64).reshape(-1, 2),
             np.array([each.coverage for each in overlaps], np.float64).reshape(-1, 2),
-            np.array([each.colors for each in overlaps], np.uint8).reshape(-1, samples, 2, 3),
-            np.array([each.places for each in overlaps], np.uint16).reshape(-1, samples, 2, 2),
-            np.array([each.origins for each in overlaps], np.uint8).reshape(-1, samples),
+            np.array([each.colors[kept] for each in overlaps], np.uint8).reshape(-1, samples, 2, 3),
+            np.array([each.places[kept] for each in overlaps], np.uint16).reshape(
+                -1, samples, 2, 2
+            ),
+            np.array([each.origins[kept] for each in overlaps], np.uint8).reshape(-1, samples),
             np.array([each.kind.value for each in overlaps], np.str_),
         )
 

@@ -4,10 +4,12 @@ A palette is a histogram over (luma, log R/G, log B/G), all as logarithms. A cha
 white balance only shifts it, so the peak of two palettes' cross-correlation gives that change.
 """
 
+from functools import cache
+
 import numpy as np
 
 from samelight._graphs import sum_at
-from samelight._types import Bytes, Flags, Floats, Floats32, Indices
+from samelight._types import Bytes, Flags, Floats, Floats32, Image, Indices
 from samelight.color.spaces import LUMA, largest_channel
 
 # Colours to coordinates, by way of their logarithms. A bin of luma is nearly a stop, since one wall
@@ -33,7 +35,8 @@ GRAYS = np.linspace(0.03, 0.88, 64)[:, None].repeat(3, axis=1)  # the samples of
 _SHIFTS = np.stack(np.meshgrid(*(np.arange(-m, m + 1) for m in _MAX_SHIFTS), indexing="ij"), -1)
 _SHIFTS = _SHIFTS.reshape(-1, 3)
 _PRIOR = np.exp(-((_SHIFTS * _STEPS / _SHIFT_SPREADS) ** 2).sum(axis=1) / 2).astype(np.float32)
-_SHIFT_BINS = np.ravel_multi_index(tuple(_SHIFTS.T), _SHAPE, mode="wrap")
+_LOGS = np.log(np.arange(256) / 255 + _OFFSET)  # by level
+_BATCH = 16  # photos, whose palettes fit in a processor's cache
 
 
 def coordinates(colors: Floats) -> Floats:
@@ -60,16 +63,15 @@ def spectra(palettes: Bytes) -> Floats32:
 
     Square roots of the counts let many small things outvote one large wall.
     """
-    colors, size = palettes / 255, int(np.prod(_SHAPE))
-    usable = are_usable(colors)
+    size, usable = int(np.prod(_SHAPE)), are_usable(palettes / 255)
     usable &= usable.mean(axis=1, keepdims=True) > _MIN_USABLE
-    bins = np.rint(coordinates(colors) / _STEPS).astype(np.int64)
-    places = np.ravel_multi_index(tuple(np.moveaxis(bins, 2, 0)), _SHAPE, mode="wrap")
-    places += size * np.arange(len(colors))[:, None]
-    counts = sum_at(places, usable.astype(np.float64), size * len(colors)).astype(np.float32)
+    bins = np.rint(_planes(palettes) / _STEPS[:, None]).astype(np.int64)
+    places = np.ravel_multi_index(tuple(bins.swapaxes(0, 1)), _SHAPE, mode="wrap")
+    places += size * np.arange(len(palettes))[:, None]
+    counts = sum_at(places, usable.astype(np.float64), size * len(palettes)).astype(np.float32)
     lumas, reds, blues = map(_blurring, _SHAPE)
     blurred = lumas @ (reds @ counts.reshape(-1, *_SHAPE) @ blues).reshape(
-        len(colors), len(lumas), -1
+        len(palettes), len(lumas), -1
     )
     roots = np.sqrt(blurred / (blurred.sum(axis=(1, 2), keepdims=True) + 1e-9))
     return np.fft.rfftn(roots.reshape(-1, *_SHAPE), axes=(1, 2, 3)).view(np.float32)
@@ -77,9 +79,12 @@ def spectra(palettes: Bytes) -> Floats32:
 
 def best_shifts(first: Floats32, second: Floats32) -> Floats:
     """(pairs, 4): from each first spectrum to its second, and their likeness then, from 0 to 1."""
-    products = first.view(np.complex64).conj() * second.view(np.complex64)
-    likeness = np.fft.irfftn(products, _SHAPE, axes=(1, 2, 3)).reshape(len(first), -1)
-    likeness = likeness[:, _SHIFT_BINS]
+    products = first.view(np.complex64).conj()
+    products *= second.view(np.complex64)
+    lumas, reds, blues = _inverse_transforms()
+    waves = lumas @ products.reshape(len(first), _SHAPE[0], -1)
+    waves = reds @ waves.reshape(-1, *products.shape[2:])
+    likeness = (waves.view(np.float32).reshape(-1, len(blues)) @ blues).reshape(len(first), -1)
     scores = likeness * _PRIOR
     peaks = scores.max(axis=1, keepdims=True)
     weights = np.maximum(scores - _PEAK * peaks, 0)
@@ -93,20 +98,50 @@ def skin_offsets(palettes: Bytes, shifts: Floats, shoots: Indices) -> Floats:
     `shifts` are the photos' own, which are undone first. No face is detected: it is whatever has
     about the colour of skin.
     """
-    colors = palettes / 255
-    places = coordinates(colors) - shifts[:, None]
-    is_lit = are_usable(colors) & (colors @ LUMA > _LEAST_SKIN_TONE)
-    centres = np.tile(_SKIN, (len(colors), 1))
+    batches = [slice(start, start + _BATCH) for start in range(0, len(palettes), _BATCH)]
+    places = [
+        (_planes(palettes[some]) - shifts[some, :, None]).astype(np.float32) for some in batches
+    ]
+    is_lit = [_are_lit(palettes[some] / 255) for some in batches]
+    centres, offsets = np.tile(_SKIN, (len(palettes), 1)), np.empty((len(palettes), 3))
     for _ in range(3):  # of mean shift, which finds the skin of each shoot, in its light
-        apart = places - centres[:, None]
-        weights = is_lit * np.exp(-((apart[..., 1:] / _SKIN_SPREAD) ** 2).sum(axis=2) / 2)
-        offsets = (weights[:, None] @ apart)[:, 0] / len(weights.T)
-        offsets /= weights.mean(axis=1, keepdims=True) + _MIN_SKIN
+        for some, planes, lit in zip(batches, places, is_lit, strict=True):
+            apart = planes - centres[some, :, None].astype(np.float32)
+            weights = lit * np.exp((apart[:, 1] ** 2 + apart[:, 2] ** 2) / (-2 * _SKIN_SPREAD**2))
+            sums = (apart @ weights[..., None])[..., 0] / len(weights.T)
+            offsets[some] = sums / (weights.mean(axis=1, keepdims=True) + _MIN_SKIN)
         common = (sum_at(shoots, offsets, shoots.max() + 1) / np.bincount(shoots)[:, None])[shoots]
         centres += common
     return np.asarray(offsets - common)
 
 
+def _are_lit(colors: Floats) -> Flags:
+    return np.asarray(are_usable(colors) & (colors @ LUMA > _LEAST_SKIN_TONE))
+
+
+def _planes(palettes: Bytes) -> Floats:
+    """The `coordinates` of their colours, as (photos, 3, samples)."""
+    return np.asarray(_AXES @ _LOGS.take(palettes).mT)
+
+
+@cache
+def _inverse_transforms() -> tuple[Image, Image, Floats32]:
+    """For each axis, the matrix that is `irfftn` at the few shifts that are wanted."""
+    lumas, reds, blues = (
+        np.exp(2j * np.pi * np.outer(np.arange(-most, most + 1), np.arange(size)) / size) / size
+        for most, size in zip(_MAX_SHIFTS, _SHAPE, strict=True)
+    )
+    # Of the last axis a spectrum holds one half, whose inner terms stand for their mirrors too.
+    blues = blues[:, : _SHAPE[2] // 2 + 1].conj()
+    blues[:, 1:-1] *= 2
+    return (
+        lumas.astype(np.complex64),
+        reds.astype(np.complex64),
+        blues.astype(np.complex64).view(np.float32).T,
+    )
+
+
+@cache
 def _blurring(size: int) -> Floats32:
     distances = abs(np.subtract.outer(np.arange(size), np.arange(size)))
     distances = np.minimum(distances, size - distances)

@@ -9,13 +9,14 @@ from samelight import _core
 from samelight._graphs import degrees, is_among, ranks_within, sum_at
 from samelight._types import Flags, Floats, Indices
 from samelight.linking import palette_shifts
-from samelight.linking.links import Comparisons, LinkKind, Links, Overlap
+from samelight.linking.links import SAMPLES, Comparisons, LinkKind, Links, Overlap
 from samelight.linking.palette_shifts import GRAYS
 from samelight.linking.shoots import find_neighbours
 from samelight.prediction.photo_features import PhotoFeatures
 from samelight.workers import Workers
 
 _BATCH = 128  # pairs, whose spectra fit in a processor's cache
+_LIGHTER_HALF = slice(SAMPLES // 2, None, 8)  # some of a link's samples, which show its cast
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,11 +55,14 @@ class SimilarPalettes:
     options: PaletteOptions = field(default_factory=PaletteOptions)
 
     def compare(self, earlier: Comparisons) -> Comparisons:
-        known, count = Links.of(earlier), len(self.photos)
-        groups = _core.connected_parts(count, known.pairs)
+        count, linked = len(self.photos), [pair for pair, each in earlier.items() if each]
+        groups = _core.connected_parts(count, np.array(linked, np.int64).reshape(-1, 2))
+        if not groups.any():
+            return {}
         pairs, least = self._candidates(groups)
         if not len(pairs):
             return {}
+        known = Links.of(earlier, kept=_LIGHTER_HALF)
         measured = self._measure(pairs)
         # The pairs that pass say who belongs to a shoot. Then all its pairs tell of its light.
         joining = pairs[_in_divided_shoots(pairs, measured[:, 3] > least, groups)]
@@ -123,7 +127,7 @@ class SimilarPalettes:
 
     def _unsteadiness(self, known: Links, shoots: Indices) -> Floats:
         """(photos, 3), from 0 to 1. A shoot with no shared content is taken to be unsteady."""
-        ends = palette_shifts.coordinates(known.colors[:, 256::8] / 255)  # the lighter half
+        ends = palette_shifts.coordinates(known.colors / 255)
         squares = np.median(ends[:, :, 1] - ends[:, :, 0], axis=1) ** 2
         squares[:, 1:] = squares[:, 1:].sum(axis=1, keepdims=True)
         owners, low, high = shoots[known.pairs], *self.options.unsteadiness

@@ -11,6 +11,7 @@ from typing import TypeVar
 from samelight.errors import PhotoError, or_error
 from samelight.linking.cache import Cache, Kind, decode, encode, key_of
 from samelight.linking.prepared import PreparedPhotos
+from samelight.linking.shelf import Shelf
 from samelight.photos.info import PhotoInfo
 from samelight.photos.photo import Photo
 from samelight.prediction.photo_features import PhotoFeatures, features_of
@@ -66,11 +67,12 @@ def _read_through_cache(
     stage = "Checking" if photos[0].path else None  # an array has no bytes to hash
     keys = workers.map(stage, partial(or_error, _cache_key), photos)
     read: dict[int, PhotoFeatures | PhotoError] = {}
+    shelf = Shelf()
     for index, key in enumerate(keys):
         if isinstance(key, PhotoError):
             read[index] = key
         elif stored := cache.get([key]).get(key):
-            read[index] = decode(stored, PhotoFeatures)
+            read[index] = shelf.keep(decode(stored, PhotoFeatures))
 
     missing = [index for index in range(len(photos)) if index not in read]
     work = partial(or_error, _read_afresh, prepared)
@@ -79,9 +81,10 @@ def _read_through_cache(
         if isinstance(outcome, PhotoError):
             read[index] = outcome
             continue
-        key, read[index] = outcome
-        if key == keys[index]:  # or else the file changed after it was checked
-            cache.put(Kind.PHOTO, {key: encode(read[index])})
+        key, features = outcome
+        if cache.is_open and key == keys[index]:  # or else the file changed after it was checked
+            cache.put(Kind.PHOTO, {key: encode(features)})
+        read[index] = shelf.keep(features)
 
     paths = {
         key_of("path", each.content_hash): os.fsencode(str(photos[index].path))

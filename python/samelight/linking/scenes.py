@@ -70,6 +70,9 @@ def _find_brackets(levels: Floats, frames: Sequence[Capture]) -> Floats:
     A photographer who follows the light turns the dial unevenly, or stays where it ends. A bracket
     visits evenly spaced levels once each, and leaves the last.
     """
+    known = levels[np.isfinite(levels)]
+    if not len(known) or np.ptp(known) <= _BRACKET_SPAN:
+        return np.zeros(len(frames))
     # The same shot may be there twice, in two formats.
     shots: dict[object, list[int]] = {}
     for at, frame in enumerate(frames):

@@ -88,7 +88,7 @@ class ResultData:
 
         def measure(index: int) -> Change:
             correction, info = corrections[index], self.infos[index]
-            if not correction.stages or not info.packed:
+            if not correction.stages or not info.key:
                 return Change()
             before = info.thumbnail()
             return Change.between(before, correction.render(before))

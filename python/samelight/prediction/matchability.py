@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,7 @@ class Matchability:
     bias: float
 
     @classmethod
+    @cache
     def shipped(cls, preset: str) -> "Matchability":
         return cls.load(Path(__file__).with_name("models") / f"matchability-{preset}.json")
 
