@@ -14,14 +14,17 @@ import pyvips
 import samelight as sl
 from benchmarks.data import PHOTOS, files_of, tool
 from benchmarks.measure import duration, in_own_process, table, times
+from benchmarks.scenes import dead_leaves, relight, view
 
 # Made albums are kept here between runs, since making them takes minutes.
 STORE = Path(tempfile.gettempdir(), "samelight-benchmark-albums")
 VIEWS = 12
+SIZE = 640, 480
+COUNTS = 865, 8650
 
 SOLVE = """
 import samelight
-result = samelight.Album(sys.argv[1], jobs=2).solve()
+result = samelight.Album(sys.argv[1], jobs=2, sequence="sequence" in sys.argv[2:]).solve()
 linked = sum(photo.outcome == "corrected" for photo in result.photos)
 figures = {"matched": result.pairs_matched, "linked": linked}
 """
@@ -32,7 +35,30 @@ for path in pathlib.Path(sys.argv[1]).iterdir():
 """
 
 
-def make_scene(number):
+def origin():
+    return "cut from real photos" if PHOTOS.is_dir() else "made up"
+
+
+def save(path, pixels, stops):
+    levels = relight(np.arange(256)[None, :, None].repeat(3, axis=2), stops)
+    cv2.imwrite(str(path), cv2.LUT(pixels, levels)[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 92])
+
+
+def made_up_scene(number):
+    folder = STORE / f"made-up-{number}"
+    paths = [folder / f"{index}.jpg" for index in range(VIEWS)]
+    if not paths[-1].exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        rng = np.random.default_rng(number)
+        scene = dead_leaves(rng, 1280, 960)
+        for path in paths:
+            centre, zoom, turn = rng.uniform(0.3, 0.7, 2), rng.uniform(0.8, 1.3), rng.normal(0, 6)
+            stops = rng.uniform(-1, 0.2) + rng.normal(0, 0.15, 3)
+            save(path, view(scene, centre, zoom, turn, 3, SIZE)[0], stops)
+    return paths
+
+
+def real_scene(number):
     """There are only 463 sources, so the second time round they are mirrored."""
     albums = "sacre_coeur sceaux lund seneca conch ettlingen park_objects subjects davis wxbs"
     sources = np.random.default_rng(0).permutation(
@@ -51,6 +77,7 @@ def make_scene(number):
 def make_album(folder, count):
     """Scenes of 12 views under shuffled names. A larger album holds every smaller one."""
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        make_scene = real_scene if PHOTOS.is_dir() else made_up_scene
         views = [
             path for scene in pool.map(make_scene, range(count // VIEWS + 1)) for path in scene
         ]
@@ -62,8 +89,19 @@ def make_album(folder, count):
             link.hardlink_to(path)
 
 
-def measured(code, folder, cache):
-    return in_own_process(code, folder, SAMELIGHT_CACHE=str(cache))
+def make_sequence(folder, count):
+    """One long shot, which wanders over a made-up scene and flickers."""
+    folder.mkdir(exist_ok=True)
+    rng, (width, height) = np.random.default_rng(0), SIZE
+    scene = dead_leaves(rng, 4000 + width, 2000 + height)
+    for frame in range(count):
+        left, top = np.rint([2000, 1000] * (1 + np.sin(frame / np.array([310, 190])))).astype(int)
+        stops = rng.normal(-0.3, 0.15) + rng.normal(0, 0.04, 3)
+        save(folder / f"{frame:05}.jpg", scene[top : top + height, left : left + width], stops)
+
+
+def measured(code, folder, cache, *arguments):
+    return in_own_process(code, folder, *arguments, SAMELIGHT_CACHE=str(cache))
 
 
 def scaling():
@@ -96,29 +134,40 @@ def scaling():
         "Pairs matched",
         "Photos linked",
     ]
-    peer = f"Decoding the 865 photos and OpenCV's default SIFT take {duration(sift['cpu'])} of CPU."
+    peer = (
+        f"The scenes are {origin()}. Decoding the 865 photos and OpenCV's default SIFT take\n"
+        f"{duration(sift['cpu'])} of CPU."
+    )
     return f"{table(header, rows)}\n\n{peer} Cold is {times(cold['cpu'], sift['cpu'])} that."
 
 
-def tenfold():
-    """Takes over half an hour."""
+def growth(label, make, *arguments):
     runs = []
     with tempfile.TemporaryDirectory() as scratch:
-        for count in (865, 8650):
-            make_album(Path(scratch, "album"), count)
-            runs.append(measured(SOLVE, Path(scratch, "album"), Path(scratch, f"cache{count}")))
-    small, large = runs
-    row = [duration(large["cpu"]), times(large["cpu"], small["cpu"]), f"{large['peak']:.2f} GB"]
-    row += [times(large["matched"], small["matched"]), f"{large['linked']:,}"]
-    header = [
-        "",
-        "CPU",
-        "Against 865 photos",
-        "Peak memory",
-        "Pairs against 865 photos",
-        "Photos linked",
+        for count in COUNTS:
+            folder, cache = Path(scratch, "album"), Path(scratch, f"cache{count}")
+            make(folder, count)
+            runs.append(measured(SOLVE, folder, cache, *arguments))
+    rows = [
+        [
+            f"{count:,}",
+            duration(run["cpu"]),
+            times(run["cpu"], runs[0]["cpu"]),
+            f"{run['peak']:.2f} GB",
+            f"{run['matched']:,}",
+            f"{run['linked']:,}",
+        ]
+        for count, run in zip(COUNTS, runs, strict=True)
     ]
-    return table(header, [["8,650 photos, cold", *row]])
+    return table([label, "CPU", "Cost", "Peak memory", "Pairs matched", "Photos corrected"], rows)
+
+
+def tenfold():
+    return growth(f"Photos, cold, of scenes that are {origin()}", make_album)
+
+
+def sequence():
+    return growth("Frames, cold, of one shot that is made up", make_sequence, "sequence")
 
 
 def stages():

@@ -110,6 +110,18 @@ def sample(name):
     return getattr(data, name)()
 
 
+def dead_leaves(rng, width, height):
+    """Overlapping discs of all sizes: a scene that has detail at every scale, as a photo does."""
+    count = width * height // 120
+    radii = np.minimum(5 / rng.random(count) ** 0.5, 160)
+    colors = rng.uniform(30, 220, (count, 1)) * np.exp(rng.normal(0, 0.12, (count, 3)))
+    centres = rng.integers([width, height], size=(count, 2))
+    image = np.full((height, width, 3), 110, np.uint8)
+    for centre, radius, color in zip(centres.tolist(), radii, colors.tolist(), strict=True):
+        cv2.circle(image, centre, int(radius), color, -1, cv2.LINE_AA)
+    return image
+
+
 def view(photo, centre=(0.5, 0.5), zoom=1.2, turn=0.0, bend=0.0, size=(400, 300)):
     """Part of a photo, and the (x, y) in the photo of each of its pixels."""
     width, height = size
