@@ -1,30 +1,66 @@
-"""Writing full-size photos, against libvips's plain decode and encode."""
+"""Writing full-size photos, against the fastest plain decode and encode."""
 
-import os
+import math
 import tempfile
+import time
+from functools import partial
 from pathlib import Path
 
+import imagecodecs
 import numpy as np
 import pyvips
+from sklearn.datasets import load_sample_image
 
 from benchmarks.data import PHOTOS
-from benchmarks.measure import duration, in_own_process, seconds, table, times
+from benchmarks.measure import duration, in_own_process, table, times
 from benchmarks.problems import random_spline
 from samelight.color.correction import Correction
 from samelight.color.stages import Curves, GainField, Saturation
 from samelight.photos.files import FilePhoto
 
 
+def originals(name):
+    """Where they are from, and three full-size photos of one scene."""
+    if paths := sorted((PHOTOS / "originals").glob(f"{name}*")):
+        return "from real photos", [pyvips.Image.new_from_file(path) for path in paths]
+    # Enlarged, with grain so that they compress about as photos do.
+    scene = pyvips.Image.new_from_array(load_sample_image("china.jpg")).resize(8.5)
+    grains = (pyvips.Image.gaussnoise(4620, 3470, mean=0, sigma=2, seed=seed) for seed in range(3))
+    return "made up", [
+        (scene.crop(200 * index, 0, 4620, 3470) + grain).cast("uchar").copy_memory()
+        for index, grain in enumerate(grains)
+    ]
+
+
 def large_photo():
-    """24 megapixels, tiled from a phone's photo."""
-    tile = pyvips.Image.new_from_file(PHOTOS / "originals/berlin_01.jpg")
-    return tile.replicate(2, 2).crop(0, 0, 6000, 4000).copy_memory()
+    """Where it is from, and 24 megapixels that are tiled from one photo."""
+    kind, (tile, *_) = originals("berlin")
+    return kind, tile.replicate(2, 2).crop(0, 0, 6000, 4000).copy_memory()
 
 
-def use_cores(cores):
-    """For the threads that libvips has started already, too."""
-    for thread in Path("/proc/self/task").iterdir():
-        os.sched_setaffinity(int(thread.name), cores)
+def recode_with_libvips(path, quality):
+    image = pyvips.Image.jpegload(path, access="sequential")
+    return image.jpegsave_buffer(Q=quality, subsample_mode="on")
+
+
+def recode_with_libjpeg_turbo(path, quality):
+    pixels = imagecodecs.jpeg8_decode(path.read_bytes())
+    return imagecodecs.jpeg8_encode(pixels, level=quality, subsampling="420")
+
+
+# Both take the accurate DCT, as samelight does. OpenCV and Pillow are slower than either.
+RECODERS = recode_with_libvips, recode_with_libjpeg_turbo
+
+
+def cpu_seconds(calls, rounds):
+    """The least for each, in all threads, since libvips has its own. The calls take turns."""
+    best = dict.fromkeys(calls, math.inf)
+    for _ in range(rounds):
+        for name, call in calls.items():
+            start = time.process_time()
+            call()
+            best[name] = min(best[name], time.process_time() - start)
+    return best
 
 
 def writing():
@@ -38,33 +74,33 @@ def writing():
         "saturation, curves, saturation": Correction(pointwise),
         "those and a gain field": Correction((*pointwise, field)),
     }
-    options, photo, rows = {"Q": 95, "subsample_mode": "on"}, large_photo(), []
-    cores = os.sched_getaffinity(0)
-    # In a batch every core has a photo of its own, so each contestant gets one core.
-    use_cores({min(cores)})
+    (kind, photo), rows = large_photo(), []
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "large.jpg")
         for space, profile in (("sRGB", "none"), ("Display P3", "p3")):
-            photo.jpegsave(
-                path, keep="none" if profile == "none" else "icc", profile=profile, **options
-            )
-            plain = seconds(
-                lambda: pyvips.Image.jpegload(path, access="sequential").jpegsave_buffer(**options),
-                7,
-            )
-            for name, correction in corrections.items():
-                ours = seconds(lambda each=correction: FilePhoto("", path).render(each), 7)
-                rows.append(
-                    [f"{space}: {name}", duration(ours), duration(plain), times(ours, plain)]
-                )
-    use_cores(cores)
-    return table(["24-megapixel JPEG, one core", "samelight", "Plain", "Cost"], rows)
+            keep = "none" if profile == "none" else "icc"
+            photo.jpegsave(path, keep=keep, profile=profile, Q=95, subsample_mode="on")
+            calls = {each: partial(each, path, 95) for each in RECODERS}
+            render = FilePhoto("", path).render
+            calls |= {name: partial(render, each) for name, each in corrections.items()}
+            spent = cpu_seconds(calls, 7)
+            plain = min(spent[each] for each in RECODERS)
+            rows += [
+                [
+                    f"{space}: {name}",
+                    duration(spent[name]),
+                    duration(plain),
+                    times(spent[name], plain),
+                ]
+                for name in corrections
+            ]
+    return table([f"24-megapixel JPEG, {kind}", "samelight", "Plain", "Cost"], rows)
 
 
 def memory():
     code = "import samelight\nalbum = samelight.Album(sys.argv[1], jobs=2, cache=False)\n"
     code += "album.solve().save(sys.argv[2])"
-    photo, rows = large_photo(), []
+    (kind, photo), rows = large_photo(), []
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as out:
         for count in range(1, 37):
             (photo * (1 - count % 7 / 20)).cast("uchar").jpegsave(
@@ -72,4 +108,4 @@ def memory():
             )
             if count in (4, 12, 36):
                 rows.append([count, f"{in_own_process(code, folder, out)['peak']:.2f} GB"])
-    return table(["24-megapixel photos", "Peak memory, files to files, two threads"], rows)
+    return table([f"24-megapixel photos, {kind}", "Peak memory, files to files, two threads"], rows)

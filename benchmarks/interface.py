@@ -78,7 +78,7 @@ def editor():
 
 
 def interrupt():
-    photo, waits = large_photo(), []
+    (_, photo), waits = large_photo(), []
     signal.signal(signal.SIGINT, signal.default_int_handler)  # or children might ignore it
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as out:
         for index in range(24):

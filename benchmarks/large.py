@@ -4,15 +4,16 @@ import shutil
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
 import cv2
 import numpy as np
-import pyvips
 
 import samelight as sl
-from benchmarks.data import PHOTOS, files_of, tool
+from benchmarks.data import files_of, tool
+from benchmarks.files import RECODERS, cpu_seconds, originals
 from benchmarks.measure import duration, in_own_process, table, times
 from benchmarks.scenes import dead_leaves, relight, view
 
@@ -174,39 +175,39 @@ def stages():
     with tempfile.TemporaryDirectory() as scratch:
         folder, marks = Path(scratch, "album"), {}
         folder.mkdir()
-        sources, rng = sorted((PHOTOS / "originals").glob("conch*")), np.random.default_rng(0)
+        kind, sources = originals("conch")
+        rng = np.random.default_rng(0)
         for index in range(100):
             left, top = rng.integers(0, [620, 470])
-            view = pyvips.Image.new_from_file(sources[index % 3]).crop(left, top, 4000, 3000)
+            view = sources[index % 3].crop(left, top, 4000, 3000)
             (view * rng.uniform(0.7, 1, 3).tolist()).cast("uchar").jpegsave(
                 folder / f"{index}.jpg", Q=92, subsample_mode="on"
-            )
-
-        def recode(path):
-            pyvips.Image.jpegload(path, access="sequential").jpegsave_buffer(
-                Q=92, subsample_mode="on"
             )
 
         start = time.process_time()
         album = sl.Album(
             folder,
             cache=False,
+            jobs=1,
             progress=lambda stage, *_: marks.update({stage: time.process_time()}),
         )
         result = album.solve()
         marks["Solving"] = time.process_time()
         result.save(Path(scratch, "out"))
-        middle = time.process_time()
-        for path in folder.iterdir():
-            recode(path)
-        plain = time.process_time() - middle
+        middle = marks["Writing"] = time.process_time()
+
+        def copy_all(recode):
+            for path in folder.iterdir():
+                Path(scratch, path.name).write_bytes(recode(path, 92))
+
+        plain = min(cpu_seconds({each: partial(copy_all, each) for each in RECODERS}, 1).values())
     spent = dict(zip(marks, np.diff([start, *marks.values()]), strict=True)) | {
         "All": middle - start
     }
     rows = [[stage, duration(cpu), times(cpu, plain)] for stage, cpu in spent.items()]
     return table(
         [
-            "100 photos of 12 megapixels",
+            f"100 photos of 12 megapixels, {kind}",
             "CPU",
             f"Against plain decode and encode ({duration(plain)})",
         ],
