@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include "bindings/images.h"
+#include "samelight/image/jpeg_markers.h"
 #include "samelight/image/packing.h"
 #include "samelight/image/resample.h"
 
@@ -14,14 +17,31 @@ py::array array_of(Plane<std::array<Sample, 4>> plane) {
   return Array<Sample>({owned->height(), owned->width(), 4}, owned->row(0)->data(), owner);
 }
 
+Plane<Rgba8> to_bytes(const Plane<Rgba>& image) {
+  Plane<Rgba8> bytes(image.width(), image.height());
+  std::ranges::transform(image.pixels(), bytes.row(0), [](const Rgba& pixel) {
+    Rgba8 levels;
+    std::ranges::transform(pixel, levels.begin(), to_sample<std::uint8_t>);
+    return levels;
+  });
+  return bytes;
+}
+
+template <bool kAsBytes>
 py::array thumbnail(py::array image, int width, int height,
                     const std::optional<Array<std::uint8_t>>& mask) {
   require(width > 0 && height > 0 && width <= 4096 && height <= 4096,
           "a thumbnail must have 1 to 4096 pixels a side");
   return with_view(image, [&](auto view) -> py::array {
     if (mask) require_shape(*mask, "the mask", {view.height, view.width});
-    return array_of(without_gil(
-        [&] { return make_thumbnail(view, mask ? mask->data() : nullptr, width, height); }));
+    return array_of(without_gil([&] {
+      Plane<Rgba> small = make_thumbnail(view, mask ? mask->data() : nullptr, width, height);
+      if constexpr (kAsBytes) {
+        return to_bytes(small);
+      } else {
+        return small;
+      }
+    }));
   });
 }
 
@@ -45,13 +65,24 @@ bool is_all_finite(py::array image) {
   });
 }
 
+py::ssize_t find_marker(const py::buffer& data, py::ssize_t start) {
+  const py::buffer_info bytes = data.request();
+  require(bytes.ndim == 1 && bytes.itemsize == 1 && bytes.strides[0] == 1 && start >= 0,
+          "a marker is sought in contiguous bytes, from a place that is not negative");
+  return find_jpeg_marker({static_cast<const char*>(bytes.ptr), std::size_t(bytes.size)}, start);
+}
+
 }  // namespace
 
 void bind_image(py::module_& module) {
   module.def("all_finite", is_all_finite, "image"_a);
   module.def("pack_pixels", pack, "pixels"_a);
   module.def("unpack_pixels", unpack, "packed"_a);
-  module.def("thumbnail", thumbnail, "image"_a, "width"_a, "height"_a, "mask"_a = py::none());
+  module.def("find_jpeg_marker", find_marker, "data"_a, "start"_a);
+  module.def("thumbnail", thumbnail<false>, "image"_a, "width"_a, "height"_a,
+             "mask"_a = py::none());
+  module.def("thumbnail_bytes", thumbnail<true>, "image"_a, "width"_a, "height"_a,
+             "mask"_a = py::none());
 }
 
 }  // namespace samelight::bindings

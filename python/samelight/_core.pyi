@@ -11,6 +11,7 @@ def instruction_sets() -> list[str]:
     """The values that `kernels` takes on this processor. The last is the default."""
 
 def return_freed_memory() -> None: ...
+def thumbnail_bytes(image: Image, width: int, height: int, mask: Bytes | None = None) -> Bytes: ...
 def thumbnail(image: Image, width: int, height: int, mask: Bytes | None = None) -> Floats32:
     """RGBA with white at 1. Alpha is the share of each pixel that was opaque and unmasked."""
 
@@ -182,6 +183,7 @@ def field_samples(
 ) -> Floats32:
     """For `fit_fields`. Each photo has a saturation before its curves, and one after them."""
 
+def find_jpeg_marker(data: bytes | memoryview, start: int) -> int: ...
 def all_finite(image: Image) -> bool: ...
 def apply_correction(
     stages: Sequence[tuple[str, Floats]],

@@ -1,8 +1,10 @@
 // Holds each instruction set to the portable one without Python, so that it can run in an emulator.
+#include <bit>
 #include <cstdio>
 #include <cstring>
 #include <vector>
 
+#include "samelight/color/kernels/kernels.h"
 #include "samelight/match/field/random.h"
 #include "samelight/simd/kernels.h"
 
@@ -51,8 +53,42 @@ Results looked_up_bytes(const Kernels& kernels, Random random) {
   }
   std::vector<std::uint8_t> pixels(3 * (random.next() % 200));
   for (auto& value : pixels) value = std::uint8_t(random.next());
-  kernels.look_up_rgb8(tables, pixels.data(), pixels.data(), pixels.size() / 3);
+  color_kernels(kernels).look_up_rgb8(tables, pixels.data(), pixels.data(), pixels.size() / 3);
   return {pixels.begin(), pixels.end()};
+}
+
+Results corrected_run(const Kernels& kernels, Random random) {
+  const ColorKernels& color = color_kernels(kernels);
+  PixelRun run;
+  for (auto& channel : run.channels) {
+    for (float& value : channel) value = 0.5f + 0.5f * random.symmetric();
+  }
+  const LinearMatrix matrix{{{1.2f, 1, 0}, {-0.04f, 1, 0}, {-0.02f, 1, 1.1f}}};
+  color.apply_matrix_from_bytes(matrix, run);
+
+  SplinePieces spline{{}, {}, 1 + int(random.next() % SplinePieces::kMaxSegments), 0.5f, 2};
+  for (int k = 0; k < spline.segments; ++k) {
+    for (int p = 0; p < 3; ++p) spline.by_power[p][k] = spline.pieces[k][p] = random.symmetric();
+  }
+  color.apply_spline(spline, run.channels[0]);
+
+  const int levels = 1 + int(random.next() % GainRow::kMaxLevels),
+            edge = 1 + int(random.next() % 200);
+  std::vector<float> gains(10 * GainRow::kMaxLevels + 1), fractions(2 * PixelRun::kLength);
+  for (float& gain : gains) gain = 1 + 0.2f * random.symmetric();
+  for (float& fraction : fractions) fraction = 0.5f + 0.5f * random.symmetric();
+  std::vector<int> columns(edge, 0);
+  columns.resize(PixelRun::kLength, 1);
+  const std::ptrdiff_t ends[] = {edge, PixelRun::kLength};
+  color.apply_gains({gains.data(), 3, levels, columns.data(), &fractions[GainRow::kMargin], ends},
+                    0, run, 3, 250);
+  color.apply_matrix_to_bytes(matrix, run);
+
+  Results results;
+  for (auto& channel : run.channels) {
+    for (float value : channel) results.push_back(std::bit_cast<std::int32_t>(value));
+  }
+  return results;
 }
 
 }  // namespace
@@ -63,7 +99,7 @@ int main() {
     int different = 0;
     Random random;
     for (int trial = 0; trial < 300; ++trial, random.next()) {
-      for (auto work : {nearest_descriptors, warped_patch, looked_up_bytes}) {
+      for (auto work : {nearest_descriptors, warped_patch, looked_up_bytes, corrected_run}) {
         different += work(kernels, random) != work(sets.front(), random);
       }
     }

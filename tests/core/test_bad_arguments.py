@@ -61,6 +61,8 @@ def valid_arguments():
         "instruction_sets": [],
         "return_freed_memory": [],
         "thumbnail": [image, 8, 6, image[..., 0]],
+        "thumbnail_bytes": [image, 8, 6, image[..., 0]],
+        "find_jpeg_marker": [b"\xff\x00\xff\xd9", 1],
         "PrepareOptions": {"working_area": 9000, "keypoints": 50, "keypoint_decay": 0.5},
         "MatchOptions": {"sweeps": 2, "max_level_gap": 2, "flat_reach": 2, "min_link_score": 3.0},
         "working_size": [80, 60, _core.PrepareOptions()],

@@ -77,6 +77,21 @@ def test_every_instruction_set_gives_the_same_bits_and_equals_the_twin(stage, dt
     assert channels % 2 or (first[..., -1] == image[..., -1]).all()
 
 
+@pytest.mark.parametrize("primaries", [icc.P3_PRIMARIES, icc.ADOBE_PRIMARIES])
+def test_bytes_go_through_a_wide_gamut_as_exact_numbers_do(stage, primaries):
+    into = np.linalg.solve(icc.xyz_from_rgb(icc.SRGB_PRIMARIES), icc.xyz_from_rgb(primaries))
+    into, back = KINDS["matrix"](into), KINDS["matrix"](np.linalg.inv(into))
+    image = np.uint8(color_grid(np.r_[0:24:2, 24:256:11])).reshape(34, -1, 3)
+    np.testing.assert_array_equal(Correction((into, back)).apply(image), image)
+    stages = [each.to_core() for each in (into, stage, back)]
+    first, *others = (
+        _core.apply_correction(stages, image, kernels=name) for name in _core.instruction_sets()
+    )
+    assert all((other == first).all() for other in others)
+    exact = apply_stages([into, stage, back], image / 255).clip(0, 1)
+    assert abs(first - 255 * exact).max() < 1
+
+
 def test_it_is_stored_exactly(stage):
     correction, image = Correction((stage,)), noise(20, 30, 3)
     stored = Correction.from_json(json.loads(json.dumps(correction.to_json())))

@@ -214,3 +214,12 @@ def test_real_files_lose_nothing_unnamed(format, tmp_path):
             assert "ExifTool:Warning" in before or "ExifTool:Warning" not in after, source.name
     assert ("gain map" in notes["gainmap_apple_p3.jpg"]) == (format != "jpeg")
     assert ("further pictures" in notes["stereo.mpo"]) == (format != "jpeg")
+
+
+def test_the_summary_calls_only_the_very_same_file_unchanged(mixed, tmp_path):
+    arguments = "fix", mixed, "-o", tmp_path / "out", "--keep", "a.JPEG", "--keep", "b.png"
+    messages = run(*arguments, "--format", "png").messages
+    assert "Delivered unchanged (it is kept as it is): b.png." in messages
+    assert "Converted, but not corrected (it is kept as it is): a.JPEG." in messages
+    assert re.search(r"Converted, but not corrected \(.*\): lone.dng", messages)
+    assert (tmp_path / "out/b.png").read_bytes() == (mixed / "b.png").read_bytes()

@@ -9,6 +9,7 @@ import PIL.Image
 import PIL.ImageOps
 import pillow_heif
 import pytest
+import pyvips
 import tifffile
 from PIL.JpegImagePlugin import get_sampling
 
@@ -236,3 +237,22 @@ def test_a_huge_photo_is_refused_from_its_header(tmp_path):
     path.write_bytes(path.read_bytes().replace(struct.pack(">HH", 160, 240), b"\x50\0\x50\0", 1))
     assert "419.4 megapixels are over the limit of 300" in reason_for(path)
     assert "limit of 0.01" in reason_for(write_image(path, PICTURE), max_megapixels=0.01)
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+@pytest.mark.parametrize("shrink", [1, 2, 4, 8])
+def test_a_jpeg_decodes_as_libvips_decodes_it(mode, shrink, tmp_path):
+    path = tmp_path / "a.jpg"
+    PIL.Image.fromarray(PICTURE[:77, :101]).convert(mode).save(path)
+    expected = np.atleast_3d(pyvips.Image.jpegload(path, shrink=shrink).numpy())
+    np.testing.assert_array_equal(FilePhoto("", path).open().decode(shrink), expected)
+
+
+def test_a_jpeg_s_copy_is_as_true_as_libjpeg_can_make_it(tmp_path):
+    """Some encoders take the fast DCT unasked, which gives a larger and worse file."""
+    path, again = tmp_path / "a.jpg", tmp_path / "again.jpg"
+    PIL.Image.fromarray(PICTURE).save(path, quality=95)
+    with PIL.Image.open(path) as image:
+        PIL.Image.fromarray(HALF.apply(np.asarray(image))).save(again, quality=95)
+    path.write_bytes(FilePhoto("", path).render(HALF)[0])
+    np.testing.assert_array_equal(read_image(path), read_image(again))

@@ -36,7 +36,7 @@ void apply_curves(std::span<const Stage> curves, Input in, Output out, const Ker
   ByteTables tables;
   std::memcpy(&tables, levels.data(), sizeof(tables));
   map_pixels(in, out, kernels, [&](auto* from, auto* to, auto, std::ptrdiff_t count) {
-    kernels.look_up_rgb8(tables, from, to, count);
+    color_kernels(kernels).look_up_rgb8(tables, from, to, count);
   });
 }
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "samelight/color/byte_tables.h"
+#include "samelight/color/kernels/octave_cubics.h"
 #include "samelight/image/stretches.h"
 
 namespace samelight {
@@ -13,13 +14,24 @@ namespace {
 // A stage made ready for one image. It acts on a run of `count` pixels from number `first` on.
 using Step = std::function<void(PixelRun& run, std::ptrdiff_t first, int count)>;
 
+// In size, for colours in 0..1.
+float greatest_result(const LinearMatrix& matrix) {
+  float greatest = 0;
+  for (const auto& [red, gray, blue] : matrix) {
+    const float sizes = std::abs(red) + std::abs(gray - red - blue) + std::abs(blue);
+    greatest = std::max(greatest, (sizes + std::abs(gray)) / 2);
+  }
+  return greatest;
+}
+
 struct MakeStep {
-  const Kernels& kernels;
+  const ColorKernels& kernels;
   const Placement& placement;
   std::ptrdiff_t width;
+  bool is_from_bytes, is_to_bytes;  // whether 8-bit colours come just before it, or just after
 
   Step operator()(const CurvesStage& stage) const {
-    return [&](PixelRun& run, auto...) {
+    return [&, &kernels = kernels](PixelRun& run, auto...) {
       for (int c = 0; c < 3; ++c) kernels.apply_spline(stage.channels[c], run.channels[c]);
     };
   }
@@ -30,15 +42,19 @@ struct MakeStep {
     };
   }
   Step operator()(const SaturationStage& stage) const {
-    return [&](PixelRun& run, auto...) { kernels.saturate(run, stage.factor); };
+    return [&, &kernels = kernels](PixelRun& run, auto...) { kernels.saturate(run, stage.factor); };
   }
   Step operator()(const TableStage& stage) const {
-    return [&](PixelRun& run, auto...) {
+    return [&, &kernels = kernels](PixelRun& run, auto...) {
       kernels.apply_table(stage.nodes[0].data(), stage.size, run);
     };
   }
   Step operator()(const MatrixStage& stage) const {
-    return [&](PixelRun& run, auto...) { kernels.apply_matrix(stage.matrix, run); };
+    const auto apply = is_from_bytes && greatest_result(stage.matrix) < kMostLinear
+                           ? kernels.apply_matrix_from_bytes
+                       : is_to_bytes ? kernels.apply_matrix_to_bytes
+                                     : kernels.apply_matrix;
+    return [&, apply](PixelRun& run, auto...) { apply(stage.matrix, run); };
   }
   Step operator()(const GainFieldStage& stage) const {
     return GainFieldRenderer(stage, placement, width, kernels);
@@ -47,7 +63,7 @@ struct MakeStep {
     return [&](PixelRun& run, auto...) { apply_hue_table(stage, run); };
   }
   Step operator()(const TransferStage& stage) const {
-    return [&](PixelRun& run, auto...) {
+    return [&, &kernels = kernels](PixelRun& run, auto...) {
       for (int c = 0; c < 3; ++c) kernels.apply_transfer(stage.channels[c], run.channels[c]);
     };
   }
@@ -56,21 +72,22 @@ struct MakeStep {
 // `count` interleaved pixels, from the image's pixel number `first` on.
 template <class Sample>
 void apply_to_run(std::span<const Step> steps, const Sample* in, Sample* out, int channels,
-                  std::ptrdiff_t first, int count, const SampleKernels<Sample>& kernels) {
+                  std::ptrdiff_t first, int count, const SampleKernels<Sample>& samples,
+                  const Kernels& kernels) {
   const auto apply = [&](const Sample* from, Sample* to) {
     PixelRun run;
-    kernels.read(from, channels, run);
+    samples.read(from, channels, run);
     for (const Step& step : steps) step(run, first, count);
-    kernels.write(run, from, channels, to);
+    samples.write(run, from, channels, to);
   };
-  const bool is_finite = std::is_integral_v<Sample> || kernels.all_finite(in, count * channels);
+  const bool is_finite = std::is_integral_v<Sample> || all_finite(in, count * channels, kernels);
   if (is_finite && count == PixelRun::kLength) return apply(in, out);
 
   Sample padded[4 * PixelRun::kLength] = {};
   std::copy_n(in, count * channels, padded);
   apply(padded, padded);
   for (int i = 0; i < count * channels; i += channels) {
-    const bool has_data = is_finite || kernels.all_finite(in + i, channels);
+    const bool has_data = is_finite || all_finite(in + i, channels, kernels);
     for (int c = i; c < i + channels; ++c) out[c] = has_data ? padded[c] : in[c];
   }
 }
@@ -104,15 +121,21 @@ void apply_correction(std::span<const Stage> stages, StridedView<const Sample> i
   if constexpr (std::is_integral_v<Sample>) {
     if (in.channels == 1 && apply_by_level(stages, in, out, kernels)) return;
   }
-  const MakeStep make_step{kernels, placement, in.width};
+  const ColorKernels& color = color_kernels(kernels);
+  const bool are_bytes = std::is_same_v<Sample, std::uint8_t> && in.channels >= 3;
   std::vector<Step> steps;
-  for (const Stage& stage : stages) steps.push_back(std::visit(make_step, stage));
+  for (const Stage& stage : stages) {
+    const MakeStep make_step{color, placement, in.width, are_bytes && &stage == &stages.front(),
+                             are_bytes && &stage == &stages.back()};
+    steps.push_back(std::visit(make_step, stage));
+  }
   map_pixels(in, out, kernels,
              [&](const Sample* from, Sample* to, std::ptrdiff_t first, std::ptrdiff_t count) {
                for (std::ptrdiff_t done = 0; done < count; done += PixelRun::kLength) {
                  const int length = int(std::min<std::ptrdiff_t>(PixelRun::kLength, count - done));
                  apply_to_run<Sample>(steps, from + done * in.channels, to + done * in.channels,
-                                      in.channels, first + done, length, kernels.on<Sample>());
+                                      in.channels, first + done, length, color.on<Sample>(),
+                                      kernels);
                }
              });
 }

@@ -21,12 +21,18 @@ GridPosition locate_pixel(std::ptrdiff_t pixel, std::ptrdiff_t pixels, int nodes
   return locate((double(pixel) + 0.5) / double(pixels), nodes);
 }
 
+GridPosition locate_tone(float tone, int levels) {
+  const float position = confine(tone, 0.0f, 1.0f) * float(levels - 1);
+  const int level = std::min(int(position), std::max(levels - 2, 0));
+  return {level, position - float(level)};
+}
+
 bool is_gray(const Rgba& gains) { return gains[0] == gains[1] && gains[1] == gains[2]; }
 
 }  // namespace
 
 GainFieldRenderer::GainFieldRenderer(const GainFieldStage& field, const Placement& placement,
-                                     std::ptrdiff_t width, const Kernels& kernels)
+                                     std::ptrdiff_t width, const ColorKernels& kernels)
     : field_(field), placement_(placement), width_(width), kernels_(kernels) {
   if (placement.places) return;
   if (std::ranges::all_of(field.nodes, is_gray)) channels_ = 1;
@@ -37,19 +43,22 @@ GainFieldRenderer::GainFieldRenderer(const GainFieldStage& field, const Placemen
     }
   }
   gains_.resize((field.columns + 1) * channels_ * field.levels + GainRow::kMaxLevels + 1);
-  columns_.resize(width + 2 * GainRow::kMargin, -1);
-  fractions_.resize(columns_.size());
+  columns_.resize(width);
+  fractions_.resize(width + 2 * GainRow::kMargin);
+  ends_.resize(field.columns);
   for (std::ptrdiff_t x = 0; x < width; ++x) {
     const auto position = locate_pixel(placement.left + x, placement.photo_width, field.columns);
-    columns_[GainRow::kMargin + x] = position.node;
+    columns_[x] = position.node;
+    ends_[position.node] = x + 1;
     fractions_[GainRow::kMargin + x] = position.fraction;
   }
 }
 
 void GainFieldRenderer::operator()(PixelRun& run, std::ptrdiff_t first, int count) {
   if (placement_.places) return apply_at_places(run, placement_.places + 2 * first, count);
-  const GainRow row{gains_.data(), channels_, field_.levels, &columns_[GainRow::kMargin],
-                    &fractions_[GainRow::kMargin]};
+  const GainRow row{
+      gains_.data(), channels_, field_.levels, columns_.data(), &fractions_[GainRow::kMargin],
+      ends_.data()};
   for (int done = 0, length; done < count; done += length) {
     const std::ptrdiff_t x = (first + done) % width_;
     length = int(std::min<std::ptrdiff_t>(count - done, width_ - x));
@@ -71,25 +80,27 @@ void GainFieldRenderer::move_to_row(std::ptrdiff_t y) {
 
 void GainFieldRenderer::apply_at_places(PixelRun& run, const double* places, int count) const {
   using Gains = Eigen::Array4f;
-  const auto along = [](double place, int nodes, auto at) -> Gains {
-    const auto [node, fraction] = locate(place, nodes);
-    const Gains before = at(node);
-    return before + fraction * (at(std::min(node + 1, nodes - 1)) - before);
-  };
   auto& [red, green, blue] = run.channels;
   for (int i = 0; i < count; ++i, places += 2) {
-    const float tone = luma(red[i], green[i], blue[i]);
-    const Gains gains = along(places[0], field_.columns, [&](int column) {
-      return along(tone, field_.levels, [&](int level) {
-        return along(places[1], field_.rows, [&](int row) {
-          return Gains::Map(
-              field_.nodes[(row * field_.columns + column) * field_.levels + level].data());
-        });
-      });
-    });
-    for (int c = 0; c < 3; ++c) {
-      run.channels[c][i] += (run.channels[c][i] + kGainOffset) * (gains[c] - 1);
-    }
+    const auto [column, across] = locate(places[0], field_.columns);
+    const GridPosition row = locate(places[1], field_.rows);
+    const auto [level, up] = locate_tone(luma(red[i], green[i], blue[i]), field_.levels);
+    const auto at = [&](int x, int z) -> Gains {
+      const auto node = [&](int y) {
+        const int cell =
+            std::min(y, field_.rows - 1) * field_.columns + std::min(x, field_.columns - 1);
+        return Gains::Map(
+            field_.nodes[cell * field_.levels + std::min(z, field_.levels - 1)].data());
+      };
+      return node(row.node) + row.fraction * (node(row.node + 1) - node(row.node));
+    };
+    // The operations of the kernel, so that a sample gets the bits of its pixel.
+    const Gains left = at(column, level), right = at(column + 1, level);
+    const Gains per_up = at(column, level + 1) - left;
+    const Gains per_both = (at(column + 1, level + 1) - right) - per_up;
+    const Gains excess = ((left - 1) + up * per_up) + across * ((right - left) + up * per_both);
+    for (int c = 0; c < 3; ++c)
+      run.channels[c][i] += (run.channels[c][i] + kGainOffset) * excess[c];
   }
 }
 

@@ -7,8 +7,8 @@
 
 #include <vector>
 
+#include "samelight/color/kernels/kernels.h"
 #include "samelight/image/plane.h"
-#include "samelight/simd/kernels.h"
 
 namespace samelight {
 
@@ -29,7 +29,7 @@ struct Placement {
 class GainFieldRenderer {
  public:
   GainFieldRenderer(const GainFieldStage& field, const Placement& placement, std::ptrdiff_t width,
-                    const Kernels& kernels);
+                    const ColorKernels& kernels);
 
   // The run holds `count` pixels, from the image's pixel number `first` on.
   void operator()(PixelRun& run, std::ptrdiff_t first, int count);
@@ -41,13 +41,14 @@ class GainFieldRenderer {
   const GainFieldStage& field_;
   const Placement placement_;
   const std::ptrdiff_t width_;
-  const Kernels& kernels_;
+  const ColorKernels& kernels_;
   int channels_ = 3;
   std::vector<float> planar_;  // the nodes by row, column, channel and level
   // The parts of a GainRow, for the row of pixels `y_`.
   std::ptrdiff_t y_ = -1;
   std::vector<float> gains_, fractions_;
   std::vector<int> columns_;
+  std::vector<std::ptrdiff_t> ends_;
 };
 
 }  // namespace samelight

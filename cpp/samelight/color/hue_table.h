@@ -4,8 +4,8 @@
 
 #include <vector>
 
+#include "samelight/color/kernels/kernels.h"
 #include "samelight/image/plane.h"
-#include "samelight/simd/kernels.h"
 
 namespace samelight {
 

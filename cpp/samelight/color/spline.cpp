@@ -82,11 +82,11 @@ void Spline::invert(std::span<const double> y, double* x) const {
 }
 
 SplinePieces Spline::pieces() const {
-  SplinePieces pieces{{}, {}, {}, segments_, float(slopes_.front()), float(slopes_.back())};
+  SplinePieces pieces{{}, {}, segments_, float(slopes_.front()), float(slopes_.back())};
   for (int k = 0; k < segments_; ++k) {
-    pieces.c0[k] = float(values_[k]);
-    pieces.c1[k] = float(slopes_[k] / segments_);
-    pieces.c2[k] = float((slopes_[k + 1] - slopes_[k]) / (2 * segments_));
+    const double powers[] = {values_[k], slopes_[k] / segments_,
+                             (slopes_[k + 1] - slopes_[k]) / (2 * segments_)};
+    for (int p = 0; p < 3; ++p) pieces.by_power[p][k] = pieces.pieces[k][p] = float(powers[p]);
   }
   return pieces;
 }

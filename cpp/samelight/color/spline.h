@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "samelight/simd/kernels.h"
+#include "samelight/color/kernels/kernels.h"
 
 namespace samelight {
 

@@ -8,7 +8,7 @@ namespace samelight {
 // Enough pixels to make a call's cost small, and few enough that the processor loads the next
 // stretch while it works on this one. That is about the same number of bytes for any sample.
 template <class Sample>
-constexpr int kStretchLength = std::max(1, 4 / int(sizeof(Sample))) * PixelRun::kLength;
+constexpr int kStretchLength = std::max(1, 4 / int(sizeof(Sample))) * 256;
 
 // Calls `map(from, to, first, count)` on interleaved stretches of pixels, in order, until `out` is
 // filled. `to` may be `from`. The images have one shape, and are the same or do not overlap.

@@ -4,9 +4,26 @@
 
 #include <algorithm>
 
+#include "samelight/image/samples.h"
 #include "samelight/simd/kernels.h"
 
 namespace samelight {
+
+// Pixels along a row of a caller's image. The steps count samples.
+template <class Sample>
+struct PixelLine {
+  Sample* samples;
+  std::ptrdiff_t pixel_step, channel_step;
+
+  bool is_interleaved(int channels) const {
+    return pixel_step == channels && (channel_step == 1 || channels == 1);
+  }
+};
+
+// The two must not overlap.
+template <class Sample>
+void copy_line(PixelLine<const Sample> from, PixelLine<Sample> to, int channels, int count,
+               const Kernels& kernels);
 
 // Pixels are numbered row by row. Steps count samples, and may be negative or zero.
 template <class Sample>
@@ -38,8 +55,8 @@ struct StridedView {
                     const Kernels& kernels) const {
     if (const Value* pixels = in_place(first, count)) return pixels;
     for_each_line(first, count, [&](PixelLine<Sample> line, std::ptrdiff_t done, int length) {
-      kernels.on<Value>().copy({line.samples, line.pixel_step, line.channel_step},
-                               {spare + done * channels, channels, 1}, channels, length);
+      copy_line<Value>({line.samples, line.pixel_step, line.channel_step},
+                       {spare + done * channels, channels, 1}, channels, length, kernels);
     });
     return spare;
   }
@@ -47,7 +64,7 @@ struct StridedView {
   void write(std::ptrdiff_t first, std::ptrdiff_t count, const Value* pixels,
              const Kernels& kernels) const {
     for_each_line(first, count, [&](PixelLine<Sample> line, std::ptrdiff_t done, int length) {
-      kernels.on<Value>().copy({pixels + done * channels, channels, 1}, line, channels, length);
+      copy_line<Value>({pixels + done * channels, channels, 1}, line, channels, length, kernels);
     });
   }
 
@@ -66,6 +83,9 @@ struct StridedView {
     }
   }
 };
+
+template <class Sample>
+bool all_finite(const Sample* samples, int count, const Kernels& kernels);
 
 template <class Sample>
 bool all_finite(StridedView<const Sample> image, const Kernels& kernels);

@@ -2,8 +2,22 @@
 
 #include <cmath>
 
+#include "samelight/simd/vectorised.h"
+
 namespace samelight {
 namespace {
+
+// c -= a b' for column-major 8 x 8 blocks.
+SAMELIGHT_INLINE void subtract_product(double* __restrict c, const double* __restrict a,
+                                       const double* __restrict b) {
+  for (int column = 0; column < 8; ++column, ++b, c += 8) {
+    for (int row = 0; row < 8; ++row) {
+      const auto term = [&](int k) { return a[8 * k + row] * b[8 * k]; };
+      c[row] -=
+          ((term(0) + term(1)) + (term(2) + term(3))) + ((term(4) + term(5)) + (term(6) + term(7)));
+    }
+  }
+}
 
 // x = x L^-T, for the columns of x and a lower triangular L.
 void divide_by_transposed(Block& x, const Block& lower, const BlockVector& inverse_diagonal) {
@@ -126,8 +140,9 @@ void BlockCholesky::factorise(const Mask& held) {
     }
     for (const auto& [earlier, top] : plan.left_of_diagonal[column]) {
       for (int slot = top; slot < plan.column_start[earlier + 1]; ++slot) {
-        kernels_.subtract_product(factor_[slot_of_row[plan.row_of_slot[slot]]].data(),
-                                  factor_[slot].data(), factor_[top].data());
+        double* target = factor_[slot_of_row[plan.row_of_slot[slot]]].data();
+        const double *a = factor_[slot].data(), *b = factor_[top].data();
+        fully_vectorised(kernels_, [=]() SAMELIGHT_INLINED { subtract_product(target, a, b); });
       }
     }
     factorise_block(factor_[first]);

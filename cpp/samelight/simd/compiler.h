@@ -49,6 +49,8 @@ inline void raise_to_size(Quad& most, const Quad& values) { most = most.max(valu
 // Before version 19, clang-cl hides the intrinsics that the whole file is not compiled for.
 #if (defined(__GNUC__) || __clang_major__ >= 19) && defined(__x86_64__)
 #define SAMELIGHT_X86_KERNELS
+#define SAMELIGHT_AVX2 gnu::target("avx2")
+#define SAMELIGHT_AVX512 gnu::target("avx2,avx512f,avx512bw,avx512vl,avx512vnni,avx512vbmi")
 
 // GCC 12 warns of the deliberately undefined vectors inside its own header.
 #pragma GCC diagnostic push

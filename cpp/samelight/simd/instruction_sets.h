@@ -2,14 +2,12 @@
 // left to the compiler to vectorise for each instruction set.
 #pragma once
 
-#include <Eigen/Core>
 #include <bit>
+#include <cmath>
 
 #include "samelight/image/plane.h"
-#include "samelight/simd/color_loops.h"
 #include "samelight/simd/compiler.h"
 #include "samelight/simd/kernels.h"
-#include "samelight/simd/sample_loops.h"
 
 namespace samelight {
 
@@ -29,17 +27,6 @@ SAMELIGHT_INLINE float compare_words_loop(std::span<const WordSigns> a, const Wo
     total += u * u * u;
   }
   return total;
-}
-
-SAMELIGHT_INLINE void subtract_product_loop(double* __restrict c, const double* __restrict a,
-                                            const double* __restrict b) {
-  for (int column = 0; column < 8; ++column, ++b, c += 8) {
-    for (int row = 0; row < 8; ++row) {
-      const auto term = [&](int k) { return a[8 * k + row] * b[8 * k]; };
-      c[row] -=
-          ((term(0) + term(1)) + (term(2) + term(3))) + ((term(4) + term(5)) + (term(6) + term(7)));
-    }
-  }
 }
 
 }  // namespace samelight

@@ -45,26 +45,6 @@ struct Dots {
   uint16x8_t low, high;  // each holds two descriptors' four partial sums
 };
 
-// One instruction looks among 64 bytes, and leaves alone the lanes whose index lies beyond them.
-uint8x16_t look_up_bytes(const std::uint8_t* table, uint8x16_t index) {
-  uint8x16_t result = index;
-  for (int first = 0; first < 256; first += 64) {
-    result = vqtbx4q_u8(result, vld1q_u8_x4(table + first),
-                        vsubq_u8(index, vdupq_n_u8(std::uint8_t(first))));
-  }
-  return result;
-}
-
-void look_up_rgb8(const ByteTables& tables, const std::uint8_t* in, std::uint8_t* out,
-                  std::ptrdiff_t pixels) {
-  for (; pixels >= 16; pixels -= 16, in += 48, out += 48) {
-    uint8x16x3_t rgb = vld3q_u8(in);
-    for (int c = 0; c < 3; ++c) rgb.val[c] = look_up_bytes(tables.channels[c], rgb.val[c]);
-    vst3q_u8(out, rgb);
-  }
-  look_up_rgb8_loop(tables, in, out, pixels);
-}
-
 }  // namespace
 
 Kernels neon_kernels() {
@@ -72,7 +52,6 @@ Kernels neon_kernels() {
   kernels.name = "neon";
   kernels.find_nearest = find_nearest<Dots, 4>;
   kernels.warp_patch = warp_patch;
-  kernels.look_up_rgb8 = look_up_rgb8;
   return kernels;
 }
 

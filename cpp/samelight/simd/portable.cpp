@@ -64,59 +64,13 @@ PatchSums warp_patch(const PairedPixels& target, const FixedPointWarp& warp, con
   return sums;
 }
 
-void apply_spline(const SplinePieces& spline, float* __restrict values) {
-  for (int i = 0; i < PixelRun::kLength; ++i) {
-    const float inside = confine(values[i], 0.0f, 1.0f), beyond = values[i] - inside;
-    const float position = inside * float(spline.segments);
-    const int k = std::min(int(position), spline.segments - 1);
-    const float t = position - float(k);
-    const float slope = beyond < 0 ? spline.first_slope : spline.last_slope;
-    values[i] = spline.c0[k] + t * (spline.c1[k] + t * spline.c2[k]) + beyond * slope;
-  }
-}
-
-void apply_gains(const GainRow& row, std::ptrdiff_t x, PixelRun& run, int first, int count) {
-  auto& [red, green, blue] = run.channels;
-  const int stride = row.channels * row.levels, last = std::max(row.levels - 2, 0);
-  for (int i = first; i < first + count; ++i, ++x) {
-    const float tone = confine(luma(red[i], green[i], blue[i]), 0.0f, 1.0f);
-    const float position = tone * float(row.levels - 1);
-    const int level = std::min(int(position), last);
-    const auto at_luma = [up = position - float(level)](const float* darker) {
-      return darker[0] + up * (darker[1] - darker[0]);
-    };
-    const float* nodes = row.gains + row.columns[x] * stride + level;
-    float gain = 1;
-    for (int c = 0; c < 3; ++c, nodes += row.levels) {
-      if (c < row.channels) {
-        const float left = at_luma(nodes);
-        gain = left + row.fractions[x] * (at_luma(nodes + stride) - left);
-      }
-      // In this form a gain of 1 changes no bit.
-      run.channels[c][i] += (run.channels[c][i] + kGainOffset) * (gain - 1);
-    }
-  }
-}
-
-template <class Sample>
-constexpr SampleKernels<Sample> kOn{copy_loop, all_finite_loop, read_loop, write_loop};
-
 }  // namespace
 
 Kernels portable_kernels() {
   return {.name = "portable",
           .find_nearest = find_nearest,
           .compare_words = compare_words_loop,
-          .warp_patch = warp_patch,
-          .subtract_product = subtract_product_loop,
-          .apply_spline = apply_spline,
-          .apply_transfer = apply_transfer_loop,
-          .saturate = saturate_loop,
-          .apply_matrix = apply_matrix_loop,
-          .apply_gains = apply_gains,
-          .apply_table = apply_table_loop,
-          .look_up_rgb8 = look_up_rgb8_loop,
-          .samples = {kOn<std::uint8_t>, kOn<std::uint16_t>, kOn<Half>, kOn<float>, kOn<double>}};
+          .warp_patch = warp_patch};
 }
 
 }  // namespace samelight

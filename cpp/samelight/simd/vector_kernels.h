@@ -1,18 +1,15 @@
-// The matcher's kernels, written once over the compiler's vector types. An instruction set's file
-// defines SAMELIGHT_TARGET and SAMELIGHT_LANES, includes this, and then supplies the few operations
-// that need intrinsics. Each such file gets a copy of its own.
+// The matcher's kernels, written once over the vectors of lanes.h. An instruction set's file
+// includes this, and then supplies the few operations that need intrinsics.
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 
 #include "samelight/simd/instruction_sets.h"
+#include "samelight/simd/lanes.h"
 
 namespace samelight {
 namespace {
 
-constexpr int kLanes = SAMELIGHT_LANES;  // of 32 bits, in one register
-typedef std::int32_t Ints __attribute__((vector_size(4 * kLanes)));
 typedef std::int16_t Shorts __attribute__((vector_size(4 * kLanes)));
 
 // Bilinear samples times kWarpedGain, at places in 16.16 pixels that lie inside the target.
@@ -25,24 +22,6 @@ SAMELIGHT_TARGET Shorts pack(Ints first, Ints second);
 SAMELIGHT_TARGET Ints add_products(Ints sums, Shorts a, Shorts b);
 
 SAMELIGHT_TARGET PatchSums add_lanes(Ints sum, Ints squares, Ints products);
-
-template <class Vector>
-SAMELIGHT_TARGET Vector load(const void* from) {
-  Vector values;
-  std::memcpy(&values, from, sizeof(values));
-  return values;
-}
-
-SAMELIGHT_TARGET void store(void* to, auto values) { std::memcpy(to, &values, sizeof(values)); }
-
-SAMELIGHT_TARGET Ints all(int value) { return Ints{} + value; }
-SAMELIGHT_TARGET Ints min(Ints a, Ints b) { return a < b ? a : b; }
-SAMELIGHT_TARGET Ints max(Ints a, Ints b) { return a > b ? a : b; }
-
-SAMELIGHT_TARGET Ints lanes() {
-  static constexpr std::int32_t kNumbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  return load<Ints>(kNumbers);
-}
 
 // Compares kRows codes of `a` with two vectors of those of `b` at a time. `Dots` sums the
 // products of unsigned bytes: `add` takes four for each lane, and `totals` gives each lane's sum.

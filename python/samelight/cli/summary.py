@@ -115,13 +115,18 @@ def _on_uncorrected(saved: Saved) -> Iterator[str]:
     unchanged = defaultdict(list)
     for photo in saved.photos:
         but = f", but {photo.reason}" if photo.reason else ""
+        how = (
+            "Converted, but not corrected"
+            if photo.name in saved.converted
+            else "Delivered unchanged"
+        )
         if photo.outcome == "reference" and photo.correction.stages:
             yield f"{photo.name} was edited{but}."
         elif photo.outcome == "reference":
-            unchanged[f"reference{but}"].append(photo.name)
+            unchanged[f"{how} (reference{but})"].append(photo.name)
         elif photo.outcome != "skipped" and photo.reason:
-            unchanged[photo.reason].append(photo.name)
-    for reason, names in unchanged.items():
-        yield f"Delivered unchanged ({reason}): {some_of(names)}."
+            unchanged[f"{how} ({photo.reason})"].append(photo.name)
+    for heading, names in unchanged.items():
+        yield f"{heading}: {some_of(names)}."
     if left_out := [photo.name for photo in saved.photos if photo.reason == Reason.LEFT_OUT]:
         yield f"Left out, and not delivered: {some_of(left_out)}."

@@ -24,7 +24,16 @@ _DEFAULT_MEGABYTES = 2000  # the thumbnails of several thousand photos
 _KEYS_PER_QUERY = 500  # an old SQLite takes 999 parameters
 _PATIENCE = 2  # seconds; another run holds its lock for milliseconds
 # Those whose releases may decode or compute other pixels.
-_LIBRARIES = "numpy", "pillow", "pillow-heif", "pyvips", "pyvips-binary", "rawpy", "scipy"
+_LIBRARIES = (
+    "numpy",
+    "pillow",
+    "pillow-heif",
+    "pyvips",
+    "pyvips-binary",
+    "rawpy",
+    "scipy",
+    "simplejpeg",
+)
 _SCHEMA = """
     PRAGMA auto_vacuum = FULL;
     PRAGMA journal_mode = WAL;

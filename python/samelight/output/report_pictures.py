@@ -11,7 +11,7 @@ from samelight.color.correction import Correction
 from samelight.output.result_data import ResultData
 from samelight.photos import vips
 from samelight.photos.photo import Preview
-from samelight.photos.thumbnail import resize, shape_within, to_bytes
+from samelight.photos.thumbnail import resize_to_bytes, shape_within
 
 _PAGE_BYTES = 9_600_000  # of JPEG. In base64 and with its text, a page of 500 stays under 15 MB
 _LEAST_BYTES = 4_000  # of one picture. Past some 1,200 photos the page grows instead
@@ -42,7 +42,7 @@ class PictureSize:
     bytes: float
 
     def pictures(self, preview: Preview, correction: Correction) -> Pictures:
-        source = before = to_bytes(preview(self.side))
+        source = before = preview(self.side)
         while True:
             both = [before, correction.render(before)] if correction.stages else [before]
             files = [_jpeg(each[..., :3]) for each in both]
@@ -51,7 +51,7 @@ class PictureSize:
                 *first, last = map(_address_of, files)
                 return Pictures(first[0] if first else None, last, before.shape[:2])
             side = int(max(before.shape[:2]) * _MARGIN / math.sqrt(excess))
-            before = to_bytes(resize(source, shape_within(source.shape[:2], side)))
+            before = resize_to_bytes(source, shape_within(source.shape[:2], side))
 
 
 def picture_sizes(result: ResultData) -> list[PictureSize]:

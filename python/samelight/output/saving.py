@@ -22,6 +22,7 @@ from samelight.photos.formats.encoding import Encoding
 from samelight.photos.names import without_suffix
 from samelight.photos.photo import Photo, Preview
 from samelight.photos.safe_writing import mode_for
+from samelight.photos.thumbnail import to_bytes
 from samelight.workers import ALL_CORES, Workers
 
 
@@ -33,6 +34,7 @@ class Saved:
     problems: list[str]  # what was not written, and why
     notes: list[str]
     has_report: bool = False
+    converted: frozenset[str] = frozenset()  # photos encoded anew for a format or a quality
 
 
 @dataclass
@@ -45,6 +47,11 @@ class _Task:
     suffix: str | None = None  # set if it is written in another format
     sidecars: dict[str, Path] = field(default_factory=dict)
     picture_size: PictureSize | None = None  # set if there is a report
+
+    @property
+    def is_converted(self) -> bool:
+        wanted = self.encoding
+        return bool(wanted and (wanted.quality or not wanted.suits(self.photo.suffix)))
 
     @property
     def outputs(self) -> list[str]:
@@ -124,7 +131,8 @@ def save(
             outdated={REPORT_NAME},  # an earlier one would show other photos, or other colours
         )
     saved.notes.extend(withdrawals)
-    return replace(saved, has_report=REPORT_NAME in written)
+    converted = frozenset(task.result.name for task in tasks if task.is_converted)
+    return replace(saved, has_report=REPORT_NAME in written, converted=converted)
 
 
 def _originals_of(result: ResultData) -> dict[int, Original]:
@@ -188,7 +196,7 @@ def _render(task: _Task, folder: OutputFolder) -> _Rendered | None:
             pictures = task.picture_size.pictures(preview, task.correction)
 
     data, notes = photo.render(task.correction, task.content_hash, task.encoding, draw)
-    draw(photo.preview)  # unless it was drawn on the way
+    draw(lambda side: to_bytes(photo.preview(side)))  # unless it was drawn on the way
     mode = mode_for(originals, folder.path)
     copy = folder.write_partial(name, data, mode=mode, like=photo.path)
     rendered = _Rendered(copy, notes, pictures=pictures)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from samelight import _core
-from samelight._types import Flags, Image
+from samelight._types import Bytes, Flags, Image
 from samelight.color.correction import Correction
 from samelight.color.frames import as_stored, upright
 from samelight.errors import PhotoError, as_photo_error, os_errors_as
@@ -25,9 +25,16 @@ from samelight.photos.formats.source import Source
 from samelight.photos.measurements import is_named_as_data, looks_like_data
 from samelight.photos.metadata.people import people_in
 from samelight.photos.photo import MAX_MEGAPIXELS, Preview
-from samelight.photos.thumbnail import Thumbnail, resize, shape_within, shrink, to_bytes
+from samelight.photos.thumbnail import (
+    Thumbnail,
+    resize,
+    resize_to_bytes,
+    shape_within,
+    shrink,
+    to_bytes,
+)
 
-_OVERSAMPLING = 2  # pixels that are read, each way, for one of a quick preview
+_OVERSAMPLING = 2  # rows that are read for one of a quick preview
 _NO_MEMORY = "there is not enough memory for it; try fewer --jobs"
 _GONE = "the file is not there (moved, deleted, or on a drive that was removed?)"
 
@@ -125,10 +132,15 @@ class FilePhoto:
         look = self._look_of(source)
         correction = look.then(correction)
 
-        def preview(pixels: Image, orientation: int, long_side: int) -> Image:
-            step = max(1, max(source.shape) // (_OVERSAMPLING * long_side))
-            small = _shown(source, look.render(pixels[::step, ::step]), None, long_side)
-            return upright(small, orientation)
+        def preview(pixels: Image, orientation: int, long_side: int) -> Bytes:
+            # Whole rows are skipped for nothing, where skipping columns would cost a copy.
+            step = max(1, round(max(source.shape) / (_OVERSAMPLING * long_side)))
+            rows = look.render(pixels[::step, ::step]) if look.stages else pixels[::step]
+            space = space_of(source, pixels)
+            if not space.is_even:  # its darks would show bands if they were rounded first
+                return upright(to_bytes(_shown(source, rows, None, long_side)), orientation)
+            small = resize_to_bytes(rows, shape_within(source.shape, long_side))
+            return upright(space.into_working().render(small[..., :3]), orientation)
 
         def correct(pixels: Image, orientation: int) -> Image:
             if on_decoded and pixels.shape == (*source.shape, 3):

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
-from samelight._types import Image
+from samelight._types import Bytes, Image
 from samelight.color.correction import Correction
 from samelight.photos.formats.encoding import Encoding
 from samelight.photos.thumbnail import Thumbnail
 
 MAX_MEGAPIXELS = 300.0  # above any camera's, and still a few gigabytes to decode
 
-Preview = Callable[[int], Image]  # as `Photo.preview`
+Preview = Callable[[int], Bytes]  # as `Photo.preview`, but in 8 bits, and perhaps without alpha
 
 
 class Photo(Protocol):

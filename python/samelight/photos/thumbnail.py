@@ -79,6 +79,12 @@ def resize(image: Image, shape: Sequence[int], mask: Flags | None = None) -> Ima
     return _core.thumbnail(image, shape[1], shape[0], None if mask is None else mask.view(np.uint8))
 
 
+def resize_to_bytes(image: Image, shape: Sequence[int], mask: Flags | None = None) -> Bytes:
+    """`to_bytes` of `resize`, in one step."""
+    usable = None if mask is None else mask.view(np.uint8)
+    return _core.thumbnail_bytes(image, shape[1], shape[0], usable)
+
+
 def shape_within(shape: Sequence[int], long_side: int) -> list[int]:
     """The height and width of an image that is shrunk, if need be, to `long_side` pixels."""
     scale = min(1, long_side / max(shape))

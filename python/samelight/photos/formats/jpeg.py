@@ -1,11 +1,13 @@
 """JPEG, with its gain maps, stereo views and motion-photo trailers."""
 
+import math
 import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
+import simplejpeg
 
 from samelight._types import Image, Indices
 from samelight.errors import PhotoError
@@ -74,9 +76,20 @@ class Jpeg(VipsSource):
     def decode(self, shrink: int = 1) -> Image:
         shrink = max(factor for factor in (1, 2, 4, 8) if factor <= shrink)
         if self.parts.has_end:
-            with suppress(PhotoError):
-                return vips.to_array(self.load(shrink=shrink, fail_on="warning"))
+            with suppress(ValueError):
+                return self._decode_regular(shrink)
         return decode_irregular(self.parts, shrink)
+
+    def _decode_regular(self, shrink: int) -> Image:
+        """The pixels that libvips gives, without its copies. Raises ValueError at any warning.
+
+        simplejpeg does not also encode, since below quality 96 it takes a less accurate DCT.
+        """
+        height, width = self.shape
+        colors = "gray" if self.header.bands == 1 else "rgb"
+        least = {"min_height": math.ceil(height / shrink), "min_width": math.ceil(width / shrink)}
+        pixels: Image = simplejpeg.decode_jpeg(self.data, colors, **(least if shrink > 1 else {}))
+        return pixels[: height // shrink, : width // shrink]  # a partial pixel would shift the rest
 
     def rewrite(self, render: Render, xmp: bytes, quality: int | None = None) -> bytes:
         primary = self._rewrite_first_image(render, xmp, self.orientation, quality)

@@ -1,10 +1,10 @@
 """A JPEG file as its metadata segments, its compressed image, and whatever follows its end."""
 
-import re
 import struct
 from dataclasses import dataclass
 from itertools import product
 
+from samelight import _core
 from samelight.errors import PhotoError
 from samelight.photos.metadata.binary import ENDS_EARLY, Buffer, take, unpack
 
@@ -18,8 +18,6 @@ END = b"\xff\xd9"
 
 _START, _END, _SCAN, _APP14 = 0xD8, 0xD9, 0xDA, 0xEE
 _LINE_COUNT = 0xDC
-# Inside compressed data 0xFF is followed by a stuffed zero, a restart marker or more padding.
-_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd7\xff]")
 
 
 @dataclass(frozen=True)
@@ -76,14 +74,14 @@ def split_jpeg(data: Buffer, *, is_plain: bool = False) -> JpegFile:
         joined = scans[0] if len(scans) == 1 else b"".join(scans)
         return JpegFile(segments, joined, memoryview(data)[end:], end, has_end)
 
-    while found := _MARKER.search(data, at):
-        marker, at = found[0][1], found.end()
+    while (found := _core.find_jpeg_marker(data, at)) >= 0:
+        marker, at = data[found + 1], found + 2
         if marker == _END:
             if scans_from is None:
                 raise PhotoError("the JPEG file holds no image")
             return ending_at(at, has_end=True)
         if scans_from and (marker == _START or (is_last_scan and not _may_follow_image(data, at))):
-            stop = found.start()
+            stop = found
             break
         if marker == _START:
             continue
@@ -95,13 +93,13 @@ def split_jpeg(data: Buffer, *, is_plain: bool = False) -> JpegFile:
             finished |= _finished_by(segment.payload, frame)
             is_last_scan = len(finished) >= 64 * len(frame.payload[6::3])
         if scans_from is None and marker == _SCAN:
-            scans_from = found.start()
+            scans_from = found
             at = max(at, len(data) - 2) if is_plain else at
         elif scans_from is None:
             segments.append(segment)
         elif segment.is_metadata:
             segments.append(segment)
-            scans.append(memoryview(data)[scans_from : found.start()])
+            scans.append(memoryview(data)[scans_from:found])
             scans_from = at
     if not is_last_scan:
         raise PhotoError(ENDS_EARLY)

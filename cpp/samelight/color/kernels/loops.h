@@ -7,9 +7,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "samelight/color/kernels/kernels.h"
 #include "samelight/image/plane.h"
 #include "samelight/simd/compiler.h"
-#include "samelight/simd/kernels.h"
 
 namespace samelight {
 

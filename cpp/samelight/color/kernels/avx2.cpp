@@ -1,0 +1,77 @@
+#include "samelight/simd/compiler.h"
+
+#ifdef SAMELIGHT_X86_KERNELS
+#define SAMELIGHT_TARGET [[SAMELIGHT_AVX2]]
+#define SAMELIGHT_LANES 8
+#include "samelight/color/kernels/x86_bytes.h"
+
+namespace samelight {
+namespace {
+
+SAMELIGHT_TARGET Floats at_least(Floats values, float bound) {
+  return _mm256_max_ps(values, _mm256_set1_ps(bound));
+}
+
+SAMELIGHT_TARGET Floats at_most(Floats values, float bound) {
+  return _mm256_min_ps(values, _mm256_set1_ps(bound));
+}
+
+SAMELIGHT_TARGET Floats at_most_or_nan(Floats values, float bound) {
+  return _mm256_min_ps(_mm256_set1_ps(bound), values);
+}
+
+// By shuffles, since a gather takes several times as long.
+template <int kSize>
+SAMELIGHT_TARGET Floats look_up(const float* table, Ints index) {
+  if constexpr (kSize == kLanes) {
+    return _mm256_permutevar8x32_ps(load<__m256>(table), __m256i(index));
+  } else {
+    return _mm256_blendv_ps(look_up<kSize / 2>(table, index),
+                            look_up<kSize / 2>(table + kSize / 2, index),
+                            __m256(index << (32 - std::countr_zero(unsigned{kSize}))));
+  }
+}
+
+// Loads each lane's piece and transposes them. Three look-ups among 32 would take 21 operations.
+struct Pieces {
+  explicit Pieces(const SplinePieces& spline) : pieces(spline.pieces) {}
+
+  SAMELIGHT_TARGET Quadratics at(const std::int32_t* index) const {
+    __m256 rows[4];
+    for (int k = 0; k < 4; ++k)
+      rows[k] = _mm256_loadu2_m128(pieces[index[k + 4]], pieces[index[k]]);
+    const __m256 first = _mm256_unpacklo_ps(rows[0], rows[1]),
+                 second = _mm256_unpacklo_ps(rows[2], rows[3]);
+    return {_mm256_shuffle_ps(first, second, 0x44), _mm256_shuffle_ps(first, second, 0xEE),
+            _mm256_shuffle_ps(_mm256_unpackhi_ps(rows[0], rows[1]),
+                              _mm256_unpackhi_ps(rows[2], rows[3]), 0x44)};
+  }
+
+  const float (*pieces)[4];
+};
+
+// Eight pixels are 24 bytes: the first four from byte 0 in the low half, the others from byte 8.
+SAMELIGHT_TARGET Ints load_channel(const std::uint8_t* pixels, int channel) {
+  const __m256i bytes = _mm256_set_m128i(load<__m128i>(pixels + 8), load<__m128i>(pixels));
+  const Ints red_bytes = Ints{0, 3, 6, 9, 4, 7, 10, 13} | ~0x7F7F7FFF;
+  return Ints(_mm256_shuffle_epi8(bytes, __m256i(red_bytes + channel)));
+}
+
+SAMELIGHT_TARGET void store_pixels(std::uint8_t* pixels, const Ints (&levels)[3]) {
+  const __m256i planes =
+      _mm256_packus_epi16(_mm256_packs_epi32(__m256i(levels[0]), __m256i(levels[1])),
+                          _mm256_packs_epi32(__m256i(levels[2]), __m256i(levels[2])));
+  const __m256i order =
+      _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11, 0, 0, 0, 0));
+  const __m256i bytes = _mm256_permutevar8x32_epi32(_mm256_shuffle_epi8(planes, order),
+                                                    _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 0, 0));
+  store(pixels, _mm256_castsi256_si128(bytes));
+  _mm_storel_epi64(reinterpret_cast<__m128i*>(pixels + 16), _mm256_extracti128_si256(bytes, 1));
+}
+
+}  // namespace
+
+ColorKernels avx2_color_kernels() { return x86_kernels<Pieces>(); }
+
+}  // namespace samelight
+#endif

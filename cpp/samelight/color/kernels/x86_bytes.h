@@ -1,0 +1,52 @@
+// 8-bit RGB to and from a run, for AVX2 and AVX-512. It is included as vectors.h is.
+#pragma once
+
+#include "samelight/color/kernels/vectors.h"
+
+namespace samelight {
+namespace {
+
+// One channel of kLanes RGB pixels.
+SAMELIGHT_TARGET Ints load_channel(const std::uint8_t* pixels, int channel);
+
+// NaN stays, and so converts to a negative level.
+SAMELIGHT_TARGET Floats at_most_or_nan(Floats values, float bound);
+
+// Levels that are out of range saturate.
+SAMELIGHT_TARGET void store_pixels(std::uint8_t* pixels, const Ints (&levels)[3]);
+
+SAMELIGHT_TARGET void read_bytes(const std::uint8_t* pixels, int channels, PixelRun& run) {
+  if (channels != 3) return read_loop(pixels, channels, run);
+  // Memory is idle while the stages work, so the run after the next is fetched meanwhile.
+  const std::uintptr_t ahead = std::uintptr_t(pixels) + 2 * 3 * PixelRun::kLength;
+  for (int i = 0; i < PixelRun::kLength; i += kLanes) {
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead + 3 * i));
+    // All three come before any store, so that the bytes are loaded only once.
+    Ints levels[3];
+    for (int c = 0; c < 3; ++c) levels[c] = load_channel(pixels + 3 * i, c);
+    for (int c = 0; c < 3; ++c) store(run.channels[c] + i, to_floats(levels[c]) * (1 / 255.0f));
+  }
+}
+
+SAMELIGHT_TARGET void write_bytes(const PixelRun& run, const std::uint8_t* in, int channels,
+                                  std::uint8_t* pixels) {
+  if (channels != 3) return write_loop(run, in, channels, pixels);
+  for (int i = 0; i < PixelRun::kLength; i += kLanes) {
+    Ints levels[3];
+    for (int c = 0; c < 3; ++c) {
+      const Floats level = load<Floats>(run.channels[c] + i) * 255 + 0.5f;
+      levels[c] = truncated(at_most_or_nan(level, 255));
+    }
+    store_pixels(pixels + 3 * i, levels);
+  }
+}
+
+template <class Pieces>
+ColorKernels x86_kernels() {
+  ColorKernels kernels = compiled_kernels<Pieces>();
+  std::get<SampleKernels<std::uint8_t>>(kernels.samples) = {read_bytes, write_bytes};
+  return kernels;
+}
+
+}  // namespace
+}  // namespace samelight
