@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 import samelight as sl
-from benchmarks.data import files_of, tool
+from benchmarks.data import PHOTOS, files_of, tool
 from benchmarks.files import RECODERS, cpu_seconds, originals
 from benchmarks.measure import duration, in_own_process, table, times
 from benchmarks.scenes import dead_leaves, relight, view

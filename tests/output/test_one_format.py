@@ -218,8 +218,7 @@ def test_real_files_lose_nothing_unnamed(format, tmp_path):
 
 def test_the_summary_calls_only_the_very_same_file_unchanged(mixed, tmp_path):
     arguments = "fix", mixed, "-o", tmp_path / "out", "--keep", "a.JPEG", "--keep", "b.png"
-    messages = run(*arguments, "--format", "png").messages
+    messages = run(*arguments, "--keep", "lone.dng", "--format", "png").messages
     assert "Delivered unchanged (it is kept as it is): b.png." in messages
-    assert "Converted, but not corrected (it is kept as it is): a.JPEG." in messages
-    assert re.search(r"Converted, but not corrected \(.*\): lone.dng", messages)
+    assert "Converted, but not corrected (it is kept as it is): a.JPEG, lone.dng." in messages
     assert (tmp_path / "out/b.png").read_bytes() == (mixed / "b.png").read_bytes()

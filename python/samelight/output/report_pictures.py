@@ -5,11 +5,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import simplejpeg
 
 from samelight._types import Bytes
 from samelight.color.correction import Correction
 from samelight.output.result_data import ResultData
-from samelight.photos import vips
 from samelight.photos.photo import Preview
 from samelight.photos.thumbnail import resize_to_bytes, shape_within
 
@@ -18,7 +18,7 @@ _LEAST_BYTES = 4_000  # of one picture. Past some 1,200 photos the page grows in
 _FLAGGED_SHARE = 5  # a photo to check gets this many times the bytes of another
 _MAX_SIDE = 960  # two fill a full-HD screen
 _QUALITY = 75
-_BYTES_PER_PIXEL = 0.13  # usual at that quality. A picture that takes more is shrunk again
+_BYTES_PER_PIXEL = 0.134  # usual at that quality. A picture that takes more is shrunk again
 _MARGIN = 0.95  # on the sides of such a picture, since a smaller one packs worse
 
 
@@ -67,8 +67,8 @@ def picture_sizes(result: ResultData) -> list[PictureSize]:
 
 
 def _jpeg(picture: Bytes) -> bytes:
-    image = vips.from_array(picture)
-    return vips.save("jpegsave", image, Q=_QUALITY, optimize_coding=True, keep="none")
+    """Optimised Huffman tables would save some 3% of the bytes, in four times the time."""
+    return bytes(simplejpeg.encode_jpeg(np.ascontiguousarray(picture), _QUALITY, "rgb", "420"))
 
 
 def _address_of(jpeg: bytes) -> str:

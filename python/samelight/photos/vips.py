@@ -73,9 +73,12 @@ def failing_as(message: str) -> Iterator[None]:
 def load(loader: str, data: bytes, **options: object) -> VipsImage:
     """Reads the header. Without `fail_on`, half a file would decode to half a picture."""
     with failing_as("the file is damaged, or of a variant that cannot be read"):
-        image, more = getattr(library().Image, f"{loader}_buffer")(
-            data, flags=True, **{"access": "sequential", "fail_on": "error", **options}
+        source = library().Source.new_from_memory(data)  # a buffer would be copied
+        image, more = getattr(library().Image, f"{loader}_source")(
+            source, flags=True, **{"access": "sequential", "fail_on": "error", **options}
         )
+    # pyvips keeps memory alive for an image and all that is made from it, but not a source's.
+    image._references.append(data)
     if _THREADS.are_lost and not more["flags"] & _READS_IN_PARTS:
         _refuse_after_fork("read WebP or interlaced PNG")
     return image

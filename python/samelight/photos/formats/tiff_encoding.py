@@ -26,7 +26,7 @@ _LAYOUT = {256, 257, 258, 259, 262, 266, 273, 277, 278, 279, 284, 317, 338, 339}
 OLD_LAYOUT = {*_LAYOUT, 288, 289, 292, 293, 320, *range(322, 326), 330, 347, *range(512, 522)}
 OLD_LAYOUT |= {529, 530, 531, 532}
 _PREMULTIPLIED, _MASK, _DEFLATE = 1, 4, 8
-_MASK_ROWS = 256  # to a strip
+_PLAIN_ROWS, _MASK_ROWS = 128, 256  # to a strip
 
 
 def encode_tiff(
@@ -44,9 +44,12 @@ def encode_tiff(
         alpha = pixels[..., -1:] / np.float32(np.iinfo(pixels.dtype).max)
         pixels[..., :-1] = np.rint(pixels[..., :-1] * alpha)
     is_swapped = tags.order == ">" and pixels.itemsize == 2
+    pixels = np.ascontiguousarray(pixels.byteswap() if is_swapped else pixels)
+    # Plain strips are the pixels' own memory, and one row is enough to learn the tags.
+    is_plain = compression == "none"
     encoded = vips.save(
         "tiffsave",
-        vips.from_array(pixels.byteswap() if is_swapped else pixels),
+        vips.from_array(pixels[:1] if is_plain else pixels),
         compression=compression,
         predictor="none" if is_swapped else "horizontal",
     )
@@ -61,8 +64,14 @@ def encode_tiff(
         result.entries[Tag.XMP] = Entry(BYTE, xmp)
     if profile:
         result.entries[Tag.ICC] = Entry(UNDEFINED, profile)
-    places = zip(layout.numbers(Tag.STRIP_OFFSETS), layout.numbers(Tag.STRIP_SIZES), strict=True)
-    strips = [take(encoded, int(at), int(size)) for at, size in places]
+    if is_plain:
+        result.set(Tag.HEIGHT, LONG, [len(pixels)])
+        result.set(Tag.ROWS_PER_STRIP, LONG, [_PLAIN_ROWS])
+        tops = range(0, len(pixels), _PLAIN_ROWS)
+        strips = [pixels[top : top + _PLAIN_ROWS].data.cast("B") for top in tops]
+    else:
+        places = zip(*map(layout.numbers, (Tag.STRIP_OFFSETS, Tag.STRIP_SIZES)), strict=True)
+        strips = [take(encoded, int(at), int(size)) for at, size in places]
     return write_tiff(result, strips, None if mask is None else _encode_mask(mask, tags.order))
 
 
