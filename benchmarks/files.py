@@ -17,6 +17,7 @@ from benchmarks.problems import random_spline
 from samelight.color.correction import Correction
 from samelight.color.stages import Curves, GainField, Saturation
 from samelight.photos.files import FilePhoto
+from samelight.photos.vips import on_one_thread
 
 
 def originals(name):
@@ -39,7 +40,7 @@ def large_photo():
 
 
 def recode_with_libvips(path, quality):
-    image = pyvips.Image.jpegload(path, access="sequential")
+    image = on_one_thread(pyvips.Image.jpegload(path, access="sequential"))
     return image.jpegsave_buffer(Q=quality, subsample_mode="on")
 
 
@@ -65,7 +66,6 @@ def cpu_seconds(calls, rounds):
 
 def writing():
     pyvips.cache_set_max(0)
-    pyvips.concurrency_set(1)
     curves = Curves(random_spline(np.random.default_rng(0), 32, (3,)))
     pointwise = Saturation(np.array(1.1)), curves, Saturation(np.array(0.95))
     field = GainField(np.random.default_rng(0).uniform(0.9, 1.1, (8, 8, 7, 3)))

@@ -91,7 +91,7 @@ def to_array(
     pixels = np.empty((image.height, image.width, image.bands), _DTYPES[image.format])
     with failing_as(failure):
         if not _THREADS.are_lost:
-            image.write(_wrap(pixels))
+            on_one_thread(image).write(_wrap(pixels))
             return pixels
         region = library().Region.new(image)  # computed in the calling thread
         for top in range(0, image.height, _FETCHED_ROWS):
@@ -110,7 +110,16 @@ def save(saver: str, image: VipsImage, **options: object) -> bytes:
     if _THREADS.are_lost:
         _refuse_after_fork("write photos")
     with failing_as("the corrected picture could not be encoded"):
-        return bytes(getattr(image, f"{saver}_buffer")(**{"keep": "none", **options}))
+        return bytes(
+            getattr(on_one_thread(image), f"{saver}_buffer")(**{"keep": "none", **options})
+        )
+
+
+def on_one_thread(image: VipsImage) -> VipsImage:
+    """Photos are worked on side by side. Threads for each would only add buffers and switches."""
+    image = image.copy()
+    image.set_type(library().GValue.gint_type, "concurrency", 1)
+    return image
 
 
 def blob(image: VipsImage, name: str) -> bytes:
