@@ -65,6 +65,7 @@ class Workers:
         executor = self.executor or ThreadPoolExecutor(self.jobs or usable_cores())
         waiting = iter(items)
         running: deque[Future[Value]] = deque()
+        is_finished = False
         try:
             for done in range(1, len(items) + 1):
                 running += (
@@ -72,11 +73,14 @@ class Workers:
                 )
                 yield running.popleft().result()
                 self.report(step, done, len(items))
+            is_finished = True
         finally:
             for future in running:
                 future.cancel()
             if not self.executor:
-                executor.shutdown(wait=False)  # not waiting lets Ctrl-C through at once
+                # Not waiting lets Ctrl-C through at once. Otherwise the threads end here, so that
+                # the next ones take over their heaps, and with them what has been freed there.
+                executor.shutdown(wait=is_finished)
 
 
 ALL_CORES = Workers()  # threads of this process, and no progress

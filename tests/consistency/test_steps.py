@@ -174,3 +174,15 @@ def test_a_solver_remembers_its_last_answer_and_is_freed_at_once():
     alive = weakref.ref(solver)
     del solver
     assert alive() is None
+
+
+def test_fits_that_are_too_large_to_keep_give_the_same_solution(monkeypatch):
+    links, photos, _ = album(album_graph(np.random.default_rng(0), 40, 150))
+    cuts = {tuple(links.pairs[100].tolist())}
+    expected = AlbumSolver(links, photos, DEFAULT, Workers(1)).solve(cuts=cuts)
+    monkeypatch.setattr("samelight.consistency.evidence._MOST_KEPT", 3 * len(links))
+    monkeypatch.setattr("samelight.consistency.energy._LINKS_FOR_THREADS", 0)
+    solver = AlbumSolver(links, photos, DEFAULT, Workers(3))
+    solver.solve()
+    for one, other in zip(solver.solve(cuts=cuts).stages, expected.stages, strict=True):
+        np.testing.assert_array_equal(one.values, other.values)

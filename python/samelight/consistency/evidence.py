@@ -1,5 +1,6 @@
 """What each link's samples say, fitted by the core and kept while its photos' saturations hold."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,6 +21,8 @@ from samelight.workers import Workers
 Fits = dict[str, Floats]  # the fields of one of the core's structs, with a row for each link
 
 _BATCH = 128  # links for a thread at a time, which is some milliseconds of work
+# Values of one field of a fit: 64 MB, or the terms of 19,000 links. More are fitted each time.
+_MOST_KEPT = 1 << 23
 _PHOTO_BATCH = 16  # photos, whose palettes fit in a processor's cache
 # Saturations are rounded to this step in their logarithm, a quarter of a level in a vivid colour.
 # A cut then leaves most photos' factors exactly as they were, and their links need no new fit.
@@ -160,8 +163,8 @@ class Evidence:
         self.links, self.photos = links, photos
         self._uniform_share, self.workers = uniform_share, Workers(workers.jobs)
         self._luma_only = np.logical_or(*photos.is_gray[links.pairs.T])
-        # By purpose: the saturations at which each link was last fitted, and those fits.
-        self._kept: dict[str, tuple[Floats, Fits]] = {}
+        # By purpose: the saturations of each link's last fit, and the fields' shapes and values.
+        self._kept: dict[str, tuple[Floats, dict[str, tuple[int, ...]], Fits]] = {}
 
     def through(self, shading: GainField) -> "Evidence":
         """With each photo's samples under its field. What was clipped still shows as clipped."""
@@ -181,17 +184,16 @@ class Evidence:
 
     def lights(self, chosen: Indices) -> Fits:
         """See color/link_light.h."""
-        fits = self._fit("lights", lambda colors, *_: _core.measure_lights(colors), chosen)
-        return {name: rows[chosen] for name, rows in fits.items()}
+        return self._fit("lights", lambda colors, *_: _core.measure_lights(colors), chosen)
 
     def terms(self, chosen: Indices, saturations: Floats | None = None) -> LinkTerms:
         fits = self._fit_terms(chosen, saturations)
-        blocks, slopes = (fits[name][chosen].swapaxes(0, 1) for name in ("blocks", "slopes"))
+        blocks, slopes = (fits[name].swapaxes(0, 1) for name in ("blocks", "slopes"))
         return LinkTerms(self.links.pairs[chosen], blocks, slopes, self._misfits(fits, chosen))
 
     def misfits(self, chosen: Indices) -> Floats:
         """Those of `terms`, before any saturation."""
-        return self._misfits(self._fit_terms(chosen, None), chosen)
+        return self._misfits(self._fit_terms(chosen, None, "misfit"), chosen)
 
     def saturation_gaps(
         self, chosen: Indices, saturations: Floats, round_number: int
@@ -204,7 +206,7 @@ class Evidence:
             saturations,
         )
         is_silent = self._luma_only | self.links.is_inferred
-        return fits["log_ratio"][chosen], np.where(is_silent[chosen], 0, fits["evidence"][chosen])
+        return fits["log_ratio"], np.where(is_silent[chosen], 0, fits["evidence"])
 
     def drawn(self, chosen: Indices, count: int) -> tuple[Bytes, Places]:
         """About `count` of each link's colours and places, evenly over their brightness."""
@@ -214,19 +216,20 @@ class Evidence:
     def samples(self, chosen: Indices, count: int, stages: Sequence[Stage]) -> Samples:
         """As `drawn`, after their photos' `stages`."""
         pairs, (levels, places) = self.links.pairs[chosen], self.drawn(chosen, count)
-        colors = (levels / 255).swapaxes(1, 2)
-        for stage in stages:
-            colors = stage[pairs].on_colors(colors)
-        return Samples(colors.swapaxes(1, 2), places / WHOLE_SIDE, are_unclipped(levels))
+        colors = levels / 255
+        for start in range(0, len(pairs), _BATCH):
+            some = colors[start : start + _BATCH].swapaxes(1, 2)
+            for stage in stages:
+                some[...] = stage[pairs[start : start + _BATCH]].on_colors(some)
+        return Samples(colors, places / WHOLE_SIDE, are_unclipped(levels))
 
-    def _fit_terms(self, chosen: Indices, saturations: Floats | None) -> Fits:
+    def _fit_terms(self, chosen: Indices, saturations: Floats | None, *names: str) -> Fits:
         fit = partial(_core.link_terms, uniform_share=self._uniform_share)
-        return self._fit(
-            "plain terms" if saturations is None else "terms", fit, chosen, saturations
-        )
+        purpose = "plain terms" if saturations is None else "terms"
+        return self._fit(purpose, fit, chosen, saturations, names)
 
     def _misfits(self, fits: Fits, chosen: Indices) -> Floats:
-        misfits: Floats = np.sqrt(np.mean(fits["misfit"][chosen] ** 2, axis=1))
+        misfits: Floats = np.sqrt(np.mean(fits["misfit"] ** 2, axis=1))
         for kind, error in _INFERRED_MISFITS.items():
             misfits[self.links.kinds[chosen] == kind] = error
         return misfits
@@ -237,8 +240,9 @@ class Evidence:
         fit: Callable[[Bytes, Floats, Flags], Fits],
         chosen: Indices,
         saturations: Floats | None = None,
+        names: Sequence[str] = (),
     ) -> Fits:
-        """A row for every link, of which the chosen ones are up to date until the next call."""
+        """The fields with these `names`, or else all."""
         pairs = self.links.pairs
         wanted = np.ones(pairs.shape) if saturations is None else saturations[pairs]
 
@@ -247,15 +251,25 @@ class Evidence:
 
         if purpose not in self._kept:
             shapes = {name: rows.shape[1:] for name, rows in fit_batch(chosen[:0]).items()}
-            empty = {name: np.empty((len(pairs), *shape)) for name, shape in shapes.items()}
-            self._kept[purpose] = np.full(pairs.shape, np.nan), empty
-        fitted_at, fits = self._kept[purpose]
-        stale = chosen[(fitted_at != wanted)[chosen].any(axis=1)]
+            empty = {
+                name: np.empty((len(pairs), *shape))
+                for name, shape in shapes.items()
+                if len(pairs) * math.prod(shape) <= _MOST_KEPT
+            }
+            self._kept[purpose] = np.full(pairs.shape, np.nan), shapes, empty
+        fitted_at, shapes, kept = self._kept[purpose]
+        names = names or list(shapes)
+        unkept = {
+            each: np.empty((len(chosen), *shapes[each])) for each in names if each not in kept
+        }
+        stale = np.flatnonzero((fitted_at != wanted)[chosen].any(axis=1) | bool(unkept))
         batches = [stale[start : start + _BATCH] for start in range(0, len(stale), _BATCH)]
-        for links, fresh in zip(
-            batches, self.workers.stream(None, fit_batch, batches), strict=True
-        ):
-            for name, rows in fresh.items():
-                fits[name][links] = rows
+        fits = self.workers.stream(None, fit_batch, [chosen[some] for some in batches])
+        for some, fresh in zip(batches, fits, strict=True):
+            links = chosen[some]
+            for name, rows in kept.items():
+                rows[links] = fresh[name]
+            for name, rows in unkept.items():
+                rows[some] = fresh[name]
             fitted_at[links] = wanted[links]
-        return fits
+        return {name: kept[name][chosen] if name in kept else unkept[name] for name in names}
