@@ -1,5 +1,8 @@
 """The core against its Python twins, and the album's solver against sparse solvers."""
 
+import time
+from functools import partial
+
 import cvxopt
 import numpy as np
 import piqp
@@ -23,6 +26,9 @@ from samelight.consistency.evidence import Evidence
 from samelight.consistency.presets import DEFAULT
 from samelight.consistency.prior import Sliders, prior_forms
 from samelight.workers import Workers
+
+# On a busy machine only the short runs get a core to themselves, so wall time would flatter.
+cpu_seconds = partial(seconds, clock=time.process_time)
 
 
 def twins():
@@ -65,7 +71,7 @@ def twins():
         ),
     }
     rows = [
-        race(name, seconds(ours, 20), seconds(theirs, 3))
+        race(name, cpu_seconds(ours, 20), cpu_seconds(theirs, 3))
         for name, (ours, theirs) in contests.items()
     ]
     return table(["One thread", "Core", "Twin", "Ratio"], rows)
@@ -78,8 +84,8 @@ def end_to_end():
 
     def row(name, truths, spoiled):
         ours, twins = [], []
-        fast = seconds(lambda: ours.append(sl.harmonize(spoiled, 0, jobs=1)), 3)
-        slow = seconds(lambda: twins.append(album.harmonize(spoiled)), 2)
+        fast = cpu_seconds(lambda: ours.append(sl.harmonize(spoiled, 0, jobs=1)), 3)
+        slow = cpu_seconds(lambda: twins.append(album.harmonize(spoiled)), 2)
         errors = (np.mean(list(map(difference, truths, runs[0]))) for runs in (ours, twins))
         return [*race(name, fast, slow), "{:.2f}, {:.2f}".format(*errors)]
 

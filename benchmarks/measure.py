@@ -8,13 +8,13 @@ import sys
 import time
 
 
-def seconds(work, repeats=3):
-    """The shortest wall time of several runs."""
+def seconds(work, repeats=3, clock=time.perf_counter):
+    """The shortest time of several runs."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 
