@@ -19,15 +19,18 @@ Sighting locate_close_up(const PreparedPhoto& close_up, const PreparedPhoto& wid
                          const Kernels& kernels) {
   Seeds found;
   found.add(close_up.descriptors().upright, wide.descriptors().upright, kMaxLevelGap, kernels);
-  std::vector<Seed> seeds = found.b_from_a();
-  std::erase_if(seeds, [](const Seed& seed) { return seed.warp.determinant() > kMaxGrowth; });
+  const auto zooming = [&](int min_support) {
+    std::vector<Seed> seeds = found.b_from_a(min_support);
+    std::erase_if(seeds, [](const Seed& seed) { return seed.warp.determinant() > kMaxGrowth; });
+    return seeds;
+  };
 
   const PatchGrid& grid = close_up.grid(kFineLevel);
   PatchField field(close_up, grid, wide, kernels);
-  field.plant(seeds);
-  for (int i = 0; i < kSweeps; ++i) field.sweep(true);
+  field.plant(zooming(1));
+  for (int i = 0; i < kSweeps; ++i) field.sweep(false);
   const MatchField matches = std::move(field).matches();
-  const Regions regions(matches, grid, seeds);
+  const Regions regions(matches, grid, zooming(0));
   const float score = regions.best_score();
   if (score == 0) return {};
 

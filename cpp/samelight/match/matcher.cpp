@@ -13,12 +13,15 @@ namespace {
 constexpr int kPlainSupport = 6, kPlainSeeds = 40;  // unrelated photos all but never reach this
 constexpr int kFairSupport = 3, kFairSeeds = 3;     // nor do linked ones fall short of this
 
+constexpr double kNearly = 0.8;  // the two directions' scores seldom change places by more
+
 // The matches of one photo's nodes in the other, as the steps change them.
 struct Direction {
   const PreparedPhoto& source;
   const PreparedPhoto& target;
   std::vector<Seed> seeds;  // all of them, which vote for regions
   MatchField matches{};
+  float score = 0;  // of its best region, on the last level
 
   void search(int level, std::span<const Seed> planted, int sweeps, bool at_random,
               const Kernels& kernels) {
@@ -61,7 +64,9 @@ class Attempt {
         match_(match) {}
 
   void search_coarse() {
-    search("coarse search", kCoarseLevel, kFairSupport, false);
+    for (Direction* each : {&forward_, &backward_})
+      search(*each, kCoarseLevel, kFairSupport, false);
+    record("coarse search", &NodeMatch::correlates);
     match_.score = match_.coarse_score =
         accept("coarse regions", forward_.regions(kCoarseLevel), backward_.regions(kCoarseLevel),
                options_.min_coarse_region_score);
@@ -71,7 +76,20 @@ class Attempt {
   // wrong ones raise hold back regions that match by chance.
   void search_fine() {
     const bool is_in_doubt = forward_.matches.size() > 0;
-    search("fine search", kFineLevel, is_in_doubt ? 0 : 1, is_in_doubt);
+    const auto [first, second] = backward_.score > forward_.score
+                                     ? std::pair(&backward_, &forward_)
+                                     : std::pair(&forward_, &backward_);
+    search(*first, kFineLevel, is_in_doubt ? 0 : 1, is_in_doubt);
+    // The better direction must come near to a link by itself.
+    const double needed = 2 * options_.min_link_score - match_.coarse_score;
+    const bool is_hopeless = options_.reject_early && is_in_doubt && needed > 0 &&
+                             first->regions(kFineLevel).best_score() < kNearly * needed;
+    if (!is_hopeless) search(*second, kFineLevel, is_in_doubt ? 0 : 1, is_in_doubt);
+    record("fine search", &NodeMatch::correlates);
+    if (is_hopeless) {
+      match_.score = match_.coarse_score / 2;
+      return;
+    }
     MatchField checked = drop_contradicted(forward_.matches, backward_.matches);
     backward_.matches = drop_contradicted(std::move(backward_.matches), forward_.matches);
     forward_.matches = std::move(checked);
@@ -122,10 +140,10 @@ class Attempt {
   }
 
  private:
-  void search(const char* step, int level, int min_support, bool at_random) {
-    forward_.search(level, seeds_.b_from_a(min_support), options_.sweeps, at_random, kernels_);
-    backward_.search(level, seeds_.a_from_b(min_support), options_.sweeps, at_random, kernels_);
-    record(step, &NodeMatch::correlates);
+  void search(Direction& each, int level, int min_support, bool at_random) {
+    const auto planted =
+        &each == &forward_ ? seeds_.b_from_a(min_support) : seeds_.a_from_b(min_support);
+    each.search(level, planted, options_.sweeps, at_random, kernels_);
   }
 
   // Returns the pair's score.
@@ -133,7 +151,8 @@ class Attempt {
     of_a.accept(forward_.matches, float(min_score));
     of_b.accept(backward_.matches, float(min_score));
     record(step, &NodeMatch::is_accepted);
-    return std::sqrt(of_a.best_score() * of_b.best_score());
+    forward_.score = of_a.best_score(), backward_.score = of_b.best_score();
+    return std::sqrt(forward_.score * backward_.score);
   }
 
   void record(const char* step, auto is_counted) {

@@ -53,6 +53,8 @@ constexpr Point grid_offset(int dx, int dy) {
 // The derivatives of a patch by the six parameters of a warp: centre, right, down.
 // They are kept in integers; multiplying by kUnits gives the true values.
 struct PatchJacobian {
+  PatchJacobian(const PatchImage& image, int x, int y);  // of that node
+
   static constexpr int kParameters = 6;
   static constexpr float kUnits[kParameters] = {0.5f, 0.5f, 0.25f, 0.25f, 0.25f, 0.25f};
   Patch by[kParameters];
@@ -104,30 +106,27 @@ class PatchGrid {
   static Patch patch(const PatchImage& image, int x, int y) {
     return image.patch(kGridStep * x + kGridMargin, kGridStep * y + kGridMargin);
   }
-  static PatchJacobian jacobian(const PatchImage& image, int x, int y);
 
  private:
   int level_;
   Plane<PatchStatistics> statistics_;
 };
 
-inline PatchJacobian PatchGrid::jacobian(const PatchImage& image, int x, int y) {
+inline PatchJacobian::PatchJacobian(const PatchImage& image, int x, int y) {
   static constexpr Patch kAcross = ramp(1, 0), kDown = ramp(0, 1);
   const int left = kGridStep * x + kGridMargin, top = kGridStep * y + kGridMargin;
   const Patch west = image.patch(left - 1, top), east = image.patch(left + 1, top);
   const Patch north = image.patch(left, top - 1), south = image.patch(left, top + 1);
-  PatchJacobian result;
   for (int i = 0; i < kPatchArea; ++i) {
     const auto dx = std::int16_t(east.values[i] - west.values[i]);
     const auto dy = std::int16_t(south.values[i] - north.values[i]);
-    result.by[0].values[i] = dx;
-    result.by[1].values[i] = dy;
-    result.by[2].values[i] = std::int16_t(dx * kAcross.values[i]);
-    result.by[3].values[i] = std::int16_t(dy * kAcross.values[i]);
-    result.by[4].values[i] = std::int16_t(dx * kDown.values[i]);
-    result.by[5].values[i] = std::int16_t(dy * kDown.values[i]);
+    by[0].values[i] = dx;
+    by[1].values[i] = dy;
+    by[2].values[i] = std::int16_t(dx * kAcross.values[i]);
+    by[3].values[i] = std::int16_t(dy * kAcross.values[i]);
+    by[4].values[i] = std::int16_t(dx * kDown.values[i]);
+    by[5].values[i] = std::int16_t(dy * kDown.values[i]);
   }
-  return result;
 }
 
 }  // namespace samelight

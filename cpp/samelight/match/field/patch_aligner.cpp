@@ -78,7 +78,7 @@ NodeMatch PatchAligner::refine(const Warp& start, float worth_refining, int step
 // With unit patches s and t, d = (J'J + damping)^-1 J'(t - (s.t) s) moves s onto t, so the warp
 // is composed with the inverse of d, to first order.
 Warp PatchAligner::gauss_newton_step(const NodeMatch& from) {
-  if (!jacobian_) jacobian_.emplace(PatchGrid::jacobian(source_, x_, y_));
+  if (!jacobian_) jacobian_.emplace(source_, x_, y_);
   constexpr int kParameters = PatchJacobian::kParameters;
   float gradient[kParameters], d[kParameters] = {};
   for (int k = 0; k < kParameters; ++k) {
