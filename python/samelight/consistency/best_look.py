@@ -32,7 +32,7 @@ class BestLookOptions:
     lightness_power: float = 6  # a shared surface counts as white by its luma to this power
     # A photo leads if its score is this many deviations above its group's mean: the top sixth.
     deviations: float = 1.0
-    softness: float = 0.02  # the difference in score that matters, so that near ties blend
+    softness: float = 0.04  # the difference in score that matters, so that near ties blend
     # The share of the way from the group's mean cast to that of its best photos. People expect some
     # warmth under lamps, and skin looks pallid without it.
     neutralising: float = 0.33

@@ -33,7 +33,7 @@ class FieldOptions:
     levels: int = 7  # nodes from black to white, which keep a sky apart from the roof below it
     # On the mean square of the gain, of its gradient across the photo, and of that along luma,
     # where a photo's links weigh 1.
-    value: tuple[float, float] = (2e-3, 1e-3)
+    value: tuple[float, float] = (1.4e-3, 7e-4)
     gradient: tuple[float, float] = (5e-4, 5e-4)
     level_gradient: tuple[float, float] = (2.3e-3, 3e-4)
     # Added to that weight, so that one or two poor links do not buy a photo a whole field.
@@ -49,7 +49,7 @@ class FieldOptions:
     # each link cost about 0.1 ΔE.
     samples: int = 512
     max_samples: float = 150_000
-    rounds: int = 3  # of reweighting
+    rounds: int = 4  # of reweighting
     iterations: int = 6  # in each. Twice as many gain about 0.01 ΔE
 
 

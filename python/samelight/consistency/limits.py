@@ -30,7 +30,7 @@ class HarmLimits:
     max_drop: float = 0.048  # tones: the most by which it may end darker, unless it stays light
     # A tone may rise to this one, or by this share of its distance from white. Higher, skin burns.
     ceiling: float = 0.75
-    shoulder: float = 0.29
+    shoulder: float = 0.3
     # Tones: the most that it rises if the photo is well exposed, and its links are few.
     doubted_lift: float = 0.04
     max_gain: float = 4  # about four stops, beyond which shadows show only their noise
@@ -43,8 +43,8 @@ class HarmLimits:
     skin_warming: float = 1.0  # the factor on its redness and warmth, beyond `natural_skin`
     # In a channel that is dim in the shadows, whose noise would turn into blotches, and in others.
     max_slope: tuple[float, float] = (2.3, 4.0)
-    contrast: float = 0.96  # the share of the spread of its tones that a photo keeps
-    colourfulness: float = 0.98  # and of its colours, that a group keeps
+    contrast: float = 0.95  # the share of the spread of its tones that a photo keeps
+    colourfulness: float = 0.995  # and of its colours, that a group keeps
     unshared_color: float = 0.6  # the share of its colour that a sky keeps if no link shows it
     # Tones: the cast that its lightest colours may take on. The eye forgives warmth sooner.
     new_warmth: float = 0.045
@@ -110,8 +110,8 @@ class ProtectionOptions:
 
     # How firmly a photo keeps to its target when a neighbour is held back, as a share of its links'
     # weight, and how much more firmly if it sets the look.
-    independence: float = 0.2
-    leaders_independence: float = 0.55
+    independence: float = 0.28
+    leaders_independence: float = 0.4
     hue_stiffness: float = 5  # a constraint on luma would else be met by green alone
 
     min_sampled: float = 0.004  # the share of samples near a tone that counts as knowing it
