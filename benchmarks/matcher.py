@@ -1,8 +1,9 @@
 """How well and how fast the matcher finds shared content."""
 
 import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from itertools import combinations, groupby, pairwise
 
 import cv2
@@ -10,12 +11,15 @@ import numpy as np
 
 import samelight as sl
 from benchmarks import sift
-from benchmarks.data import PHOTOS, files_of, load, unrelated_pairs
-from benchmarks.measure import duration, race, seconds, table, times
+from benchmarks.data import PHOTOS, files_of, files_to_time, load, unrelated_pairs
+from benchmarks.measure import duration, fastest, race, table, times
 from benchmarks.problems import prepare
-from benchmarks.scenes import OVERLAYS
+from benchmarks.scenes import OVERLAYS, sample
 from samelight import _core
-from samelight.linking.pair_matcher import find_overlap
+from samelight.linking.pair_matcher import FOR_SAMPLES, find_overlap
+
+TUNED_ON = ["lund", "conch", "seneca", "lecture_room", "sacre_coeur"]
+HELD_OUT = ["ettlingen", "seasons", "davis", "pano_deck", "park_objects"]
 
 prepared = cache(lambda path: prepare(load(path)))
 sift_features = cache(lambda path: sift.features(load(path)))
@@ -24,7 +28,7 @@ sift_features = cache(lambda path: sift.features(load(path)))
 def linked(pairs):
     with ThreadPoolExecutor() as pool:
         return np.array(
-            list(pool.map(lambda pair: _core.match(*map(prepared, pair)).linked, pairs))
+            list(pool.map(lambda pair: find_overlap(*map(prepared, pair)) is not None, pairs))
         )
 
 
@@ -109,51 +113,85 @@ def flow():
     return table(["Scene", "Pairs linked", "Within 5 px", "Worst pair", "Median error"], rows)
 
 
+def cpu_of(work):
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def sift_all_pairs(images):
+    for pair in combinations([sift.features(image) for image in images], 2):
+        sift.inliers(*pair)
+
+
+def albums():
+    """Our whole job against the peer's matching alone."""
+    rows = []
+    for name in TUNED_ON + HELD_OUT if PHOTOS.is_dir() else TUNED_ON[:1]:
+        images = [load(path) for path in files_to_time(name)[:20]]
+        sides = partial(sl.harmonize, images, jobs=1), partial(sift_all_pairs, images)
+        with warnings.catch_warnings(action="ignore", category=sl.LeftAloneWarning):
+            ours, theirs = np.min([list(map(cpu_of, sides)) for _ in range(3)], axis=0)
+        result = sl.Album(images).solve()
+        tried = f"{result.pairs_tried} of {len(images) * (len(images) - 1) // 2}"
+        rows.append([*race(name if PHOTOS.is_dir() else "made views", ours, theirs), tried])
+    return table(["20 photos of", "`harmonize`", "SIFT's matching", "Ratio", "Pairs tried"], rows)
+
+
 def speed():
-    images = [load(path) for path in files_of("lund")]
-    stages = {}
-    for name, describe, compare in (
-        ("ours", prepare, find_overlap),
-        ("sift", sift.features, sift.inliers),
-    ):
-        runs = []
-        for _ in range(2):
-            start = time.perf_counter()
-            described = [describe(image) for image in images]
-            middle = time.perf_counter()
-            for pair in combinations(described, 2):
-                compare(*pair)
-            runs.append([time.perf_counter() - start, (middle - start) / len(images)])
-        stages[name] = np.min(runs, axis=0)
+    a, b = (load(path) for path in files_to_time("ettlingen")[:2])
+    if PHOTOS.is_dir():
+        unrelated = [list(map(load, pair)) for pair in unrelated_pairs(100, seed=4)]
+    else:
+        samples = "china", "flower", "astronaut", "coffee", "chelsea"
+        unrelated = list(
+            combinations([cv2.resize(sample(each), (640, 480)) for each in samples], 2)
+        )
+    ours, theirs = ([list(map(f, pair)) for pair in unrelated] for f in (prepare, sift.features))
 
-    unrelated = unrelated_pairs(200)
-    ours = [tuple(map(prepared, pair)) for pair in unrelated]
-    theirs = [tuple(map(sift_features, pair)) for pair in unrelated]
+    def reject(options=FOR_SAMPLES, kernels=None):
+        return lambda: [_core.match(*pair, options, kernels=kernels) for pair in ours]
 
-    def rejecting(**options):
-        return seconds(lambda: [_core.match(*pair, **options) for pair in ours]) / len(ours)
-
-    early, late = rejecting(), rejecting(options=_core.MatchOptions(reject_early=False))
-    by_sift = seconds(lambda: [sift.inliers(*pair) for pair in theirs], 2) / len(theirs)
+    slower = _core.instruction_sets()[:-1]
+    each = fastest(
+        {
+            "prepare": lambda: prepare(a),
+            "features": lambda: sift.features(a),
+            "transfer": lambda: sl.transfer(a, b, jobs=1),
+            "pair": lambda: sift_all_pairs([a, b]),
+        }
+    )
+    all_pairs = fastest(
+        {
+            "sift": lambda: [sift.inliers(*pair) for pair in theirs],
+            "late": reject(_core.MatchOptions(reject_early=False, only_for_samples=True)),
+            **{name: reject(kernels=name) for name in (None, *slower)},
+        },
+        budget=0.2,
+    )
+    each |= {name: total / len(unrelated) for name, total in all_pairs.items()}
     rows = [
-        race("preparing and matching all 406 pairs of lund", stages["ours"][0], stages["sift"][0]),
-        race("preparing one photo", stages["ours"][1], stages["sift"][1]),
-        race("rejecting an unrelated pair", early, by_sift),
-        *(
-            race(f"the same, with the {name} kernels", rejecting(kernels=name), by_sift)
-            for name in _core.instruction_sets()[:-1]
-        ),
+        race("preparing one photo", each["prepare"], each["features"]),
+        race("`transfer`, against matching the pair", each["transfer"], each["pair"]),
+        race("rejecting an unrelated pair", each[None], each["sift"]),
+        *(race(f"the same, with the {name} kernels", each[name], each["sift"]) for name in slower),
     ]
-    saving = f"Without early rejection, that takes {duration(late)}: {times(late, early)} as long."
+    saving = f"Without early rejection, that takes {times(each['late'], each[None])} as long."
     return f"{table(['One thread', 'samelight', 'SIFT', 'Ratio'], rows)}\n\n{saving}"
+
+
+STEPS = ["seeds", "coarse search", "coarse regions", "fine search", "round trip", "overlays"]
+STEPS += ["fine regions", "flat areas", "subjects"]
 
 
 def steps():
     """Where the time of a pair goes. A step that a pair did not reach counts as zero."""
     kinds = [unrelated_pairs(200), list(pairwise(files_of("lund")))]
-    stats = [[_core.match(*map(prepared, pair)).stats for pair in pairs] for pairs in kinds]
+    stats = [
+        [_core.match(*map(prepared, pair), FOR_SAMPLES).stats for pair in pairs] for pairs in kinds
+    ]
     rows = []
-    for step in max(stats[1], key=len):
+    for step in STEPS:
         row = [step]
         for pairs in stats:
             spent, count = np.mean([pair.get(step, (0, 0)) for pair in pairs], axis=0)
@@ -199,5 +237,5 @@ def overlays():
     rows = []
     for name, stamp in OVERLAYS.items():
         stamped = [[prepare(stamp(load(path).copy())) for path in pair] for pair in pairs]
-        rows.append([name, sum(_core.match(*pair).linked for pair in stamped)])
+        rows.append([name, sum(find_overlap(*pair) is not None for pair in stamped)])
     return table(["The same on both photos", "Linked, of 100 unrelated pairs"], rows)
