@@ -7,7 +7,7 @@ import numpy as np
 
 from samelight import _core
 from samelight._graphs import Pair
-from samelight._types import Indices
+from samelight._types import Floats, Indices
 from samelight.errors import PhotoError
 from samelight.linking.batches import Batches
 from samelight.linking.cache import Cache, key_of
@@ -17,11 +17,11 @@ from samelight.photos.info import PhotoInfo
 from samelight.workers import Workers
 
 _BLOCK = 128  # photos; two blocks of them fit in `PreparedPhotos`, with room for tasks in flight
-_FOR_SAMPLES = _core.MatchOptions(only_for_samples=True)
+FOR_SAMPLES = _core.MatchOptions(only_for_samples=True)
 
 
 def find_overlap(a: _core.PreparedPhoto, b: _core.PreparedPhoto) -> Overlap | None:
-    found = _core.match(a, b, _FOR_SAMPLES)
+    found = _core.match(a, b, FOR_SAMPLES)
     samples = found.samples(SAMPLES) if found.linked else None
     return None if samples is None else Overlap(LinkKind.TEXTURE, found.coverage, *samples)
 
@@ -62,6 +62,9 @@ class PairMatcher:
     def linked(self) -> Indices:
         pairs = [pair for pair, overlap in self.tried.items() if overlap]
         return np.array(pairs, np.int64).reshape(-1, 2)
+
+    def overlaps(self) -> Floats:
+        return np.array([sum(each.coverage) / 2 for each in self.tried.values() if each])
 
     def notes(self, names: Sequence[str]) -> list[str]:
         """One line on the pairs that raised an error, if any did."""

@@ -12,7 +12,9 @@ from samelight.linking.reading import DescribedPhotos
 from samelight.prediction.candidates import all_pairs, bursts_of, find_candidates, neighbours_in
 from samelight.prediction.features import pair_features
 from samelight.prediction.photo_features import word_similarity
+from samelight.prediction.small_albums import FEW_PAIRS, link_small_album
 from samelight.prediction.strategy import Candidates
+from samelight.prediction.tries import Tries
 from samelight.workers import Workers
 
 # Frames apart. The longer steps keep small errors from adding up along a chain of neighbours.
@@ -44,13 +46,22 @@ class SharedTexture:
             neighbours = [neighbours_in(scene, _SEQUENCE_STEPS) for scene in scenes]
             self.matcher.match(np.concatenate(neighbours))
             return
-        small_up_to = len(self.scenes) if options.all_pairs else options.strategy.all_pairs_up_to
-        # All in one round, which keeps the workers busy however small the scenes are.
+        small_up_to = len(self.scenes) if options.all_pairs else options.strategy.small_up_to
+        # All together, which keeps the workers busy however small the scenes are.
         if small := [scene for scene in scenes if len(scene) <= small_up_to]:
-            self.matcher.match(np.concatenate([all_pairs(scene) for scene in small]))
+            self._search_small(np.concatenate([all_pairs(scene) for scene in small]))
         for scene in scenes:
             if len(scene) > small_up_to:
                 options.strategy.run(self._candidates_in(scene), self.matcher)
+
+    def _search_small(self, pairs: Indices) -> None:
+        members, within = np.unique(pairs, return_inverse=True)
+        if self.options.all_pairs or not self.options.strategy.thrifty or len(pairs) < FEW_PAIRS:
+            self.matcher.match(pairs)
+            return
+        signatures = np.array([self.described.features[index].signature for index in members])
+        similarity = word_similarity(signatures, within.reshape(-1, 2), self.workers)
+        link_small_album(Tries(len(self.scenes), pairs, similarity, self.matcher))
 
     def _candidates_in(self, scene: Indices) -> Candidates:
         features, model, workers = self.described.features, self.options.matchability, self.workers
