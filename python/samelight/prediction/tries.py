@@ -56,7 +56,8 @@ class Tries:
 
     def overlap_of_photo(self) -> Floats:
         """The sum over its links."""
-        return degrees(self._matcher.linked(), self._matcher.overlaps(), self.count)[self.photo]
+        totals = degrees(self._matcher.linked(), self._matcher.overlaps(), self.count)
+        return totals.take(self.photo)
 
     def groups(self) -> Indices:
         """A label for each photo, shared by all that are linked, directly or not."""
