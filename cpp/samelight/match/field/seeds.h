@@ -1,6 +1,6 @@
 // Where PatchMatch starts: every pair of descriptors that are each other's nearest neighbour.
 // There is no ratio test, since right seeds may be few. They are told by their support instead: the
-// number of seeds nearby that move as they do, as in GMS (Bian et al. 2017).
+// number of seeds nearby that move as they do.
 #pragma once
 
 #include "samelight/match/features/descriptors.h"
