@@ -23,6 +23,8 @@ _LEVEL_REACH, _SKIN_REACH = 0.25, 0.1  # tones, over which a swatch counts at a 
 # From luma, red - luma and blue - luma.
 _TO_RGB = np.linalg.inv(np.vstack([LUMA, np.eye(3)[[0, 2]] - LUMA]))
 _PROBES = 16  # samples of a link, to tell whether its photos agree already
+# Samples, of about 140 bytes each in the fit. A group with more takes fewer from each link.
+_HUGE_GROUP = 2_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,7 +89,8 @@ def fit_fields(
     def fit_group(links: Indices) -> None:
         # All the photos that get no field can share one grid of zeros.
         photos, ends = np.unique(stand_ins[pairs[links]], return_inverse=True)
-        size = int(np.clip(options.max_samples / len(links), options.samples / 8, options.samples))
+        least = np.clip(_HUGE_GROUP / len(links), _PROBES, options.samples / 8)
+        size = int(np.clip(options.max_samples / len(links), least, options.samples))
         logs = _core.fit_fields(
             ends.reshape(-1, 2),
             samples_of(links, size),
