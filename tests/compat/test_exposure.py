@@ -15,7 +15,9 @@ from benchmarks.panoramas import (
 )
 from benchmarks.scenes import difference, relight, sample
 from samelight.color.correction import Correction
+from samelight.color.stages import GainField
 from samelight.compat import ExposureCompensator
+from samelight.compat.wrapping import Wrap
 
 PHOTO = sample("china")[..., ::-1]
 
@@ -274,3 +276,12 @@ def test_a_view_is_corrected_in_place_and_a_read_only_array_is_not(tiles):
     np.testing.assert_array_equal(canvas, np.pad(copy, [(0, 0), (5, 5), (0, 0)]))
     np.testing.assert_array_equal(images[0], tiles[0].image)
     assert (copy != images[0]).any()
+
+
+def test_the_gains_of_a_narrow_image_across_the_cut_can_be_set_again():
+    field = GainField(np.random.default_rng(0).uniform(0.8, 1.2, (17, 17, 9, 3)))
+    parted = Wrap(left_end=50, right_start=3950, width=4000).parted(Correction((field,)))
+    first, later = ExposureCompensator(), ExposureCompensator()
+    first.corrections = [parted]
+    later.setMatGains(first.getMatGains())
+    assert np.array_equal(later.corrections[0].stages[0].values, parted.stages[0].values)

@@ -220,7 +220,8 @@ class GainField(Stage):
     kind, axes = "gain_field", 4
     is_pointwise, format_version = False, 2
     _STEPS = 4096  # to a gain of 1
-    _MAX_SHAPE = 256, 256, 32  # in a file; the core takes no more levels
+    # As stored. One across a whole panorama needs the columns. The core takes no more levels.
+    MAX_SHAPE = 256, 513, 32
 
     def __init__(self, values: Floats) -> None:
         super().__init__(np.rint(values * self._STEPS).clip(0, 65535) / self._STEPS)
@@ -243,10 +244,8 @@ class GainField(Stage):
     @classmethod
     def from_json(cls, record: StageRecord) -> Self:
         shape = record.get("shape", [])
-        if len(shape) != 3 or min(shape) < 1 or any(map(operator.gt, shape, cls._MAX_SHAPE)):
-            raise ValueError(
-                f"a gain field has from 1 to {cls._MAX_SHAPE} rows, columns and levels"
-            )
+        if len(shape) != 3 or min(shape) < 1 or any(map(operator.gt, shape, cls.MAX_SHAPE)):
+            raise ValueError(f"a gain field has from 1 to {cls.MAX_SHAPE} rows, columns and levels")
         return cls(_grid_steps(record) / cls._STEPS)
 
 

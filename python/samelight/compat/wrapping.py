@@ -15,7 +15,7 @@ from samelight.color.stages import GainField, Stage
 _WHOLE_CANVAS = 0.99  # of its width: a warp rounds each image's ends in its own way
 _LEAST_GAP = 0.5  # of its width: no ordinary lens sees half the circle
 _NODES_PER_CELL = 2  # of a field on the canvas, for each of the fitted field's cells
-_MAX_COLUMNS = 512
+_MAX_CELLS = GainField.MAX_SHAPE[1] - 1  # so that `setMatGains` takes the field back
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Wrap:
             return stage
         cells = stage.values.shape[1] - 1
         joined_width = self.width - self.right_start + self.left_end
-        count = min(_NODES_PER_CELL * cells * self.width // joined_width, _MAX_COLUMNS)
+        count = min(_NODES_PER_CELL * cells * self.width // joined_width, _MAX_CELLS)
         x = np.linspace(0, self.width, count + 1)
         x += self.width * (x < (self.left_end + self.right_start) / 2) - self.right_start
         nodes = (cells * x / joined_width).clip(0, cells)
