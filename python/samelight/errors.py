@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 Value = TypeVar("Value")
 
 TRACEBACK_VARIABLE = "SAMELIGHT_TRACEBACK"
-_MAX_LINES_FOR_A_NOTE, _NAMES_SHOWN = 3, 10
+MAX_LINES_FOR_A_NOTE = 3  # more photos of which it is true share a line
+NAMES_SHOWN = 10
 
 
 class SamelightError(ValueError):
@@ -87,12 +88,16 @@ def skipped_line(name: str, cause: object) -> str:
     return f"{name}: {cause}. Skipped."
 
 
+def some_of(names: Sequence[str], shown: int = NAMES_SHOWN) -> str:
+    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + more
+
+
 def lines_about(names: Sequence[str], note: str) -> list[str]:
     """A line for each photo of which the note is true or, for many, one line."""
-    if len(names) <= _MAX_LINES_FOR_A_NOTE:
+    if len(names) <= MAX_LINES_FOR_A_NOTE:
         return [f"{name}: {note}." for name in names]
-    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-    return [f"For each of {', '.join(names[:_NAMES_SHOWN])}{more}: {note}."]
+    return [f"For each of {some_of(names)}: {note}."]
 
 
 def wants_traceback() -> bool:

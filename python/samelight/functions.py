@@ -21,6 +21,7 @@ class _AlbumOptions(TypedDict, total=False):
     masks: Iterable[Image | None] | None
     sequence: bool
     same_light: bool
+    only_shared: bool
     pairs: Iterable[tuple[int, int]] | None
     matches: PointMatches | None
     preset: str

@@ -17,7 +17,8 @@ class Match:
     coverage : float
         The share of `a` that has a match.
     confidence : (H, W) float32
-        Above 0.5 where texture matched, up to 0.3 where only colour did, and 0 elsewhere.
+        Above 0.5 where texture matched, up to 0.4 where that is in doubt or only colour did, and
+        0 elsewhere.
     flow : (H, W, 2) float32
         NaN where nothing matched.
 

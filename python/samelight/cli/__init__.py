@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
+from samelight.cli.status import INTERRUPTED, NOTHING_DONE
 from samelight.errors import (
     TRACEBACK_VARIABLE,
     Interrupted,
@@ -15,8 +16,6 @@ from samelight.errors import (
     unforeseen,
     wants_traceback,
 )
-
-NOTHING_DONE, INTERRUPTED = 2, 130
 
 _RESUMABLE = "Every file written is whole, and the same command finishes the job."
 _ALL_OR_NOTHING = "Its output is written whole or not at all. The same command starts again."

@@ -8,11 +8,11 @@ from typer import Argument, Option, Typer
 from samelight import constancy
 from samelight.cli import options
 from samelight.cli.console import count_of, print_message, progress_bars
+from samelight.cli.single_output import SingleOutput
 from samelight.cli.summary import save_quietly, summarise
 from samelight.photos.collect import collect
 from samelight.photos.formats.encoding import Encoding
 from samelight.photos.photo import MAX_MEGAPIXELS
-from samelight.photos.safe_writing import SingleOutput
 
 app = Typer(help="Correct a photo's light from a few known objects.", no_args_is_help=True)
 

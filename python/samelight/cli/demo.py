@@ -17,6 +17,7 @@ from samelight.photos.thumbnail import to_bytes
 from samelight.samples import REFERENCES, sample_files, to_jpeg
 
 PICTURE_NAME = "before-and-after.jpg"
+_LONG_SIDE = 240  # of each photo in it, so that a row fits a screen
 
 
 def demo(
@@ -36,7 +37,10 @@ def demo(
         saved = save_quietly(result, output / "after", overwrite=overwrite)
     summarise(result, saved, output / "after")
     rows = [
-        [to_bytes(FilePhoto(name, output / folder / name).preview(240)) for name in album.names]
+        [
+            to_bytes(FilePhoto(name, output / folder / name).preview(_LONG_SIDE))
+            for name in album.names
+        ]
         for folder in ("before", "after")
     ]
     _write(output, {PICTURE_NAME: to_jpeg(sheet(rows))}, overwrite)

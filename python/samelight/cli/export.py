@@ -7,6 +7,7 @@ from typer import Argument, Exit, Option
 
 from samelight.cli import options
 from samelight.cli.console import count_of, print_message, progress_bars
+from samelight.cli.status import NOTHING_DONE, PARTLY_DONE
 from samelight.cli.summary import save_quietly, summarise
 from samelight.output import renditions
 from samelight.photos.formats.encoding import Encoding
@@ -55,7 +56,7 @@ def export(
     exported = count_of(len(report.errors), "photo")
     print_message(f"Exported {exported} to {output}. The largest mean error is {worst:.2f} ΔE.")
     if report.problems:
-        raise Exit(1 if report.errors else 2)
+        raise Exit(PARTLY_DONE if report.errors else NOTHING_DONE)
 
 
 def apply(

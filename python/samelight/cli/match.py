@@ -11,15 +11,16 @@ from samelight._types import Bytes
 from samelight.cli import options
 from samelight.cli.console import print_message
 from samelight.cli.pictures import sheet
+from samelight.cli.single_output import SingleOutput
 from samelight.color.spaces import LUMA
 from samelight.errors import PhotoError, SamelightError, needing_photo
 from samelight.photos import vips
 from samelight.photos.files import FilePhoto
-from samelight.photos.safe_writing import SingleOutput
-from samelight.photos.thumbnail import to_bytes
+from samelight.photos.thumbnail import TEXTURE_CONFIDENCE, to_bytes
 
 _LONG_SIDE = 800
 _DOT_SPACING, _DOT_RADIUS = 40, 3
+_DIMMED = 0.3  # the share of its luma that an unmatched pixel keeps
 _SAVERS = {".jpg": "jpegsave", ".jpeg": "jpegsave", ".png": "pngsave"}
 # Lets a later run tell its own picture, which it may replace, from anyone else's.
 _MARK = b'<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="samelight match"/>'
@@ -59,7 +60,7 @@ def _read(path: Path) -> Bytes:
 
 def _dimmed(picture: Bytes, found: matching.Match) -> Bytes:
     colors = picture[..., :3]
-    unmatched = 0.3 * (colors @ LUMA)[..., None]
+    unmatched = _DIMMED * (colors @ LUMA)[..., None]
     return np.where(found.confidence[..., None] > 0, colors, unmatched).astype(np.uint8)
 
 
@@ -68,7 +69,7 @@ def _draw_dots(left: Bytes, right: Bytes, found: matching.Match) -> None:
     y, x = np.mgrid[
         _DOT_SPACING // 2 : height : _DOT_SPACING, _DOT_SPACING // 2 : width : _DOT_SPACING
     ]
-    sure = found.confidence[y, x] > 0.5
+    sure = found.confidence[y, x] > TEXTURE_CONFIDENCE
     y, x = y[sure], x[sure]
     colors = 255 * np.stack([x / width, y / height, 1 - x / width], axis=1)
     places = np.stack([x, y], axis=1)

@@ -7,10 +7,10 @@ from typer import Argument, Option, Typer
 
 from samelight.cli import options
 from samelight.cli.console import count_of, print_message, progress_bars
+from samelight.cli.single_output import SingleOutput
 from samelight.consistency.presets import matchability_kind
 from samelight.linking.build import labelled_pairs
 from samelight.photos.collect import collect
-from samelight.photos.safe_writing import SingleOutput
 from samelight.prediction.matchability import Matchability, fit_matchability
 from samelight.workers import Workers
 

@@ -8,7 +8,8 @@ from typing import Any
 import typer
 
 from samelight.cli.console import count_of, print_message
-from samelight.errors import skipped_line
+from samelight.cli.status import NOTHING_DONE, PARTLY_DONE
+from samelight.errors import MAX_LINES_FOR_A_NOTE, NAMES_SHOWN, skipped_line, some_of
 from samelight.linking.links import INFERRED_KINDS
 from samelight.output.checks import Check
 from samelight.output.outcomes import Reason
@@ -16,18 +17,10 @@ from samelight.output.report import REPORT_NAME
 from samelight.output.result import Result
 from samelight.output.saving import Saved, save
 
-_NAMES_SHOWN = 10
-_MAX_LINES_FOR_A_CAUSE = 3  # more photos that are skipped for it share a line
-
 
 def save_quietly(result: Result, output: Path, **options: Any) -> Saved:
     """Without the warning of `Result.save`, since the summary says it all."""
     return save(result, output, result.workers, **options)
-
-
-def some_of(names: list[str], shown: int = _NAMES_SHOWN) -> str:
-    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
-    return ", ".join(names[:shown]) + more
 
 
 def _grouped_problems(saved: Saved) -> list[str]:
@@ -37,7 +30,7 @@ def _grouped_problems(saved: Saved) -> list[str]:
             names_by_cause[photo.reason].append(photo.name)
     shared_lines: dict[str, str] = {}
     for cause, names in names_by_cause.items():
-        if len(names) > _MAX_LINES_FOR_A_CAUSE:
+        if len(names) > MAX_LINES_FOR_A_NOTE:
             line = f"Skipped {count_of(len(names), 'photo')} (for each, {cause}): {some_of(names)}."
             shared_lines |= {skipped_line(name, cause): line for name in names}
     return list(dict.fromkeys(shared_lines.get(line, line) for line in saved.problems))
@@ -61,7 +54,7 @@ def summarise(result: Result, saved: Saved, output: Path, *, dry_run: bool = Fal
     for line in lines:
         print_message(line)
     if saved.problems:
-        raise typer.Exit(1 if written else 2)
+        raise typer.Exit(PARTLY_DONE if written else NOTHING_DONE)
 
 
 def _headline(result: Result, saved: Saved, output: Path, *, dry_run: bool) -> str:
@@ -93,11 +86,11 @@ def _on_groups(result: Result) -> Iterator[str]:
     inferred = [f"{kinds[kind]:,} by {kind}" for kind in INFERRED_KINDS if kinds[kind]]
     detail = f" ({', '.join(inferred)})" if inferred else ""
     yield f"{groups} of matching photos, with {links}{detail}:"
-    for names, leaders in zip(result.groups[:_NAMES_SHOWN], result.leaders, strict=False):
+    for names, leaders in zip(result.groups[:NAMES_SHOWN], result.leaders, strict=False):
         yield f"  {count_of(len(names), 'photo')}: {some_of(names, 3)}"
         if leaders:
             yield f"    The look is set by {some_of(leaders)}."
-    if smaller := len(result.groups[_NAMES_SHOWN:]):
+    if smaller := len(result.groups[NAMES_SHOWN:]):
         yield f"  and {count_of(smaller, 'smaller group')}"
 
 

@@ -51,6 +51,11 @@ def slope_basis(x: Floats, segments: int = SEGMENTS) -> Floats:
     return np.where(knots >= 0, hats, 0)
 
 
+def bends(segments: int) -> Floats:
+    """The matrix that takes a spline to the change of its slope along each segment."""
+    return np.diff(np.eye(segments + 2)[1:], axis=0)
+
+
 def composed(outer: Floats, inner: Floats) -> Floats:
     """The five-segment splines that are nearest to outer(inner(x))."""
     return through(evaluate(outer, evaluate(inner, GRID)))

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from samelight._types import Bytes, Floats32, Indices
 from samelight.extras import import_extra
-from samelight.photos.thumbnail import to_bytes
+from samelight.photos.thumbnail import are_opaque, to_bytes
 
 _PATCH_SIDE = 12  # pixels. Models store patches, so this is part of their format
 _PATCH_RADIUS = 2.5  # keypoint sizes: about what the descriptor sees
@@ -16,6 +16,8 @@ _MIN_CONTRAST = 0.02  # half of OpenCV's default, since a coloured light flatten
 _RATIO_BINS = 8  # across four deviations; a patch has too few pixels for more
 _KEPT_BY_RATIOS = 2 / 3  # of the mutual matches, those whose colour ratios agree best
 _MAX_ERROR = 6  # pixels, off the similarity transform that most matches agree on
+_RANSAC_TRIES = 5000  # at most, for when few of the matches are right
+_DARK = 4.0  # levels, added before a logarithm, so that noise in the shadows makes no ratios
 _MIN_REGIONS = 7  # so many seldom agree by chance
 _MAX_REGIONS = 200  # further ones only repeat colours
 
@@ -47,7 +49,7 @@ def find_regions(picture: Bytes) -> SiftRegions:
     low, high = np.percentile(tones, [0.5, 99.5])
     gray = to_bytes((tones - low) / (high - low + 1))
     sift = cv2.SIFT_create(_KEYPOINTS, contrastThreshold=_MIN_CONTRAST)
-    keypoints, descriptors = sift.detectAndCompute(gray, (picture[..., 3] > 127).astype(np.uint8))
+    keypoints, descriptors = sift.detectAndCompute(gray, are_opaque(picture).astype(np.uint8))
     if not keypoints:
         return SiftRegions.of([], [], [])
     x, y, size, angle = np.array([(*each.pt, each.size, each.angle) for each in keypoints]).T
@@ -78,7 +80,7 @@ def match_regions(a: SiftRegions, b: SiftRegions) -> Indices:
     # Some false matches always pass, and alone they would recolour an unrelated photo.
     here, there = a.points[pairs[:, 0]], b.points[pairs[:, 1]]
     _, is_inlier = cv2.estimateAffinePartial2D(
-        here, there, None, cv2.RANSAC, _MAX_ERROR, maxIters=5000
+        here, there, None, cv2.RANSAC, _MAX_ERROR, maxIters=_RANSAC_TRIES
     )
     kept = np.flatnonzero(is_inlier)
     # SIFT finds one spot several times, at other scales and angles.
@@ -109,7 +111,7 @@ def _ratio_histograms(patches: Bytes) -> Indices:
 
     Each channel is scaled by its own spread, since a coloured light may all but empty one.
     """
-    logs = np.log(patches + 4.0)
+    logs = np.log(patches + _DARK)
     ratios = np.stack(
         [logs[:, 2:, 1:-1] - logs[:, :-2, 1:-1], logs[:, 1:-1, 2:] - logs[:, 1:-1, :-2]], axis=1
     )

@@ -14,7 +14,7 @@ from samelight.constancy.model import FlowModel
 from samelight.constancy.pictures import read_references
 from samelight.errors import SamelightError, needing_photo
 from samelight.photos.collect import Photos, collect
-from samelight.photos.thumbnail import Thumbnail
+from samelight.photos.thumbnail import TEXTURE_CONFIDENCE, Thumbnail, are_opaque
 from samelight.workers import Workers
 
 COMPONENTS = 12  # few enough to be fitted to the colours of one small object
@@ -119,7 +119,7 @@ def _aligned_pixels(scene: Photos, workers: Workers) -> Floats:
                 f"{name} is not aligned with {names[0]}. Use a tripod, or align them first."
             )
     pixels = np.array([each.pixels for each in thumbnails]).reshape(len(names), -1, 4)
-    pixels = pixels[:, pixels[..., 3].min(axis=0) > 127, :3]
+    pixels = pixels[:, are_opaque(pixels).all(axis=0), :3]
     chosen = np.random.default_rng(0).permutation(pixels.shape[1])[:_PIXELS]
     return np.asarray(pixels[:, chosen] / 255)
 
@@ -131,7 +131,7 @@ def _are_aligned(a: Thumbnail, b: Thumbnail) -> bool:
         return False
     shape = a.pixels.shape[:2]
     flow, confidence = _core.match(a.prepare(), b.prepare()).flow(shape, shape)
-    shifts = norm(flow[confidence > 0.5], axis=1)
+    shifts = norm(flow[confidence > TEXTURE_CONFIDENCE], axis=1)
     # A chart's tiles also match their neighbours, so a quarter in place is enough.
     return len(shifts) < _MIN_MATCHED * confidence.size or bool(
         np.quantile(shifts, 0.25) < _MAX_SHIFT

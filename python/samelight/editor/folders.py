@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.request import url2pathname
 
 from samelight.errors import SamelightError
+from samelight.photos.names import absolute_path
 
 _QUOTES = ('""', "''", "“”")
 
@@ -19,4 +20,4 @@ def folder_from(text: str) -> Path:
         text = url2pathname(f"/{path}" if host in ("", "localhost") else f"//{host}/{path}")
     if not text or "\0" in text:
         raise SamelightError("Name a folder.")
-    return Path(os.path.abspath(os.path.expanduser(text)))  # noqa: PTH100, PTH111
+    return absolute_path(os.path.expanduser(text))  # noqa: PTH111

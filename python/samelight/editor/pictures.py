@@ -17,12 +17,17 @@ from samelight.photos import vips
 from samelight.photos.files import FilePhoto, space_of
 from samelight.photos.formats.source import Source
 from samelight.photos.info import PhotoInfo
-from samelight.photos.thumbnail import prepare_pixels, resize, shape_within
+from samelight.photos.thumbnail import (
+    TEXTURE_CONFIDENCE,
+    prepare_pixels,
+    resize,
+    shape_within,
+)
 
 Box = tuple[int, int, int, int]  # left, top, width and height, in the upright photo
 
 _SHADE = 215  # the opacity, of 255, that covers what a photo does not share
-_TEXTURE = 0.5  # the least confidence of a match of texture. Below it only colours matched
+_QUALITY = 92  # of a thumbnail's JPEG
 
 
 @dataclass(frozen=True)
@@ -41,9 +46,8 @@ class _Decoded:
     source: Source
     pixels: Image
     valid: Flags | None
-    camera_look: (
-        Correction  # a RAW's. It is applied to floats, since the written file's is unclipped
-    )
+    # A RAW's. It is applied to floats, since the written file's is unclipped.
+    camera_look: Correction
 
     @classmethod
     def of(cls, photo: FilePhoto, info: PhotoInfo, long_side: int | None = None) -> "_Decoded":
@@ -97,7 +101,7 @@ class Details:
 def encoded(pixels: Bytes) -> tuple[bytes, str]:
     """Small RGBA as a file, and its media type."""
     if pixels[..., 3].min() == 255:
-        return vips.save("jpegsave", vips.from_array(pixels[..., :3]), Q=92), "image/jpeg"
+        return vips.save("jpegsave", vips.from_array(pixels[..., :3]), Q=_QUALITY), "image/jpeg"
     return vips.save("pngsave", vips.from_array(pixels), compression=1), "image/png"
 
 
@@ -107,5 +111,5 @@ def unshared(photo: PhotoInfo, other: PhotoInfo) -> Bytes:
     found = _core.match(prepare_pixels(a), prepare_pixels(b))
     confidence = found.flow(a.shape[:2], b.shape[:2])[1]
     veil = np.zeros_like(a)
-    veil[..., 3] = _SHADE * (1 - np.where(confidence > _TEXTURE, confidence, 0))
+    veil[..., 3] = _SHADE * (1 - np.where(confidence > TEXTURE_CONFIDENCE, confidence, 0))
     return veil

@@ -24,6 +24,7 @@ from samelight.output.result import Result
 from samelight.photos.files import FilePhoto
 from samelight.photos.formats.encoding import Encoding
 from samelight.photos.info import PhotoInfo
+from samelight.photos.names import real_path
 
 
 class Session:
@@ -32,7 +33,7 @@ class Session:
     ) -> None:
         self._album = Album(photos, progress=self._report, **options)
         self._given, self._home = [edits] if edits else [], edits or default_edits_path(photos)
-        if not os.access(Path(os.path.realpath(self._home)).parent, os.W_OK):
+        if not os.access(real_path(self._home).parent, os.W_OK):
             raise SamelightError(
                 f"{self._home} cannot be written. Choose another place with --edits."
             )
@@ -122,7 +123,7 @@ class Session:
         return photo, self.info(index)
 
     def info(self, index: int) -> PhotoInfo:
-        index = self._readable(index)
+        index = self._readable(index)  # first, or the graph would be waited for
         return self._album.graph.features[index]
 
     def _subject_of(self, change: Change) -> Subject:

@@ -17,6 +17,7 @@ SLIDERS = {"exposure": 5.0, "temperature": 1.0, "tint": 1.0, "contrast": 1.0, "s
 CHANNELS = ("rgb", "red", "green", "blue")
 # Stops of red, green and blue at the end of each slider. Both keep the brightness of grey.
 _WARM, _MAGENTA = np.array([0.62, -0.08, -1.0]), np.array([0.42, -0.17, 0.42])
+_CONTRAST = 0.7  # what the end of its slider adds to the slope at mid-grey. Over 1, ends would fold
 _MAX_POINTS = 256
 
 
@@ -67,7 +68,7 @@ class Edit:
 
     def look(self) -> Look:
         tones = from_linear(to_linear(splines.CONTROL_POINTS) * np.exp2(self.stops)[:, None])
-        tones -= 0.7 * self.contrast * np.sin(2 * np.pi * tones.clip(0, 1)) / (2 * np.pi)
+        tones -= _CONTRAST * self.contrast * np.sin(2 * np.pi * tones.clip(0, 1)) / (2 * np.pi)
         for name, rows in zip(CHANNELS, ([0, 1, 2], [0], [1], [2]), strict=True):
             if name in self.curves:
                 tones[rows] = through_points(self.curves[name], tones[rows])

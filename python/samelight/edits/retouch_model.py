@@ -181,7 +181,7 @@ class RetouchModel:
         """The quadratic form of the cost of a change."""
         from scipy.linalg import block_diag
 
-        bends = np.diff(np.eye(_SEGMENTS + 2)[1:], axis=0)
+        bends = splines.bends(_SEGMENTS)
         curve = _CURVE_BENDS * bends.T @ bends + _CURVE_PULL * np.eye(_SEGMENTS + 2)
         blocks = [curve, curve, curve, np.array(_SATURATION_PULL)]
         if estimate.hues is not None:

@@ -14,6 +14,7 @@ from samelight.edits.recognition import Recognised, Recogniser
 from samelight.errors import SamelightError
 from samelight.photos.collection import Collection
 from samelight.photos.identity import Identity
+from samelight.photos.names import absolute_path, real_path
 from samelight.photos.safe_writing import write_atomically
 
 _PATIENCE = 10  # seconds to wait for another editor, whose changes take milliseconds
@@ -95,8 +96,8 @@ class EditsStore:
         `settle` completes a change, from the choices before and after it.
         """
         self._collection, self._photos, self._settle = collection, photos, settle
-        self._given = [Path(os.path.abspath(path)) for path in given]  # noqa: PTH100
-        self._home = home and Path(os.path.abspath(home))  # noqa: PTH100
+        self._given = [absolute_path(path) for path in given]
+        self._home = home and absolute_path(home)
         self._sought = self._given or find_edits_files(collection)
         self._local = _local_files(collection, self._home) if self._home and not given else {}
         for path in filter(None, {self._home, *self._local.values()}):
@@ -115,25 +116,24 @@ class EditsStore:
                 states.append("")
         return "/".join(states) if any(states) else None
 
-    def refresh(self) -> bool:
-        """Returns whether another editor had changed a file."""
-        if is_stale := self.revision_now() != self.revision:
+    def refresh(self) -> None:
+        """Reads the files again if another editor has changed one."""
+        if self.revision_now() != self.revision:
             self._read()
-        return is_stale
 
-    def change(self, decide: Callable[[Choices], Choices]) -> bool:
-        """Stores a change to the newest choices. Returns as `refresh` does."""
+    def change(self, decide: Callable[[Choices], Choices]) -> None:
+        """Stores a change to the newest choices."""
         from filelock import FileLock
 
         assert self._home
-        path = real = Path(os.path.realpath(self._home))
+        path = real = real_path(self._home)
         try:
             with FileLock(real.with_name(f".{real.name}.lock"), timeout=_PATIENCE):
-                was_stale = self.refresh()
+                self.refresh()
                 wanted = self._settle(self.choices, decide(self.choices))
                 self.revision = "unsaved"  # if this fails, the files are read again
                 for file in self._files:
-                    path = Path(os.path.realpath(file.path))
+                    path = real_path(file.path)
                     if self._update(file, wanted, is_home=path == real):
                         write_atomically(path, file.stored.encode())
                 self._merge()
@@ -141,7 +141,6 @@ class EditsStore:
         except OSError as error:
             cause = error.strerror or "it is in use"
             raise SamelightError(f"{path} cannot be written ({cause}).") from error
-        return was_stale
 
     def _read(self) -> None:
         revision, files = self.revision_now(), []

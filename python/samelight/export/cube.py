@@ -5,18 +5,20 @@ import numpy as np
 from samelight.color.correction import Correction
 from samelight.color.stages import Table, color_grid
 from samelight.export.sample import Exported, Sample
+from samelight.photos import icc
 from samelight.photos.color_space import color_space
 
+_SIZES = 33, 65  # nodes a side. The larger is taken only if the smaller is not good enough
 _GOOD_ENOUGH = 0.3  # CIEDE2000
 
 
 def to_cube(sample: Sample) -> Exported:
     profile = sample.photo.open().effective_profile
-    space = color_space(profile if profile[16:20] == b"RGB " else b"")
+    space = color_space(profile if icc.is_rgb(profile) else b"")
     is_srgb = space.is_working_space
     device = sample.before.clip(0, 1) if is_srgb else space.from_working(sample.before)
     correction = sample.best_pointwise()
-    for size in (33, 65):
+    for size in _SIZES:
         nodes = (
             space.around(correction, size).on_colors(color_grid(np.linspace(0, 1, size))).clip(0, 1)
         )

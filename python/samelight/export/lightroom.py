@@ -17,6 +17,8 @@ _PROPHOTO_FROM_SRGB = np.linalg.solve(
     icc.xyz_from_rgb(_PROPHOTO), icc.xyz_from_rgb(icc.SRGB_PRIMARIES)
 )
 _MAX_POINTS = 16
+_LEAST_GAP = 3  # levels. Points are whole numbers, so two close together would make a kink
+_CLOSE_ENOUGH = 0.6  # levels: little more than their rounding
 
 
 def to_prophoto(colors: Floats) -> Floats:
@@ -84,10 +86,9 @@ def _place_points(curve: Floats) -> Indices:
         points: Indices = np.rint(np.stack([levels, wanted], axis=1)[sorted(chosen)]).astype(
             np.int64
         )
-        # Points are whole numbers, so two close together would make a kink.
         misses = abs(_curve_through(points, levels) - wanted) * (
-            abs(levels[:, None] - chosen).min(axis=1) > 3
+            abs(levels[:, None] - chosen).min(axis=1) > _LEAST_GAP
         )
-        if len(chosen) == _MAX_POINTS or misses.max() < 0.6:
+        if len(chosen) == _MAX_POINTS or misses.max() < _CLOSE_ENOUGH:
             return points
         chosen.append(int(misses.argmax()))

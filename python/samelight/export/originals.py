@@ -17,6 +17,7 @@ from samelight.output.result_file import StoredPhoto
 from samelight.photos.collect import collect
 from samelight.photos.files import FilePhoto, hash_at
 from samelight.photos.info import PhotoInfo
+from samelight.photos.names import absolute_path
 from samelight.workers import Workers
 
 
@@ -32,7 +33,7 @@ class Originals:
             )
         candidates += [*(photo.source for photo in stored), *remembered]
         existing = [path for path in candidates if path and os.path.isfile(path)]  # noqa: PTH113
-        self.paths = list(dict.fromkeys(Path(os.path.abspath(path)) for path in existing))  # noqa: PTH100
+        self.paths = list(dict.fromkeys(absolute_path(path) for path in existing))
         hashes = workers.map("Checking", hash_at, self.paths)
         self._by_hash: dict[str | None, list[Path]] = {}
         for content_hash, path in zip(hashes, self.paths, strict=True):

@@ -81,7 +81,7 @@ class Sample:
 def _fit_changes(values: Floats, changes: Floats) -> Floats:
     """For each channel, the smooth spline of its values that comes closest to their changes."""
     on_grid = splines.basis(splines.GRID, _SEGMENTS)
-    bends = np.diff(np.eye(_SEGMENTS + 2)[1:], axis=0)
+    bends = splines.bends(_SEGMENTS)
     prior = _PULL_TO_NO_CHANGE * on_grid.T @ on_grid / len(on_grid) + _SMOOTHNESS * bends.T @ bends
     bases = np.stack([splines.basis(channel, _SEGMENTS) for channel in values])
     weighted = bases.swapaxes(1, 2) / values.shape[1]

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from samelight._types import PathLike
 from samelight.errors import PhotoError, SamelightError, os_errors_as
 from samelight.photos.formats.signatures import PHOTO_SUFFIXES
-from samelight.photos.names import composed, unused_name
+from samelight.photos.names import composed, real_path, unused_name
 from samelight.photos.safe_writing import (
     ANYONE,
     LEDGER_NAME,
@@ -40,7 +40,7 @@ class OutputFolder:
     def __init__(self, path: PathLike) -> None:
         if "\0" in os.fspath(path):
             raise SamelightError(f"{path!r} is no name for a folder.")
-        self.path = Path(os.path.realpath(path))
+        self.path = real_path(path)
         self.shown = Path(path)
         self._is_closed = False
 
@@ -129,7 +129,7 @@ class OutputFolder:
     def path_to(self, original: Path, name: str) -> str | None:
         """A relative path, unless it would tell a client more than the name of one folder."""
         try:
-            way = os.path.relpath(Path(os.path.realpath(original.parent), original.name), self.path)
+            way = os.path.relpath(real_path(original.parent) / original.name, self.path)
         except ValueError:  # on another drive
             return None
         parts = Path(way).parts

@@ -14,7 +14,8 @@ from pathlib import Path
 from msgspec import Struct, to_builtins
 
 from samelight.documents import InvalidDataError, parse, validate
-from samelight.photos.identity import Identity, leaves_its_folder
+from samelight.photos.identity import Identity
+from samelight.photos.names import leaves_its_folder
 from samelight.photos.safe_writing import write_atomically
 
 COPIES = "copies"  # the job of fix, apply and constancy fix. That of an export is its format

@@ -16,7 +16,8 @@ from samelight.output.folder import OutputFolder
 from samelight.output.outcomes import Outcome, PhotoResult
 from samelight.output.result_data import ResultData
 from samelight.photos.formats.signatures import RAW_SUFFIXES
-from samelight.photos.identity import Identity, leaves_its_folder
+from samelight.photos.identity import Identity
+from samelight.photos.names import leaves_its_folder
 
 RESULT_NAME = "samelight-result.json"
 FORMAT_VERSION = 2  # the newest that can be read

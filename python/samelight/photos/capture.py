@@ -34,8 +34,8 @@ class Capture:
 def read_capture(tags: Directory) -> Capture:
     exif = tags.child(Tag.EXIF)
 
-    def finite(tag: int, default: float = 0) -> float:
-        return value if math.isfinite(value := exif.number(tag, default)) else default
+    def finite(tag: int) -> float:
+        return value if math.isfinite(value := exif.number(tag)) else 0
 
     mode, shutter = finite(_EXPOSURE_MODE), finite(_EXPOSURE_TIME)
     exposure = None

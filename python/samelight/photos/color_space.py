@@ -30,6 +30,8 @@ _SAME_AS_SRGB = 0.006
 # From black to white a usable profile rises by more than this, and never by as much in one step.
 _MIN_RANGE = 0.5
 _CONVERSION_SIZE = 65  # nodes a side, in the tables into and out of the working space
+_PREVIEW_SIZE = 33  # in that for thumbnails and previews, which are rounded to 8 bits
+_EVEN = 0.1  # tones from the sRGB curve. Usual gammas stay within it, and a linear profile does not
 _CROWDING_POWER = 0.7  # puts the first node within about one 8-bit level of black
 _MIN_VOLUME = 0.01  # of the gamut in linear light, where sRGB has 1
 
@@ -42,7 +44,7 @@ class ColorSpace:
         if whole is None:
             raise PhotoError(_UNUSABLE)
         self._profile = whole
-        self._is_gray = whole[16:20] == b"GRAY"
+        self._is_gray = icc.is_gray(whole)
         self._grids: dict[int, tuple[Floats, Floats, Floats]] = {}
 
     @lazy
@@ -55,14 +57,14 @@ class ColorSpace:
     @property
     def is_even(self) -> bool:
         """Whether its numbers are spaced about evenly to the eye, as a linear profile's are not."""
-        return self.is_working_space or bool(abs(self._gray_response - splines.GRID).max() < 0.1)
+        return self.is_working_space or bool(abs(self._gray_response - splines.GRID).max() < _EVEN)
 
     def into_working(self) -> Correction:
         if self.is_working_space:
             return Correction()
         if self._matrix_profile:
             return Correction(tuple(self.conversions[0]))
-        _, working, _ = self._grid(33)
+        _, working, _ = self._grid(_PREVIEW_SIZE)
         return Correction((self._shaper, Table(working)))
 
     def around(self, correction: Correction, table_size: int) -> Correction:
@@ -186,5 +188,5 @@ def color_space(profile: bytes) -> ColorSpace:
 @lru_cache(maxsize=1)
 def _srgb_from_xyz() -> Floats:
     """Measured through libvips, so that its choice of white and scale cancels."""
-    srgb = ColorSpace(icc.matrix_profile("sRGB", icc.SRGB_PRIMARIES, None))
+    srgb = ColorSpace(icc.srgb())
     return np.linalg.inv(srgb._to_xyz(np.eye(3))).astype(np.float64)

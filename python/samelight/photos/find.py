@@ -16,7 +16,7 @@ from samelight.errors import SamelightError
 from samelight.photos.collection import Collection
 from samelight.photos.files import FilePhoto
 from samelight.photos.formats.signatures import JPEG_SUFFIXES, RAW_SUFFIXES
-from samelight.photos.names import folded, real_path, unused_name, without_suffix
+from samelight.photos.names import absolute_path, folded, real_path, unused_name, without_suffix
 from samelight.photos.passed_over import (
     PassedOver,
     is_ignored_silently,
@@ -27,7 +27,7 @@ from samelight.photos.passed_over import (
 from samelight.photos.safe_writing import LEDGER_NAME
 
 # The last is Windows' answer to a wildcard that matched nothing.
-NO_SUCH_FILE = (errno.ENOENT, errno.ENOTDIR, errno.EINVAL)
+_NO_SUCH_FILE = (errno.ENOENT, errno.ENOTDIR, errno.EINVAL)
 
 
 @dataclass
@@ -51,7 +51,7 @@ def find_photos(
     in_name_order: bool = False,
 ) -> Collection:
     found = _Found()
-    paths = list(dict.fromkeys(Path(os.path.abspath(each)) for each in inputs))  # noqa: PTH100
+    paths = list(dict.fromkeys(absolute_path(each) for each in inputs))
     if in_name_order:
         paths.sort(key=lambda path: [_natural_order(part) for part in path.parts])
     for given in inputs:
@@ -91,7 +91,7 @@ def _check_exists(given: PathLike) -> None:
     try:
         os.lstat(given)
     except (OSError, ValueError) as error:
-        if isinstance(error, ValueError) or error.errno in NO_SUCH_FILE:
+        if isinstance(error, ValueError) or error.errno in _NO_SUCH_FILE:
             raise SamelightError(f"{given}: there is no such file or folder.") from None
         raise SamelightError(f"{given} cannot be read ({error.strerror}).") from error
 
@@ -129,10 +129,7 @@ class _Search:
         # A pattern may match the whole name, or any end of it that starts at a folder.
         self._patterns = [f"*/{folded(pattern).strip('/')}" for pattern in exclude]
         # A shell completes it to a path from the current folder.
-        self._excluded_paths = {
-            Path(os.path.abspath(pattern.replace("\\", "/")))  # noqa: PTH100
-            for pattern in exclude
-        }
+        self._excluded_paths = {absolute_path(pattern.replace("\\", "/")) for pattern in exclude}
 
     def photos_of(self, root: Path, label: str, *, has_prefix: bool) -> Iterator[tuple[str, Path]]:
         if os.path.isdir(root):  # noqa: PTH112, which may raise

@@ -19,6 +19,7 @@ _REC2020_PRIMARIES = (*_D65, 0.708, 0.292, 0.170, 0.797, 0.131, 0.046)
 
 _MIN_GAMUT_AREA = 1e-3  # twice that between white and two primaries, of which sRGB's least is 0.047
 _MAX_MISSING_BYTES = 64  # writers drop padding or miscount; more than this is damage
+_DATA_SPACE = slice(16, 20)  # of the header: the kind of pixel that a profile is for
 _MAX_TAGS = 100  # Little CMS refuses a profile with more
 _COLOR_TAGS = re.compile(rb".XYZ|.TRC|A2B.|B2A.|D2B.|B2D.|wtpt|chad")
 
@@ -63,6 +64,14 @@ def completed(profile: bytes) -> bytes | None:
     return b"" if b"srgb" in words and b"linear" not in words else None
 
 
+def is_rgb(profile: bytes) -> bool:
+    return profile[_DATA_SPACE] == b"RGB "
+
+
+def is_gray(profile: bytes) -> bool:
+    return profile[_DATA_SPACE] == b"GRAY"
+
+
 def tags_of(profile: bytes) -> dict[bytes, bytes]:
     """Each tag's data, as far as the profile holds it."""
     return {name: profile[at : at + length] for name, at, length in _tag_table(profile)}
@@ -97,6 +106,10 @@ def matrix_profile(name: str, primaries: Sequence[float], gamma: float | None) -
         ">I4xI12s6H4s28x", size, 0x02100000, b"mntrRGB XYZ ", 2026, 1, 1, 0, 0, 0, b"acsp"
     )
     return (header + xyz(_D50)[8:]).ljust(128, b"\0") + table + body
+
+
+def srgb() -> bytes:
+    return matrix_profile("sRGB", SRGB_PRIMARIES, None)
 
 
 def adobe_rgb() -> bytes:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path, PurePosixPath
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from samelight._types import Bytes, Floats
 
 _SIDE = 14
 _LENGTH = 2 * _SIDE * (_SIDE - 1)
+_CLEAR_STEP = 0.25  # of the mean step between cells. A smaller one may turn with a new rendition
 _SAME_PICTURE = 0.8  # the cosine between fingerprints; unrelated photos give about 0.1
 # The crops that are tried take this much of a side at most, in steps of about half a cell.
 _MAX_CROP, _CROP_STEP = 0.25, 0.04
@@ -30,17 +30,11 @@ class Identity:
         return bool(a @ b >= _SAME_PICTURE * np.sqrt((a @ a) * (b @ b)) and a.any() == b.any())
 
 
-def leaves_its_folder(name: str) -> bool:
-    """Stored names are written to and deleted, and the file that holds them may be anyone's."""
-    path = PurePosixPath(name)
-    return bool(Path(name).anchor) or ".." in Path(name).parts or "\0" in name or not path.name
-
-
 def fingerprint_of(thumbnail: Bytes) -> str:
     """Whether each cell of a coarse grid is darker than the next, much the same, or lighter."""
     cells = _core.thumbnail(thumbnail, _SIDE, _SIDE)[..., :3].mean(axis=2)
     steps = np.concatenate([np.diff(cells, axis=axis).ravel() for axis in (0, 1)])
-    is_clear = abs(steps) > 0.25 * abs(steps).mean() + 1e-4
+    is_clear = abs(steps) > _CLEAR_STEP * abs(steps).mean() + 1e-4
     return np.where(is_clear, np.where(steps > 0, b"+", b"-"), b"0").tobytes().decode()
 
 

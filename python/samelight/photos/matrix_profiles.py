@@ -29,7 +29,7 @@ class MatrixProfile:
     @classmethod
     def read(cls, profile: bytes) -> "MatrixProfile | None":
         """None if the profile is of another kind. Where it has tables too, they count."""
-        tags, is_gray = icc.tags_of(profile), profile[16:20] == b"GRAY"
+        tags, is_gray = icc.tags_of(profile), icc.is_gray(profile)
         if profile[20:24] != b"XYZ " or any(name[:3] in (b"A2B", b"D2B") for name in tags):
             return None
         channels = [b"k"] * 3 if is_gray else [b"r", b"g", b"b"]

@@ -32,6 +32,17 @@ def real_path(path: PathLike) -> Path:
     return Path(os.path.realpath(path))
 
 
+def absolute_path(path: PathLike) -> Path:
+    """Unlike `Path.absolute`, this takes out each `..`. It follows no link."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
+def leaves_its_folder(name: str) -> bool:
+    """Stored names are written to and deleted, and the file that holds them may be anyone's."""
+    path = PurePosixPath(name)
+    return bool(Path(name).anchor) or ".." in Path(name).parts or "\0" in name or not path.name
+
+
 def without_suffix(name: str) -> str:
     return str(PurePosixPath(name).with_suffix(""))
 

@@ -5,12 +5,13 @@ import secrets
 import stat
 import sys
 import time
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from samelight._types import PathLike
-from samelight.errors import SamelightError, os_errors_as
+from samelight.errors import SamelightError
+from samelight.photos.names import real_path
 
 LEDGER_NAME = ".samelight-written.jsonl"
 PARTIAL_NAME = ".samelight-{}.part"
@@ -85,11 +86,11 @@ def mode_for(originals: Iterable[Path], folder: Path) -> int:
     """The mode at which a file in `folder` is shut to all who cannot read one of the originals."""
     if sys.platform == "win32":  # there a file takes its folder's access list
         return ANYONE
-    folder = Path(os.path.realpath(folder))
+    folder = real_path(folder)
     home = nearest_existing(folder).stat()
     inherits_group = home.st_mode & stat.S_ISGID or sys.platform == "darwin"
     group = home.st_gid if inherits_group else os.getegid()
-    files = {Path(os.path.realpath(path)) for path in originals}
+    files = {real_path(path) for path in originals}
     # The folders above both guard the copy as they do the original.
     gates = {parent for path in files for parent in path.parents} - {folder, *folder.parents}
     mode = ANYONE
@@ -103,29 +104,3 @@ def mode_for(originals: Iterable[Path], folder: Path) -> int:
         if not (its_group_may and status.st_mode & needed):
             mode &= 0o660 if its_group_may and status.st_gid == group else 0o600
     return mode
-
-
-class SingleOutput:
-    """A command's one output file. Unless told to, it replaces only a file of its own kind."""
-
-    def __init__(
-        self,
-        path: Path,
-        originals: Iterable[Path],
-        *,
-        overwrite: bool,
-        opens: Callable[[Path], object],
-    ) -> None:
-        """`opens` raises `SamelightError` for a file of another kind."""
-        self._path, self._originals = path, list(originals)
-        refuse_to_overwrite([path], self._originals)
-        try:
-            if os.path.lexists(path) and not overwrite:
-                opens(path)
-        except SamelightError:
-            raise SamelightError(f"{path} already exists (--overwrite replaces it).") from None
-
-    def write(self, data: bytes) -> None:
-        with os_errors_as(f"{self._path} cannot be written"):
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(self._path, data, mode=mode_for(self._originals, self._path.parent))

@@ -18,6 +18,8 @@ _PALETTE_PLACES = np.arange(PALETTE_SIZE) * 0.6180339887 % 1
 # In a black-and-white photo, less than this share of the pixels is that many levels from grey.
 _MAX_COLORED, _GRAY_NOISE = 0.001, 2
 _FIRST_STEP = 37  # pixels
+# Of the matcher's confidences, those above this are of texture. Below it only colours matched.
+TEXTURE_CONFIDENCE = 0.5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -55,13 +57,18 @@ class Thumbnail(PhotoMetadata):
     @lazy
     def _usable_pixels(self) -> Bytes:
         pixels = self.pixels.reshape(-1, 4)
-        usable = pixels[:, 3] > 127
+        usable = are_opaque(pixels)
         return pixels.compress(usable, axis=0) if usable.any() and not usable.all() else pixels
 
 
 def _count_colored(pixels: Bytes) -> int:
     red, green, blue = (pixels[:, channel].astype(np.int16) for channel in range(3))
     return int(np.count_nonzero(np.maximum(abs(red - green), abs(blue - green)) > _GRAY_NOISE))
+
+
+def are_opaque(pixels: Bytes) -> Flags:
+    """Of a thumbnail's RGBA: whether most of each pixel may be used."""
+    return pixels[..., 3] > 127
 
 
 def prepare_pixels(pixels: Bytes) -> _core.PreparedPhoto:
@@ -79,10 +86,9 @@ def resize(image: Image, shape: Sequence[int], mask: Flags | None = None) -> Ima
     return _core.thumbnail(image, shape[1], shape[0], None if mask is None else mask.view(np.uint8))
 
 
-def resize_to_bytes(image: Image, shape: Sequence[int], mask: Flags | None = None) -> Bytes:
+def resize_to_bytes(image: Image, shape: Sequence[int]) -> Bytes:
     """`to_bytes` of `resize`, in one step."""
-    usable = None if mask is None else mask.view(np.uint8)
-    return _core.thumbnail_bytes(image, shape[1], shape[0], usable)
+    return _core.thumbnail_bytes(image, shape[1], shape[0])
 
 
 def shape_within(shape: Sequence[int], long_side: int) -> list[int]:

@@ -91,7 +91,7 @@ def _fit(light: Floats, wanted: Floats, weights: Floats) -> tuple[Floats, Floats
 def _prior() -> tuple[Floats, Floats]:
     """A quadratic form on the unknowns, and the unknowns at which it is least."""
     size = _SEGMENTS + 2
-    bends, ends = np.diff(np.eye(size)[1:], axis=0), splines.basis([0, 1], _SEGMENTS)
+    bends, ends = splines.bends(_SEGMENTS), splines.basis([0, 1], _SEGMENTS)
     form = np.zeros((9 + size, 9 + size))
     # A gain on all channels is the curve's to give, so the matrix keeps the luma of grey.
     gain = np.repeat(LUMA, 3)

@@ -50,7 +50,7 @@ class Raw(Source):
         self.exif = replace(
             tags, entries={k: v for k, v in tags.entries.items() if k in _DESCRIPTIVE}
         )
-        self.profile = icc.matrix_profile("sRGB", icc.SRGB_PRIMARIES, None)
+        self.profile = icc.srgb()
         stops = tags.number(_BASELINE_EXPOSURE)
         self.baseline_exposure = stops if -1 <= stops <= _MAX_BASELINE_EXPOSURE else 0
         self._preview_profile = icc.adobe_rgb() if _has_adobe_rgb_preview(tags) else b""

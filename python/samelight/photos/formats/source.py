@@ -18,6 +18,7 @@ Render = Callable[[Image, int], Image]
 
 C2PA_BOX = b"jumdc2pa"
 _INTEROP_INDEX = 1
+_LOSSY_QUALITY = 92  # a second generation at less shows more than the first did
 _UNSTATED_DPI = 72  # the most that libvips gives a file that states none
 
 
@@ -88,7 +89,8 @@ class Source(ABC):
     def profile_for(self, pixels: Image) -> bytes:
         """Viewers ignore a profile for another kind of pixel, so the same is done here."""
         profile = self.effective_profile
-        return profile if profile[16:20] == (b"RGB " if pixels.shape[2] > 2 else b"GRAY") else b""
+        suits = icc.is_rgb if pixels.shape[2] > 2 else icc.is_gray
+        return profile if suits(profile) else b""
 
 
 class VipsSource(Source):
@@ -131,7 +133,7 @@ class VipsSource(Source):
 
     def save_lossy(self, saver: str, image: vips.VipsImage, **options: object) -> bytes:
         """For formats that do not record their quality: a smaller file may be a worse one."""
-        encoded = vips.save(saver, image, Q=92, **options)
+        encoded = vips.save(saver, image, Q=_LOSSY_QUALITY, **options)
         return (
             encoded if len(encoded) >= len(self.data) else vips.save(saver, image, Q=100, **options)
         )
