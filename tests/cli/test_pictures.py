@@ -28,4 +28,4 @@ def test_match_draws_both_photos_and_replaces_only_its_own_picture(photos, tmp_p
     assert read_image(tmp_path / "shared.png").shape[1] > 800
     assert "originals" in refused("match", *pair, "-o", pair[0], "--overwrite")
     assert "already exists" in refused("match", *pair, "-o", photos / "2.jpg")
-    assert "cannot be read" in refused("match", pair[0], "missing.jpg", "-o", tmp_path / "x.png")
+    assert "is not there" in refused("match", pair[0], "missing.jpg", "-o", tmp_path / "x.png")

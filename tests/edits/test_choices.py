@@ -103,7 +103,7 @@ def test_a_photo_stays_out_whatever_is_done_to_it(photos, tmp_path, kind, name):
     write_image(photos / name, np.ascontiguousarray(CHANGES[kind](image)), quality=90)
     status, messages = run("fix", photos, "-o", tmp_path / "out")
     assert (status, delivered(tmp_path / "out")) == (0, ["0.jpg", "2.jpg"])
-    assert f"Left out: {name}" in messages
+    assert f"Left out, and not delivered: {name}" in messages
 
 
 def test_a_photo_in_doubt_stays_out_until_it_is_put_back(photos, tmp_path):
@@ -162,7 +162,7 @@ def test_apply_does_not_bring_back_a_photo_that_was_left_out(photos, tmp_path):
     leave_out(photos, "twin.jpg")
     run("fix", photos, "-o", tmp_path / "out")
     assert (
-        "Left out: twin.jpg"
+        "Left out, and not delivered: twin.jpg"
         in run("apply", tmp_path / "out", photos, "-o", tmp_path / "x").messages
     )
     assert delivered(tmp_path / "x") == ["0.jpg", "1.jpg", "2.jpg"]
