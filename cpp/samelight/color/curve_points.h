@@ -50,7 +50,7 @@ struct alignas(32) AtPoints {
   SAMELIGHT_INLINE const Quad* quads() const { return reinterpret_cast<const Quad*>(values); }
 };
 
-// `curve_basis` at each point.
+// The spline's basis at each point: f(x) = basis(x) . parameters.
 template <int kPoints>
 class CurvePoints {
  public:

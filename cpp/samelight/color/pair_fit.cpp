@@ -9,6 +9,8 @@ namespace {
 
 constexpr double kWidestScale = 0.04, kNarrowestScale = 0.012;
 constexpr double kTypicalNoise = 0.015;
+constexpr double kLeastSlope = 0.2, kMostSlope = 5;  // of b against a, as in the paper
+constexpr double kMostDifferenceSlope = 4.0 / 3;     // the same, for b - a against their midpoint
 
 // Weighted means in narrow bins stand in for the samples: a spline is straight across one.
 class BinnedFit {
@@ -108,7 +110,7 @@ CurveVector fit_difference(const ChannelPairs& samples, int rounds) {
     const double relative = noise / kTypicalNoise;
     const double caution = std::clamp(relative * relative * relative, 0.02, 1.0);
     if (round) noise = reweigh(samples, fit, std::max(kNarrowestScale, noise), weights);
-    fit = bins.solve(weights, -4.0 / 3, 4.0 / 3, caution);
+    fit = bins.solve(weights, -kMostDifferenceSlope, kMostDifferenceSlope, caution);
   }
   return fit;
 }
@@ -121,7 +123,8 @@ CurveVector fit_regression(const ChannelPairs& samples, bool b_from_a) {
   const Eigen::ArrayXd change = (b_from_a ? 1 : -1) * samples.differences;
   const Eigen::ArrayXd from = samples.middles - change / 2;
   CurveVector fit =
-      BinnedFit(from, change).solve((samples.bounds == 0).cast<double>(), 0.2 - 1, 5 - 1);
+      BinnedFit(from, change)
+          .solve((samples.bounds == 0).cast<double>(), kLeastSlope - 1, kMostSlope - 1);
   fit.tail<kCurveParameters - 1>().array() += 1;
   return fit;
 }

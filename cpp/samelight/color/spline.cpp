@@ -20,6 +20,28 @@ Place locate(double x, int segments) {
   return {segment, position - segment, x - inside};
 }
 
+// f(x) = curve_basis(x) . parameters, and likewise f'(x).
+CurveVector curve_basis(double x) {
+  constexpr double kStep = 1.0 / kCurveSegments;
+  const auto [segment, t, beyond] = locate(x, kCurveSegments);
+  CurveVector basis = CurveVector::Unit(0);
+  for (int k = 0; k < segment; ++k) {
+    basis[k + 1] += kStep / 2;
+    basis[k + 2] += kStep / 2;
+  }
+  basis[segment + 1] += kStep * t * (1 - t / 2) + beyond * (1 - t);
+  basis[segment + 2] += kStep * t * t / 2 + beyond * t;
+  return basis;
+}
+
+CurveVector slope_basis(double x) {
+  const auto [segment, t, beyond] = locate(x, kCurveSegments);
+  CurveVector basis = CurveVector::Zero();
+  basis[segment + 1] = 1 - t;
+  basis[segment + 2] = t;
+  return basis;
+}
+
 }  // namespace
 
 Spline::Spline(std::span<const double> parameters)
@@ -29,12 +51,6 @@ Spline::Spline(std::span<const double> parameters)
   for (int k = 0; k < segments_; ++k) {
     values_[k + 1] = values_[k] + (slopes_[k] + slopes_[k + 1]) / (2 * segments_);
   }
-}
-
-double Spline::operator()(double x) const {
-  const auto [k, t, beyond] = locate(x, segments_);
-  const double change = t * (slopes_[k + 1] - slopes_[k]);
-  return values_[k] + t * (slopes_[k] + change / 2) / segments_ + beyond * (slopes_[k] + change);
 }
 
 double Spline::inverse(double y) const {
@@ -89,27 +105,6 @@ SplinePieces Spline::pieces() const {
     for (int p = 0; p < 3; ++p) pieces.by_power[p][k] = pieces.pieces[k][p] = float(powers[p]);
   }
   return pieces;
-}
-
-CurveVector curve_basis(double x) {
-  constexpr double kStep = 1.0 / kCurveSegments;
-  const auto [segment, t, beyond] = locate(x, kCurveSegments);
-  CurveVector basis = CurveVector::Unit(0);
-  for (int k = 0; k < segment; ++k) {
-    basis[k + 1] += kStep / 2;
-    basis[k + 2] += kStep / 2;
-  }
-  basis[segment + 1] += kStep * t * (1 - t / 2) + beyond * (1 - t);
-  basis[segment + 2] += kStep * t * t / 2 + beyond * t;
-  return basis;
-}
-
-CurveVector slope_basis(double x) {
-  const auto [segment, t, beyond] = locate(x, kCurveSegments);
-  CurveVector basis = CurveVector::Zero();
-  basis[segment + 1] = 1 - t;
-  basis[segment + 2] = t;
-  return basis;
 }
 
 CurveMatrix roughness(double value, double slope, double bend) {

@@ -21,10 +21,6 @@ class Spline {
  public:
   // Three parameters or more.
   explicit Spline(std::span<const double> parameters);
-  explicit Spline(const CurveVector& parameters)
-      : Spline(std::span(parameters.data(), kCurveParameters)) {}
-
-  double operator()(double x) const;
 
   // The x with f(x) = y. All slopes must be positive.
   double inverse(double y) const;
@@ -41,10 +37,6 @@ class Spline {
   std::vector<double> slopes_;
   std::vector<double> values_;  // at the knots
 };
-
-// f(x) = curve_basis(x) . parameters, and likewise f'(x).
-CurveVector curve_basis(double x);
-CurveVector slope_basis(double x);
 
 // z' Q z = value ∫f² + slope ∫f'² + bend ∫f''², over 0..1.
 CurveMatrix roughness(double value, double slope, double bend);
