@@ -1,11 +1,18 @@
 """Array operations on graphs whose nodes are photos and whose edges are pairs of indices."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from samelight._core import sum_at as sum_at
 from samelight._types import Flags, Floats, Indices
 
 Pair = tuple[int, int]
+
+
+def as_pairs(pairs: Iterable[Pair]) -> Indices:
+    """(pairs, 2), also if there are none."""
+    return np.array(list(pairs), np.int64).reshape(-1, 2)
 
 
 def unique_pairs(pairs: Indices) -> Indices:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from samelight import pipeline
-from samelight._graphs import Pair, unique_pairs
+from samelight._graphs import Pair, as_pairs, unique_pairs
 from samelight._lazy import lazy
 from samelight._types import Floats, Image, PathLike
 from samelight.consistency import presets, settling
@@ -170,7 +170,7 @@ class Album:
             sequence=sequence,
             only_shared=only_shared or preset != "default",
             keeps_colourways=preset == "default",
-            pairs=None if given is None else unique_pairs(np.array(given, np.int64).reshape(-1, 2)),
+            pairs=None if given is None else unique_pairs(as_pairs(given)),
             matches=None if matches is None else self._indexed(matches),
             group_by=group_by,
             pause_minutes=pause_minutes,

@@ -15,16 +15,16 @@ import numpy as np
 from msgspec.structs import asdict
 
 from samelight._types import Floats
-from samelight.consistency.evidence import AlbumPhotos
+from samelight.consistency.album_photos import AlbumPhotos
 from samelight.consistency.frames import Frames
 from samelight.consistency.presets import DEFAULT, SolveOptions
 from samelight.consistency.solution import Solution
 from samelight.consistency.solver import AlbumSolver
 from samelight.edits.choices import Choices
 from samelight.errors import SamelightError
+from samelight.linking.brackets import bracket_offsets
 from samelight.linking.build import MatchGraph, link
 from samelight.linking.reading import describe
-from samelight.linking.scenes import bracket_offsets
 from samelight.output.outcomes import PhotoResult, Reason
 from samelight.output.result import Result, render
 from samelight.output.saving import save

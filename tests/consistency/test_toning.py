@@ -9,7 +9,7 @@ import samelight as sl
 from benchmarks.scenes import difference, relight, sample, saturate, spoiled_views
 from benchmarks.sequences import TONINGS, as_jpeg, chroma
 from samelight.color.spaces import LUMA
-from samelight.consistency.evidence import AlbumPhotos
+from samelight.consistency.album_photos import AlbumPhotos
 from samelight.consistency.toning import ToningOptions, find_toned
 
 

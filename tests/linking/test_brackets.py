@@ -2,7 +2,7 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from samelight.linking.scenes import bracket_offsets
+from samelight.linking.brackets import bracket_offsets
 from samelight.photos.capture import read_capture
 from samelight.photos.metadata.tiff_tags import read_exif
 

@@ -6,6 +6,7 @@ from samelight._types import Floats, Image
 
 # The weights of Rec. 601, on encoded values. The core and the shader have the same.
 LUMA = np.array([0.299, 0.587, 0.114])
+CLIPPED_TONE = 252.5 / 255  # JPEG leaves a clipped area a level or two short of white
 
 
 def to_linear(values: Floats) -> Floats:

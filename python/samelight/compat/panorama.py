@@ -12,7 +12,7 @@ from samelight.color.correction import Correction
 from samelight.color.images import white_of
 from samelight.compat.seams import Canvas
 from samelight.compat.wrapping import Wrap
-from samelight.consistency.evidence import AlbumPhotos
+from samelight.consistency.album_photos import AlbumPhotos
 from samelight.consistency.frames import Frames
 from samelight.consistency.presets import for_panorama
 from samelight.consistency.solver import AlbumSolver

@@ -15,7 +15,8 @@ from samelight.color import splines
 from samelight.color.spaces import LUMA
 from samelight.color.splines import CONTROL_POINTS as X
 from samelight.color.stages import GAIN_OFFSET
-from samelight.consistency.evidence import Samples, well_exposedness
+from samelight.consistency.album_photos import well_exposedness
+from samelight.consistency.evidence import Samples
 from samelight.consistency.network import Network
 from samelight.consistency.targets import Targets
 

@@ -8,13 +8,11 @@ from functools import partial
 import numpy as np
 
 from samelight import _core
-from samelight._lazy import lazy
 from samelight._types import Bytes, Flags, Floats, Indices
 from samelight.color.correction import Correction
-from samelight.color.spaces import LUMA, largest_channel
+from samelight.color.spaces import CLIPPED_TONE, largest_channel
 from samelight.color.stages import GainField, Stage
-from samelight.consistency.frames import Frames
-from samelight.consistency.swatches import Swatches
+from samelight.consistency.album_photos import AlbumPhotos
 from samelight.linking.links import WHOLE_SIDE, LinkKind, Links, Places
 from samelight.workers import Workers
 
@@ -23,86 +21,12 @@ Fits = dict[str, Floats]  # the fields of one of the core's structs, with a row 
 _BATCH = 128  # links for a thread at a time, which is some milliseconds of work
 # Values of one field of a fit: 64 MB, or the terms of 19,000 links. More are fitted each time.
 _MOST_KEPT = 1 << 23
-_PHOTO_BATCH = 16  # photos, whose palettes fit in a processor's cache
 # Saturations are rounded to this step in their logarithm, a quarter of a level in a vivid colour.
 # A cut then leaves most photos' factors exactly as they were, and their links need no new fit.
 _SATURATION_STEP = 0.004
-_SWATCH_PIXELS = 1024  # a small face has four of them
-_BEST_TONE = 0.55  # a little lighter than mid-grey, as prints of people are
-_TONE_SPREADS = 0.25, 0.4  # below and above it. A sky or snow is light in a good photo too
-_BURNING = 0.98, 1  # the tones over which detail is lost
-_CLIPPED = 252.5 / 255  # JPEG leaves a clipped area a level or two short of white
 # Tones. The samples of a palette link do not scatter, so its usual error stands in for that.
 _INFERRED_MISFITS = {LinkKind.PALETTE: 0.06}
 _LEAST_MEAN_SLOPE = 0.2  # that of the flattest curve that a pair can have
-
-
-@dataclass(frozen=True, eq=False)
-class AlbumPhotos:
-    """What the solver knows of each photo apart from its links."""
-
-    palettes: Bytes  # (photos, samples, 3): an even sample of its pixels
-    is_gray: Flags  # black and white, to which the solver adds the toned: they follow only in tone
-    brackets: Floats  # stops: its deliberate offset within an exposure bracket
-    frames: Frames | None = None  # None if the places of samples mean nothing
-
-    def __len__(self) -> int:
-        return len(self.is_gray)
-
-    def levels(self, count: int) -> Bytes:
-        """About that many of each palette's colours."""
-        return self.palettes[:, :: max(1, self.palettes.shape[1] // count)]
-
-    def pixels(self, count: int) -> Floats:
-        """The same, with white at 1."""
-        return self.levels(count) / 255
-
-    @lazy
-    def swatches(self) -> Swatches:
-        return self._in_batches(Swatches.of, _SWATCH_PIXELS)
-
-    @lazy
-    def skin(self) -> Swatches:
-        return self._in_batches(Swatches.of_skin, 2 * _SWATCH_PIXELS)
-
-    @lazy
-    def shadows_and_means(self) -> Floats:
-        """(photos, 2): the lower quartile of luma, and its mean."""
-        return np.stack([np.quantile(self._tones, 0.25, axis=1), self._tones.mean(axis=1)], axis=1)
-
-    @lazy
-    def shadow_colors(self) -> Floats:
-        """(photos, 3): the lower quartile of each channel, over that of luma."""
-        quartiles = np.quantile(self.pixels(_SWATCH_PIXELS // 4), 0.25, axis=1) + 1 / 255
-        return np.asarray(quartiles / (quartiles @ LUMA)[:, None])
-
-    @lazy
-    def blacks(self) -> Floats:
-        """The darkest luma in each palette."""
-        return np.asarray(self._tones.min(axis=1))
-
-    @lazy
-    def exposure_scores(self) -> Floats:
-        return well_exposedness(self._tones)
-
-    @lazy
-    def _tones(self) -> Floats:
-        return np.asarray(self.pixels(_SWATCH_PIXELS // 4) @ LUMA)
-
-    def _in_batches(self, measure: Callable[[Floats], Swatches], count: int) -> Swatches:
-        levels, starts = self.levels(count), range(0, len(self), _PHOTO_BATCH)
-        parts = [measure(levels[start : start + _PHOTO_BATCH] / 255) for start in starts]
-        return Swatches(
-            np.concatenate([each.colors for each in parts]),
-            np.concatenate([each.shares for each in parts]),
-        )
-
-
-def well_exposedness(tones: Floats) -> Floats:
-    """From 0 to 1, over the last axis (after Mertens et al. 2007)."""
-    offsets = (tones - _BEST_TONE) / np.where(tones < _BEST_TONE, *_TONE_SPREADS)
-    unburnt = np.interp(tones, _BURNING, [1, 0])
-    return np.asarray((np.exp(-(offsets**2) / 2) * unburnt).mean(axis=-1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +71,7 @@ def _every(links: Links, count: int) -> slice:
 def are_unclipped(levels: Bytes) -> Flags:
     """Of samples, (..., 2, 3): in both photos."""
     lightest = largest_channel(levels)
-    return np.asarray(np.maximum(lightest[..., 0], lightest[..., 1]) < 255 * _CLIPPED)
+    return np.asarray(np.maximum(lightest[..., 0], lightest[..., 1]) < 255 * CLIPPED_TONE)
 
 
 def rounded_saturations(logs: Floats) -> Floats:
@@ -177,7 +101,7 @@ class Evidence:
             rows, sides = np.divmod(ends[photo], 2)
             own, places = colors[rows, :, sides], links.places[rows, :, sides] / WHOLE_SIDE
             even = Correction((shading[photo],)).at(own, places)
-            colors[rows, :, sides] = np.where(own > 255 * _CLIPPED, own, even)
+            colors[rows, :, sides] = np.where(own > 255 * CLIPPED_TONE, own, even)
         return Evidence(
             replace(links, colors=colors), self.photos, self._uniform_share, self.workers
         )

@@ -13,7 +13,7 @@ from samelight._graphs import unique_pairs
 from samelight._types import Bytes, Flags, Floats, Indices
 from samelight.color import splines
 from samelight.color.stages import Curves
-from samelight.consistency.evidence import AlbumPhotos
+from samelight.consistency.album_photos import AlbumPhotos
 from samelight.consistency.network import Network
 from samelight.consistency.propagation import harmonic_shares
 from samelight.consistency.protection import keeping_white

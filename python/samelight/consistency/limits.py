@@ -156,7 +156,7 @@ class Limits:
         # Each link's share of the weight of each of its two photos, if it is exact.
         total = degrees(network.pairs, network.weights, len(pinned))[network.pairs]
         self._link_shares = network.weights[:, None] / total
-        self.exact_shares = self._link_shares * network.is_exact[:, None]
+        self._exact_shares = self._link_shares * network.is_exact[:, None]
         # How much lighter its references' black is than its own, as in a faded look.
         blacks = network.photos.blacks[:, None]
         self.fade = np.maximum(0, self.of_references(blacks) - blacks - options.natural_black)
@@ -214,7 +214,7 @@ class Limits:
 
     def known(self, tones: Floats) -> Floats:
         """From 0 to 1: how well the exact links that a photo follows sampled these tones."""
-        histograms = self.exact_shares[..., None] * (LUMA @ self._network.lights["tones"])
+        histograms = self._exact_shares[..., None] * (LUMA @ self._network.lights["tones"])
         sampled = sum_at(self._network.pairs, histograms, len(tones)) * self.follows[:, None]
         bins = np.rint(tones.clip(0, 1) * (sampled.shape[1] - 1)).astype(np.int64)
         return np.minimum(1, np.take_along_axis(sampled, bins, axis=1) / self.options.min_sampled)
@@ -224,7 +224,7 @@ class Limits:
         network = self._network
         # A reference asks for its look, so there a link need be only nearly exact.
         shares = np.maximum(
-            self.exact_shares * self.follows[network.pairs],
+            self._exact_shares * self.follows[network.pairs],
             self._link_shares * network.exactness[:, None] * self.led[network.pairs],
         )
         elsewhere = network.lights["white_elsewhere"].transpose(2, 0, 1)[..., None]

@@ -9,7 +9,8 @@ from samelight._graphs import sum_at
 from samelight._types import Flags, Floats, Indices
 from samelight.color.spaces import LUMA
 from samelight.color.stages import Curves, GainField, Saturation
-from samelight.consistency.evidence import AlbumPhotos, Fits, LinkTerms
+from samelight.consistency.album_photos import AlbumPhotos
+from samelight.consistency.evidence import Fits, LinkTerms
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

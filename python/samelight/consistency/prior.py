@@ -8,7 +8,7 @@ from samelight import _core
 from samelight._types import Floats
 from samelight.color import splines
 from samelight.color.spaces import largest_channel
-from samelight.consistency.evidence import AlbumPhotos
+from samelight.consistency.album_photos import AlbumPhotos
 
 
 def squares_at(tones: Floats) -> Floats:

@@ -10,9 +10,9 @@ import numpy as np
 
 from samelight import _core
 from samelight._graphs import sum_at
+from samelight._robust import cauchy
 from samelight._types import Floats, Indices
 from samelight.consistency.evidence import Evidence, rounded_saturations
-from samelight.consistency.robust import cauchy
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from samelight import _core
+from samelight._robust import cauchy
 from samelight._types import Floats, Indices
 from samelight.color.spaces import LUMA
 from samelight.color.stages import GAIN_OFFSET, GainField
 from samelight.consistency.evidence import Evidence
 from samelight.consistency.frames import Frames
-from samelight.consistency.robust import cauchy
 from samelight.consistency.slopes import SlopeOptions, fit_slopes
 from samelight.consistency.tilt import TiltOptions, fit_tilts
 from samelight.consistency.vignetting import Falloffs, VignettingOptions, fit_falloffs

@@ -6,12 +6,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from samelight._graphs import Pair, is_among
+from samelight._graphs import Pair, as_pairs, is_among
 from samelight._types import Flags, Floats, Indices
 from samelight.consistency import holding, steps
+from samelight.consistency.album_photos import AlbumPhotos
 from samelight.consistency.editing import Spreading, edit_stages
 from samelight.consistency.energy import Minimum
-from samelight.consistency.evidence import AlbumPhotos, Evidence
+from samelight.consistency.evidence import Evidence
 from samelight.consistency.joining import joining_curves, links_by_hand
 from samelight.consistency.network import Network
 from samelight.consistency.presets import SolveOptions
@@ -145,7 +146,7 @@ class AlbumSolver:
 
     def _sorted(self, joins: Set[Pair]) -> tuple[Indices, Indices, Links]:
         """The links of shared texture that joins vouch for, the other joins, and all as links."""
-        links, pairs = self._evidence.links, np.array(sorted(joins), np.int64).reshape(-1, 2)
+        links, pairs = self._evidence.links, as_pairs(sorted(joins))
         if not joins:
             return pairs[:, 0], pairs, links[pairs[:, 0]]
         ordered = np.sort(pairs, axis=1)

@@ -10,12 +10,13 @@ from samelight._graphs import degrees
 from samelight._types import Flags, Floats, Indices
 from samelight.color.stages import Curves, GainField, Saturation
 from samelight.consistency import weights
+from samelight.consistency.album_photos import AlbumPhotos
 from samelight.consistency.backends import BACKENDS
 from samelight.consistency.best_look import BestLookOptions, aim_at_best_look
 from samelight.consistency.constraints import LEAST_SLOPE
 from samelight.consistency.drift import remove_drift
 from samelight.consistency.energy import Energy, Minimum
-from samelight.consistency.evidence import AlbumPhotos, Evidence
+from samelight.consistency.evidence import Evidence
 from samelight.consistency.field import fit_fields
 from samelight.consistency.keyframes import keyframe_shares, shots_of
 from samelight.consistency.limits import Limits

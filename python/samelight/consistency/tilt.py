@@ -10,8 +10,8 @@ import numpy as np
 
 from samelight import _core
 from samelight._graphs import sum_at
+from samelight._robust import cauchy
 from samelight._types import Floats, Indices
-from samelight.consistency.robust import cauchy
 
 _TINY = 1e-9
 

@@ -12,7 +12,7 @@ from samelight import _core
 from samelight._graphs import sum_at
 from samelight._types import Flags, Floats
 from samelight.color.stages import Curves
-from samelight.consistency.evidence import AlbumPhotos
+from samelight.consistency.album_photos import AlbumPhotos
 from samelight.linking.links import Links
 
 _NOISE = 0.3 / 255  # of rounding to 8 bits

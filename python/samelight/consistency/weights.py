@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from samelight._graphs import degrees
+from samelight._robust import cauchy
 from samelight._types import Flags, Floats, Indices
-from samelight.consistency.robust import cauchy
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from samelight._robust import cauchy
 from samelight._types import Floats
 from samelight.color.spaces import LUMA
 from samelight.color.stages import GAIN_OFFSET
 from samelight.consistency.evidence import Samples
-from samelight.consistency.robust import cauchy
 
 _TONE_TERMS = 3
 _ROUNDING = 0.3 / 255  # tones

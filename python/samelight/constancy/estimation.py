@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from samelight._robust import cauchy
 from samelight._types import Floats
 from samelight.color.correction import Correction
 from samelight.color.stages import Curves, Table, color_grid
-from samelight.consistency.robust import cauchy
 from samelight.constancy.disc import from_disc, have_reliable_hue, show_wanted_hue, to_disc
 from samelight.constancy.grid import interpolate, local_means
 from samelight.constancy.highlights import burnt_whites

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from samelight import _core
+from samelight._robust import cauchy
 from samelight._types import Bytes, Flags, Floats
 from samelight.linking.links import WHOLE_SIDE
 from samelight.photos.thumbnail import Thumbnail
@@ -63,7 +64,7 @@ def _fit_warp(places: Floats, targets: Floats) -> tuple[Floats, float]:
     for _ in range(_WARP_ROUNDS):
         warp = np.linalg.lstsq(weights * terms, weights * targets, rcond=None)[0]
         misses = np.linalg.norm(terms @ warp - targets, axis=1, keepdims=True)
-        weights = 1 / (1 + (misses / _ALIGNED) ** 2)
+        weights = cauchy(misses, _ALIGNED)
     return np.asarray(warp), float(np.median(misses))
 
 

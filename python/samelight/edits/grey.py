@@ -7,11 +7,12 @@ from numbers import Real
 import numpy as np
 
 from samelight._types import Bytes, Floats
+from samelight.color.spaces import CLIPPED_TONE
 from samelight.edits.edit import Edit
 from samelight.errors import SamelightError
 
 _RADIUS = 0.005  # of the long side: enough to average noise, and small enough for a collar
-_CLIPPED, _BLACK = 252.5 / 255, 0.05  # tones. Beyond them, a spot does not show the light's colour
+_BLACK = 0.05  # tones. A darker spot does not show the light's colour
 _MAX_CLIPPED_SHARE = 0.25
 
 
@@ -25,7 +26,7 @@ def spot_color(name: str, pixels: Bytes, x: float, y: float) -> Floats:
     around = np.s_[max(0, row - radius) : row + radius + 1]
     across = np.s_[max(0, column - radius) : column + radius + 1]
     colors = pixels[around, across, :3].reshape(-1, 3) / 255
-    if np.mean(colors.max(axis=1) > _CLIPPED) > _MAX_CLIPPED_SHARE:
+    if np.mean(colors.max(axis=1) > CLIPPED_TONE) > _MAX_CLIPPED_SHARE:
         raise SamelightError(f"That spot of {name} is clipped. Pick a darker grey.")
     if colors.mean() < _BLACK:
         raise SamelightError(f"That spot of {name} is too dark. Pick a lighter grey.")

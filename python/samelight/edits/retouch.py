@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from samelight._robust import cauchy
 from samelight._types import Flags, Floats
 from samelight.color import splines
 from samelight.color.spaces import LUMA
@@ -112,7 +113,7 @@ def _untouched_area(model: RetouchModel, estimate: Estimate) -> Floats:
     So the local work is taken to have spared the largest area over which the shading is level.
     """
     gains = np.log1p(model.gains(estimate).clip(-0.9, None))
-    flatness = 1 / (1 + (np.hypot(*np.gradient(gains)) / _FLAT_SLOPE) ** 2)
+    flatness = cauchy(np.hypot(*np.gradient(gains)), _FLAT_SLOPE)
     weights = (flatness * np.exp(-_squared_radii(gains.shape) / (2 * _CENTRE_SPREAD**2))).ravel()
     tones = np.median(model.spots.before, axis=0)
     exposure = np.log(

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from samelight import _core
-from samelight._graphs import Pair, ranks_within, unique_pairs
+from samelight._graphs import Pair, as_pairs, ranks_within, unique_pairs
 from samelight._types import Flags, Floats, Indices
 from samelight.color.spaces import from_linear, to_linear
 from samelight.linking.backdrop_light import USABLE_TONES, are_usable, log_light
 from samelight.linking.backdrop_sets import Backdrops, sort_into_sets
+from samelight.linking.brackets import bracket_offsets
 from samelight.linking.colourways import judge_subjects
 from samelight.linking.links import SAMPLES, Comparisons, LinkKind, Links, Overlap
-from samelight.linking.scenes import bracket_offsets
 from samelight.prediction.photo_features import PhotoFeatures
 
 _PARTNERS = 3  # so that no one photo, nor the cut of one link, decides
@@ -60,9 +60,7 @@ class SharedBackdrop:
         outcome: dict[Pair, Overlap | None] = dict.fromkeys(map(tuple, dropped.tolist()))
         if self.adds_links:
             kept = [pair for pair, each in earlier.items() if each and pair not in outcome]
-            groups = _core.connected_parts(
-                len(self.scenes), np.array(kept, np.int64).reshape(-1, 2)
-            )
+            groups = _core.connected_parts(len(self.scenes), as_pairs(kept))
             sets, strains = _sets_within(backdrops, setups, links.pairs[is_unlike])
             pairs = _partners(sets, groups[photos], backdrops.usable - strains / 2)
             for a, b, overlap in _overlaps(backdrops, pairs):

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from samelight import _core
-from samelight._graphs import Pair, ranks_within, unique_pairs
+from samelight._graphs import Pair, as_pairs, ranks_within, unique_pairs
 from samelight._types import Flags, Floats, Indices
 from samelight.errors import PhotoError
 from samelight.linking.batches import Batches
@@ -55,7 +55,7 @@ class CloserLook:
 
     def _tries_after(self, earlier: Comparisons) -> Indices:
         photos = self.described.features
-        tried = np.array(list(earlier), np.int64).reshape(-1, 2)
+        tried = as_pairs(earlier)
         is_linked = np.array([each is not None for each in earlier.values()], bool)
         groups = _core.connected_parts(len(photos), tried[is_linked])
         is_loose = np.bincount(groups)[groups] <= _SMALL_GROUP

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samelight import _core
-from samelight._graphs import Pair, is_among
+from samelight._graphs import Pair, as_pairs, is_among
 from samelight._types import Bytes, Flags, Floats, Image, Indices
 from samelight.photos.thumbnail import to_bytes
 
@@ -57,11 +57,6 @@ class Overlap:
         both = np.stack([colors, colors * gains], axis=1)
         places = np.full((len(both), 2, 2), 0.5)
         return replace(cls.given((coverage, coverage), both, places), kind=kind)
-
-    @property
-    def relative_places(self) -> Floats:
-        """From 0 to 1."""
-        return self.places / WHOLE_SIDE
 
     def swapped(self) -> "Overlap":
         """The same, with the second photo first."""
@@ -115,7 +110,7 @@ class Links:
         overlaps, samples = found.values(), len(range(samples)[kept])
         # The shapes are spelt out, since there may be no link at all.
         return cls(
-            np.array(list(found), np.int64).reshape(-1, 2),
+            as_pairs(found),
             np.array([each.coverage for each in overlaps], np.float64).reshape(-1, 2),
             np.array([each.colors[kept] for each in overlaps], np.uint8).reshape(-1, samples, 2, 3),
             np.array([each.places[kept] for each in overlaps], np.uint16).reshape(
@@ -143,7 +138,7 @@ class Links:
 
     def indices_without(self, photos: Set[int], cuts: Set[Pair]) -> Indices:
         """The links that are not cut, and that touch none of the photos."""
-        is_cut = is_among(self.pairs, np.array(list(cuts), np.int64).reshape(-1, 2))
+        is_cut = is_among(self.pairs, as_pairs(cuts))
         return np.flatnonzero(~is_cut & ~np.isin(self.pairs, list(photos)).any(axis=1))
 
     def __getitem__(self, chosen: Flags | Indices) -> "Links":

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from samelight import _core
-from samelight._graphs import Pair
+from samelight._graphs import Pair, as_pairs
 from samelight._types import Floats, Indices
 from samelight.errors import PhotoError
 from samelight.linking.batches import Batches
@@ -61,7 +61,7 @@ class PairMatcher:
 
     def linked(self) -> Indices:
         pairs = [pair for pair, overlap in self.tried.items() if overlap]
-        return np.array(pairs, np.int64).reshape(-1, 2)
+        return as_pairs(pairs)
 
     def overlaps(self) -> Floats:
         return np.array([sum(each.coverage) / 2 for each in self.tried.values() if each])

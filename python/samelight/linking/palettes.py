@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from samelight import _core
-from samelight._graphs import degrees, is_among, ranks_within, sum_at
+from samelight._graphs import as_pairs, degrees, is_among, ranks_within, sum_at
 from samelight._types import Flags, Floats, Indices
 from samelight.linking import palette_shifts
 from samelight.linking.links import SAMPLES, Comparisons, LinkKind, Links, Overlap
@@ -56,7 +56,7 @@ class SimilarPalettes:
 
     def compare(self, earlier: Comparisons) -> Comparisons:
         count, linked = len(self.photos), [pair for pair, each in earlier.items() if each]
-        groups = _core.connected_parts(count, np.array(linked, np.int64).reshape(-1, 2))
+        groups = _core.connected_parts(count, as_pairs(linked))
         if not groups.any():
             return {}
         pairs, least = self._candidates(groups)

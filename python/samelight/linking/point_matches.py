@@ -11,6 +11,7 @@ from samelight._graphs import Pair
 from samelight._types import Bytes, Floats, Indices
 from samelight.linking.links import Comparisons, Overlap
 from samelight.photos.info import PhotoInfo
+from samelight.photos.thumbnail import are_opaque
 
 _MIN_POINTS = 8  # as many as a curve has unknowns at most
 # Keypoints lie on texture, so only the calmest share of them is used, while that leaves enough.
@@ -49,7 +50,7 @@ def _overlap_at(both: tuple[PhotoInfo, PhotoInfo], points: Floats) -> Overlap | 
     places = (points.swapaxes(0, 1) + 0.5) / [photo.shape[::-1] for photo in both]
     places = places[((places >= 0) & (places < 1)).all(axis=(1, 2))]  # (points, 2, 2)
     windows = np.stack([_windows_at(both[side], places[:, side]) for side in (0, 1)], axis=1)
-    usable = windows[..., 3].min(axis=(1, 2)) > 127
+    usable = are_opaque(windows).all(axis=(1, 2))
     if usable.sum() < _MIN_POINTS:
         return None
     cells = (places[usable] * _CELLS).astype(int) @ [1, _CELLS]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from samelight import _core
+from samelight._robust import cauchy
 from samelight._types import Floats, Image
 from samelight.color.frames import upright
 from samelight.color.spaces import LUMA
@@ -85,7 +86,7 @@ def _pixel_by_pixel(developed: Image, preview: Image) -> Pairs:
     steps = padded[:, 2:, 1:-1] - padded[:, :-2, 1:-1], padded[:, 1:-1, 2:] - padded[:, 1:-1, :-2]
     roughness = np.hypot(*steps).max(axis=(0, 3)).ravel() / 2
     before, after = both.reshape(2, -1, 3)
-    return Pairs(before, after, 1 / (1 + (roughness / _CALM) ** 2))
+    return Pairs(before, after, cauchy(roughness, _CALM))
 
 
 def _by_matching(developed: Image, preview: Image) -> Pairs | None:
