@@ -111,6 +111,15 @@ def test_swapping_the_photos_swaps_the_result(pair):
     np.testing.assert_allclose(*means, atol=1)
 
 
+def test_a_photo_that_keeps_only_its_codes_matches_as_before(views):
+    a, b = prepare(views[1][1]), prepare(views[1][2])
+    before = fingerprint(_core.match(a, b))
+    a.keep_only_codes()
+    assert fingerprint(_core.match(a, b)) == before
+    with pytest.raises(ValueError, match="kept only its codes"):
+        _core.Codebook(np.ones((1024, 128), np.uint8)).signature_of(a)
+
+
 def test_stats_follow_the_steps_and_count_the_samples_origins(pair):
     stats = _core.match(*pair).stats
     assert all(seconds > 0 for seconds, _ in stats.values())

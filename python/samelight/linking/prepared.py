@@ -11,7 +11,7 @@ from samelight._types import Bytes
 from samelight.photos.info import PhotoInfo
 from samelight.photos.thumbnail import prepare_pixels
 
-# Photos of about 2 MB each. A larger album is matched block by block, and prepares some twice.
+# Photos of about 1.7 MB each. A larger album is matched block by block, and prepares some twice.
 _CAPACITY = 400
 # After fewer photos than this, too little memory is free to be worth handing back to the system.
 _WORTH_TRIMMING = 100
@@ -44,6 +44,7 @@ class PreparedPhotos:
 
     def keep(self, key: str, photo: _core.PreparedPhoto) -> _core.PreparedPhoto:
         self._was_used.set()
+        photo.keep_only_codes()
         with self._lock:
             self._photos[key] = photo
             self._photos.move_to_end(key)

@@ -27,6 +27,12 @@ class PreparedPhoto {
   const PatchGrid& grid(int level) const { return grids_[level - kFineLevel]; }
   const Descriptors& descriptors() const { return descriptors_; }
 
+  // Frees a quarter of its memory, which a signature needs and matching does not.
+  void keep_only_codes() {
+    for (DescriptorSet* set : {&descriptors_.upright, &descriptors_.turned})
+      set->descriptors = std::vector<Descriptor>();
+  }
+
  private:
   std::vector<Plane<Rgba8>> colors_;
   std::vector<PatchImage> patches_;

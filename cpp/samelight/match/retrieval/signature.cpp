@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <stdexcept>
 
 namespace samelight {
 namespace {
@@ -18,8 +19,10 @@ Signature Codebook::signature_of(const Descriptors& descriptors) const {
   Signature signature{};
   WordSigns* signs = signature.data();
   for (const DescriptorSet* set : {&descriptors.upright, &descriptors.turned}) {
+    if (set->descriptors.size() != set->keypoints.size())
+      throw std::invalid_argument("the photo has kept only its codes");
     const std::vector<int> words = set->codes.nearest(codes_, INFINITY, best_kernels())[0];
-    std::vector<std::pair<int, int>> members;
+    std::vector<std::pair<int, int>> members;  // each descriptor's word, and its index
     for (int i = 0; i < std::ssize(words); ++i) members.push_back({words[i], i});
     std::ranges::sort(members);
     for (auto next = members.begin(); next != members.end();) {
