@@ -16,7 +16,7 @@ from samelight.linking.prepared import PreparedPhotos
 from samelight.photos.info import PhotoInfo
 from samelight.workers import Workers
 
-_BLOCK = 128  # photos; two blocks of them fit in `PreparedPhotos`, with room for tasks in flight
+_BLOCK = 120  # photos; two blocks of them fit in `PreparedPhotos`, with room for tasks in flight
 FOR_SAMPLES = _core.MatchOptions(only_for_samples=True)
 
 

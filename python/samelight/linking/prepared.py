@@ -12,7 +12,7 @@ from samelight.photos.info import PhotoInfo
 from samelight.photos.thumbnail import prepare_pixels
 
 # Photos of about 1.7 MB each. A larger album is matched block by block, and prepares some twice.
-_CAPACITY = 400
+_CAPACITY = 300
 # After fewer photos than this, too little memory is free to be worth handing back to the system.
 _WORTH_TRIMMING = 100
 # How long a worker process keeps an album's photos after their last use. It is never told that

@@ -7,8 +7,7 @@ from samelight.prediction.tries import Tries
 
 FEW_PAIRS = 15  # those of six photos. Under this, choosing saves nothing
 _LEAST_LINKS = 3  # with which one false link is outvoted. A photo with fewer tries every other
-# Beyond those, a photo goes on until one of these is reached.
-_AMPLE_OVERLAP = 2.0  # times its own area, over all its links
+# Beyond those, a photo goes on until it has overlap enough, or one of these is reached.
 _AMPLE_LINKS = 10
 _MAX_FAILURES = 4  # later partners are less alike still, and would give weak links at best
 _PER_ROUND = 2  # tries of each photo
@@ -21,7 +20,7 @@ def link_small_album(tries: Tries) -> None:
         tries.make(chosen)
         links = tries.links_of_photo()
         could_gain = (
-            (tries.overlap_of_photo() < _AMPLE_OVERLAP)
+            tries.lacks_overlap()
             & (links < _AMPLE_LINKS)
             & (tries.made_by_photo() - links < _MAX_FAILURES)
         )

@@ -55,19 +55,23 @@ class LinkStrategy:
         tries.make(tries.best(is_best_of_burst & is_likely, _FIRST_ROUND))
 
         # 2. The rest, where a link would add something. Capture times favour a camera's own
-        # photos, so one hopeful try is kept for the other cameras.
+        # photos, so one hopeful try is kept for the other cameras. A photo that has overlap enough
+        # makes just one, beyond its neighbours' neighbours.
         is_useful = is_best_of_burst & tries.would_add()
         is_other_camera = candidates.cameras[photo] != candidates.cameras[partner]
-        has_few_links = tries.links_of_photo() < _ENOUGH_LINKS
+        lacks_overlap = tries.lacks_overlap()
+        has_few_links = lacks_overlap & (tries.links_of_photo() < _ENOUGH_LINKS)
         tries.make(
-            tries.best(is_useful & is_likely, self.likely - _FIRST_ROUND)
+            tries.best(is_useful & is_likely & lacks_overlap, self.likely - _FIRST_ROUND)
+            | tries.best(is_best_of_burst & is_likely & tries.would_add(1), 1)
             | tries.best(is_useful & is_other_camera, 1)
             | tries.best(is_useful & has_few_links, self.hopeful - 1)
         )
 
         # 3. A pair that both its photos chose cost one try, not two. What that saved is spent now.
         unspent = np.floor(self.likely + self.hopeful - tries.made_by_photo() / 2)
-        tries.make(tries.best(is_best_of_burst & is_likely & tries.would_add(), unspent))
+        is_useful = is_best_of_burst & tries.would_add() & tries.lacks_overlap()
+        tries.make(tries.best(is_useful & is_likely, unspent))
 
     def _bridge_groups(self, tries: Tries) -> None:
         """A large group needs only its best few ways out, not some from every photo."""

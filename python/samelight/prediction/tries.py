@@ -8,6 +8,7 @@ from samelight import _core
 from samelight._graphs import degrees, ranks_within
 from samelight._types import Flags, Floats, Indices
 
+_AMPLE_OVERLAP = 2.0  # times a photo's area, over all its links. More hardly changes its correction
 _ENOUGH_COMMON_NEIGHBOURS = 3  # two photos that have as many gain little from a link of their own
 
 
@@ -54,10 +55,10 @@ class Tries:
     def links_of_photo(self) -> Indices:
         return self._count_by_photo(self._matcher.linked().ravel())
 
-    def overlap_of_photo(self) -> Floats:
-        """The sum over its links."""
+    def lacks_overlap(self) -> Flags:
+        """Its photo's links do not yet show enough of it."""
         totals = degrees(self._matcher.linked(), self._matcher.overlaps(), self.count)
-        return totals.take(self.photo)
+        return np.asarray(totals[self.photo] < _AMPLE_OVERLAP)
 
     def groups(self) -> Indices:
         """A label for each photo, shared by all that are linked, directly or not."""
