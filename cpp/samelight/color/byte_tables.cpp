@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "samelight/image/stretches.h"
-#include "samelight/simd/vectorised.h"
 
 namespace samelight {
 namespace {
@@ -41,37 +40,39 @@ void apply_curves(std::span<const Stage> curves, Input in, Output out, const Ker
   });
 }
 
-// After the saturation, the curves are looked up to a 16th of a level.
+// Saturation is linear, so each channel's level adds a known amount to all three results. Those lie
+// side by side in one word, in fixed point, and the curves are looked up to a 16th of a level.
 void apply_saturated(float factor, std::span<const Stage> curves, Input in, Output out,
                      const Kernels& kernels) {
-  constexpr int kSteps = 16, kLength = PixelRun::kLength;
-  constexpr float kStep = 1.0f / kSteps;
-  // Saturation can push a channel this many levels past either end.
+  // Each of a word's three fields has 10 bits for whole levels, and 11 for their fractions. A
+  // field's top 14 bits index the curves' table, so `kDropped` bits of the fraction go unused.
+  constexpr int kFieldBits = 21, kFractionBits = 11, kStepBits = 4;
+  constexpr int kDropped = kFractionBits - kStepBits,
+                kIndexMask = (1 << (kFieldBits - kDropped)) - 1;
+  constexpr float kStep = 1.0f / (1 << kStepBits);
+  // Saturation can push a channel this many levels past either end. Fields start at the margin, so
+  // that no sum is negative and borrows from its neighbour.
   const int margin = 2 + int(255 * std::max(factor - 1, 0.0f));
-  const int entries = (256 + 2 * margin) * kSteps;
-  const ColorKernels& color = color_kernels(kernels);
+  const int entries = (256 + 2 * margin) << kStepBits;
+  // words[from][level] is what that level of that channel adds to red, green and blue.
+  std::int64_t words[3][256] = {};
+  for (int from = 0; from < 3; ++from) {
+    for (int to = 0; to < 3; ++to) {
+      const double share =
+          (1 - factor) * luma(from == 0, from == 1, from == 2) + factor * (from == to);
+      // The margin, and half a step for rounding, go into each field once.
+      const double start = from == to ? margin + 0.5 / (1 << kStepBits) : 0;
+      for (int level = 0; level < 256; ++level) {
+        words[from][level] += std::llrint((start + share * level) * (1 << kFractionBits)) *
+                              (std::int64_t{1} << (kFieldBits * to));
+      }
+    }
+  }
   const auto for_each_entry = [&](const std::uint8_t* source, std::ptrdiff_t pixels, auto use) {
-    for (std::ptrdiff_t first = 0; first < pixels; first += kLength) {
-      const int count = int(std::min<std::ptrdiff_t>(kLength, pixels - first));
-      const std::uint8_t* from = source + 3 * first;
-      std::uint8_t padded[3 * kLength];
-      if (count < kLength) {
-        std::fill(std::copy_n(from, 3 * count, padded), std::end(padded), std::uint8_t{0});
-        from = padded;
-      }
-      PixelRun run;
-      color.on<std::uint8_t>().read(from, 3, run);
-      color.saturate(run, factor);
-      alignas(64) std::uint32_t found[3][kLength];
-      vectorised(kernels, [&, start = float(margin * kSteps) + 0.5f]() SAMELIGHT_INLINED {
-        for (int c = 0; c < 3; ++c) {
-          for (int i = 0; i < kLength; ++i)
-            found[c][i] = int(run.channels[c][i] * (255 * kSteps) + start);
-        }
-      });
-      for (int i = 0; i < count; ++i) {
-        for (int c = 0; c < 3; ++c) use(3 * (first + i), c, found[c][i]);
-      }
+    for (std::ptrdiff_t i = 0, end = 3 * pixels; i < end; i += 3) {
+      const std::int64_t word =
+          words[0][source[i]] + words[1][source[i + 1]] + words[2][source[i + 2]];
+      for (int c = 0; c < 3; ++c) use(i, c, int(word >> (kFieldBits * c + kDropped) & kIndexMask));
     }
   };
 
@@ -79,8 +80,8 @@ void apply_saturated(float factor, std::span<const Stage> curves, Input in, Outp
   if (in.size() < entries) {
     return map_pixels(in, out, kernels, [&](auto* from, auto* to, auto, std::ptrdiff_t count) {
       std::vector<float> values(3 * count);
-      for_each_entry(from, count, [&](std::ptrdiff_t i, int c, unsigned entry) {
-        values[i + c] = value_at(-margin, kStep, int(entry));
+      for_each_entry(from, count, [&](std::ptrdiff_t i, int c, int entry) {
+        values[i + c] = value_at(-margin, kStep, entry);
       });
       correct_list(curves, values, 3, kernels);
       std::ranges::transform(values, to, to_sample<std::uint8_t>);
@@ -90,7 +91,7 @@ void apply_saturated(float factor, std::span<const Stage> curves, Input in, Outp
   const std::array tables{&levels[0], &levels[entries], &levels[2 * entries]};
   map_pixels(in, out, kernels, [&](auto* from, auto* to, auto, std::ptrdiff_t count) {
     // The pointers are copies, which no store of a byte can alias.
-    for_each_entry(from, count, [tables, to](std::ptrdiff_t i, int c, unsigned entry) {
+    for_each_entry(from, count, [tables, to](std::ptrdiff_t i, int c, int entry) {
       to[i + c] = tables[c][entry];
     });
   });
@@ -110,7 +111,7 @@ bool apply_as_tables(std::span<const Stage> stages, Input in, Output out, const 
     apply_curves(curves, in, out, kernels);
     return true;
   }
-  // Beyond this the table would grow long.
+  // The fields have room for no more.
   if (!(saturation->factor >= 0 && saturation->factor <= 2)) return false;
   apply_saturated(saturation->factor, curves, in, out, kernels);
   return true;
