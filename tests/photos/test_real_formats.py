@@ -101,7 +101,7 @@ def test_raw_is_developed_at_full_size(tmp_path):
 
 
 def test_the_eight_orientations_link_to_each_other():
-    assert len(sl.Album(sorted(FORMATS.glob("orientation_*"))).solve().links) == 28
+    assert len(sl.Album(sorted(FORMATS.glob("orientation_*")), all_pairs=True).solve().links) == 28
 
 
 def test_adobe_rgb_looks_the_same_with_and_without_its_profile():

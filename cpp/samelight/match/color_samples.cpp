@@ -9,15 +9,15 @@ namespace {
 struct Weighting {
   float halving_spread;  // the mean of a contrasty cell does not lie on the curve of its pixels
   float flat_area;
-  bool is_strict;  // contrast counts twice against a cell, and rare tones for it
+  float strictness;  // at 1, contrast counts twice against a cell, and rare tones for it
 };
 
 // A cell that was matched by its colour may be other content that looks alike, such as another sky.
 // Such cells decide only the tones that texture does not reach.
 constexpr float kColorAlone = 0.02f;
-constexpr Weighting kInChangedLight{30, kColorAlone, false};
+constexpr Weighting kInChangedLight{30, kColorAlone, 0};
 // Where only the camera differed, every cell can be believed, and the aim is to cover all tones.
-constexpr Weighting kInTheSameLight{6, 0.5f, true};
+constexpr Weighting kInTheSameLight{6, 0.5f, 1};
 
 constexpr float kPerfectTexture = 6;  // the weight of a patch that correlates fully
 constexpr float kEdgeWeight = 0.3f;  // added to cornerness: an edge that slid still has its colours
@@ -25,6 +25,15 @@ constexpr float kLeastWeight = 1e-4f;    // so that a link of poor cells can sti
 constexpr int kToneBins = 16;            // fine enough to tell highlights and shadows from the rest
 constexpr float kUnchanged = 2;          // levels: what compression does to an overlay
 constexpr int kCellsPerOverlayCell = 4;  // if over a quarter is unchanged, that is the scene
+
+Weighting weighting_for(const PairMatch& match) {
+  const float sameness = match.sameness_of_light();
+  const auto between = [&](float Weighting::* value) {
+    return kInChangedLight.*value *
+           std::pow(kInTheSameLight.*value / kInChangedLight.*value, sameness);
+  };
+  return {between(&Weighting::halving_spread), between(&Weighting::flat_area), sameness};
+}
 
 struct Candidate {
   int brightness;  // the sum of both colours
@@ -43,17 +52,17 @@ float weight_of(const CellPair& cells, float cornerness, const Weighting& weight
                                                         : kColorAlone;
   const float spread = (cells.source.spread + cells.target.spread) / (2 * weighting.halving_spread);
   return (evidence + kLeastWeight) / (1 + spread * spread) /
-         (weighting.is_strict ? 1 + spread * spread : 1);
+         (1 + weighting.strictness * spread * spread);
 }
 
-void favour_rare_tones(std::span<Candidate> candidates) {
+void favour_rare_tones(std::span<Candidate> candidates, float strictness) {
   const auto bin_of = [](const Candidate& candidate) {
     return candidate.brightness / (6 * 256 / kToneBins);
   };
   float totals[kToneBins] = {};
   for (const Candidate& candidate : candidates) totals[bin_of(candidate)] += candidate.weight;
-  for (Candidate& candidate : candidates)
-    candidate.weight /= std::sqrt(totals[bin_of(candidate)] + 1);
+  for (float& total : totals) total = std::pow(total + 1, strictness / 2);
+  for (Candidate& candidate : candidates) candidate.weight /= totals[bin_of(candidate)];
 }
 
 std::array<std::uint16_t, 2> place_in(const PreparedPhoto& photo, Point centre) {
@@ -107,7 +116,7 @@ std::vector<CellPair> cells_of_scene(std::vector<CellPair> cells) {
 
 std::vector<Sample> draw_color_samples(const PreparedPhoto& a, const PreparedPhoto& b,
                                        const PairMatch& match, int count) {
-  const Weighting& weighting = match.is_in_one_light() ? kInTheSameLight : kInChangedLight;
+  const Weighting weighting = weighting_for(match);
   std::vector<Candidate> candidates;
   candidates.reserve(match.b_from_a.cells.size() + match.a_from_b.cells.size());
   for (const bool backward : {false, true}) {
@@ -127,7 +136,7 @@ std::vector<Sample> draw_color_samples(const PreparedPhoto& a, const PreparedPho
   }
   if (candidates.empty()) return {};
   candidates = by_brightness(candidates);
-  if (weighting.is_strict) favour_rare_tones(candidates);
+  favour_rare_tones(candidates, weighting.strictness);
 
   double total = 0;
   for (const Candidate& candidate : candidates) total += candidate.weight;

@@ -122,7 +122,7 @@ class Attempt {
     ahead = forward_.grown(options_.flat_reach), back = backward_.grown(options_.flat_reach);
     match_.stats.record("flat areas", cells());
     // In one light, the other cells outweigh a subject's a hundredfold.
-    if (options_.only_for_samples && match_.is_in_one_light()) return;
+    if (options_.only_for_samples && match_.sameness_of_light() == 1) return;
     const PreparedPhoto &a = forward_.source, &b = forward_.target;
     const SubjectSearch effort{options_.subject_sweeps, options_.only_for_samples ? 2 : 1};
     match_.subject_step = effort.step;

@@ -58,13 +58,15 @@ struct PairMatch {
   int subject_step = 1;               // subjects were searched at every so many nodes, each way
   MatchStats stats;
 
-  // Whether only the camera differed: one map of colours explains all but the noise.
-  bool is_in_one_light() const {
-    constexpr float kNoise = 5;  // levels
-    const auto is_exact = [](const Correspondence& each) {
-      return each.colors && each.colors->tolerance() < kNoise;
+  // From 0 to 1: whether only the camera differed, so that one map of colours explains all but the
+  // noise. It is gradual, so that a slight change to a photo changes its samples only slightly.
+  float sameness_of_light() const {
+    constexpr float kSurely = 4.2f, kNot = 5.8f;  // levels
+    const auto error = [](const Correspondence& each) {
+      return each.colors ? each.colors->tolerance() : kNot;
     };
-    return is_exact(b_from_a) || is_exact(a_from_b);
+    return confine((kNot - std::min(error(b_from_a), error(a_from_b))) / (kNot - kSurely), 0.0f,
+                   1.0f);
   }
 };
 

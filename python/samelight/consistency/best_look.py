@@ -33,7 +33,9 @@ class BestLookOptions:
     lightness_power: float = 6  # a shared surface counts as white by its luma to this power
     # A photo leads if its score is this many deviations above its group's mean: the top sixth.
     deviations: float = 1.0
-    softness: float = 0.04  # the difference in score that matters, so that near ties blend
+    # The difference in score that matters, so that near ties blend. Dark frames must not blend in.
+    exposure_softness: float = 0.02
+    balance_softness: float = 0.06
     # The share of the way from the group's mean cast to that of its best photos. People expect some
     # warmth under lamps, and skin looks pallid without it.
     neutralising: float = 0.33
@@ -49,8 +51,9 @@ def aim_at_best_look(
     """`samples` have been through the `curves`. Backdrops join the groups that are `in_studio`."""
     responses = splines.monotone_through(splines.invert(curves, X))
     scores = _exposure_scores(curves, responses, network, in_studio, options)
-    by_exposure = _leading(scores, network, options)
-    by_balance = _leading(_balance_scores(responses, samples, network, options), network, options)
+    by_exposure = _leading(scores, options.exposure_softness, network, options)
+    scores = _balance_scores(responses, samples, network, options)
+    by_balance = _leading(scores, options.balance_softness, network, options)
     shown = np.maximum(splines.evaluate(responses, X) + GAIN_OFFSET, GAIN_OFFSET / 2)
     lumas = np.tensordot(LUMA, shown, 1)
     mean, best = (
@@ -91,9 +94,9 @@ def _balance_scores(
     return np.asarray(np.exp(-((casts / options.cast_spread) ** 2) / 2))
 
 
-def _leading(scores: Floats, network: Network, options: BestLookOptions) -> Floats:
+def _leading(scores: Floats, softness: float, network: Network, options: BestLookOptions) -> Floats:
     """From 0 to 1. A black-and-white photo leads only where there is no other."""
     means = network.group_means(scores, network.authority)
     deviations = np.sqrt(network.group_means((scores - means) ** 2, network.authority))
-    lead = (scores - means - options.deviations * deviations) / options.softness
+    lead = (scores - means - options.deviations * deviations) / softness
     return np.asarray(network.authority * (1 + np.tanh(lead / 2)) / 2 + 1e-12)

@@ -13,6 +13,7 @@ from samelight import _core
 from samelight._types import Bytes, Flags, Image
 from samelight.color.correction import Correction
 from samelight.color.frames import upright
+from samelight.linking.pair_matcher import FOR_SAMPLES
 from samelight.photos import vips
 from samelight.photos.files import FilePhoto, space_of
 from samelight.photos.formats.source import Source
@@ -108,7 +109,7 @@ def encoded(pixels: Bytes) -> tuple[bytes, str]:
 def unshared(photo: PhotoInfo, other: PhotoInfo) -> Bytes:
     """A black veil that opens only where texture matched, and as far as that match is sure."""
     a, b = photo.thumbnail(), other.thumbnail()
-    found = _core.match(prepare_pixels(a), prepare_pixels(b))
+    found = _core.match(prepare_pixels(a), prepare_pixels(b), FOR_SAMPLES)
     confidence = found.flow(a.shape[:2], b.shape[:2])[1]
     veil = np.zeros_like(a)
     veil[..., 3] = _SHADE * (1 - np.where(confidence > TEXTURE_CONFIDENCE, confidence, 0))

@@ -70,10 +70,17 @@ class _Fits(NamedTuple):
 
 def _fit_all(model: RetouchModel) -> _Fits:
     """A robust fit stays near its start, so the full one starts from the better of the two."""
-    plain = model.fit(UNCHANGED, 2 * _STEPS)
-    hued, shaded = (model.fit(each, _STEPS) for each in (plain.with_hues(), plain.with_shading()))
-    start = hued.with_shading() if _is_nearer(model, hued, shaded) else shaded.with_hues()
-    return _Fits(plain, hued, shaded, model.fit(start, _STEPS))
+    import scipy.linalg  # noqa: F401  so that its BLAS is loaded, and limited too
+    from threadpoolctl import threadpool_limits
+
+    # On matrices this small, BLAS's threads only wait for each other.
+    with threadpool_limits(1, "blas"):
+        plain = model.fit(UNCHANGED, 2 * _STEPS)
+        hued, shaded = (
+            model.fit(each, _STEPS) for each in (plain.with_hues(), plain.with_shading())
+        )
+        start = hued.with_shading() if _is_nearer(model, hued, shaded) else shaded.with_hues()
+        return _Fits(plain, hued, shaded, model.fit(start, _STEPS))
 
 
 def _missed(model: RetouchModel, estimate: Estimate) -> Flags:

@@ -5,7 +5,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import simplejpeg
 
 from samelight._types import Bytes
 from samelight.color.correction import Correction
@@ -68,6 +67,8 @@ def picture_sizes(result: ResultData) -> list[PictureSize]:
 
 def _jpeg(picture: Bytes) -> bytes:
     """Optimised Huffman tables would save some 3% of the bytes, in four times the time."""
+    import simplejpeg
+
     return bytes(simplejpeg.encode_jpeg(np.ascontiguousarray(picture), _QUALITY, "rgb", "420"))
 
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-import simplejpeg
 
 from samelight._types import Image, Indices
 from samelight.errors import PhotoError
@@ -85,6 +84,8 @@ class Jpeg(VipsSource):
 
         simplejpeg does not also encode, since below quality 96 it takes a less accurate DCT.
         """
+        import simplejpeg
+
         height, width = self.shape
         colors = "gray" if self.header.bands == 1 else "rgb"
         least = {"min_height": math.ceil(height / shrink), "min_width": math.ceil(width / shrink)}
