@@ -57,6 +57,7 @@ def test_content_that_only_one_photo_shows_keeps_its_detail():
     clouds, person = fixed[0][30, :200, 1].astype(int), fixed[1][-40, :100, 1].astype(int)
     assert clouds.max() < 250
     assert np.ptp(clouds) > 20
+    assert (fixed[0][30, :200, ::2].mean(axis=1) - clouds).max() < 7  # not magenta
     # The links are exact, so the person may darken, but no further than the camera had lightened.
     assert person.min() >= relight(np.array((28 - 10) / 1.1), -0.6)
     assert np.ptp(person) > 15

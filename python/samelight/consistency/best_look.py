@@ -34,12 +34,12 @@ class BestLookOptions:
     # A photo leads if its score is this many deviations above its group's mean: the top sixth.
     deviations: float = 1.0
     # The difference in score that matters, so that near ties blend. Dark frames must not blend in.
-    exposure_softness: float = 0.02
+    exposure_softness: float = 0.024
     balance_softness: float = 0.06
     # The share of the way from the group's mean cast to that of its best photos. People expect some
     # warmth under lamps, and skin looks pallid without it.
     neutralising: float = 0.33
-    exposure_share: float = 0.75  # in how far a photo leads. Going darker is noticed sooner
+    exposure_share: float = 0.7  # in how far a photo leads. Going darker is noticed sooner
     studio_lift: float = 0.3  # deviations above the mean exposure, for the same reason
     pixels: int = 64  # of each photo, as the tones of its group
     samples: int = 32  # of each link, among which to find the lightest

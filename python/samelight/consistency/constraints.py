@@ -179,7 +179,8 @@ def _takes_no_tint(
     wanted += familiar * (harmless + sky * (own - harmless) - wanted)
     darker = np.minimum(1, (tones + GAIN_OFFSET) / (abs(aimed @ LUMA) + GAIN_OFFSET))
     allowed = np.stack([own, wanted * darker, wanted])
-    margin = limits.value("new_tint") + slack
+    # Also where a photo follows an exact link: tones that it did not sample have only the target.
+    margin = limits.options.limits.new_tint + slack
     return [(rows, allowed.min(axis=0) - margin), (-rows, -allowed.max(axis=0) - margin)]
 
 

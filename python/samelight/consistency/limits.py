@@ -30,7 +30,7 @@ class HarmLimits:
     max_drop: float = 0.048  # tones: the most by which it may end darker, unless it stays light
     # A tone may rise to this one, or by this share of its distance from white. Higher, skin burns.
     ceiling: float = 0.75
-    shoulder: float = 0.3
+    shoulder: float = 0.31
     # Tones: the most that it rises if the photo is well exposed, and its links are few.
     doubted_lift: float = 0.04
     max_gain: float = 4  # about four stops, beyond which shadows show only their noise
@@ -44,7 +44,7 @@ class HarmLimits:
     # In a channel that is dim in the shadows, whose noise would turn into blotches, and in others.
     max_slope: tuple[float, float] = (2.3, 4.0)
     contrast: float = 0.95  # the share of the spread of its tones that a photo keeps
-    colourfulness: float = 0.995  # and of its colours, that a group keeps
+    colourfulness: float = 1.0  # and of its colours, that a group keeps
     unshared_color: float = 0.6  # the share of its colour that a sky keeps if no link shows it
     # Tones: the cast that its lightest colours may take on. The eye forgives warmth sooner.
     new_warmth: float = 0.045
@@ -66,7 +66,7 @@ LOOSE = HarmLimits(
     doubted_lift=1,
     max_gain=5,
     max_black=1,
-    slope=0.33,
+    slope=0.36,
     contrast=0,
     skin_gamma=0,
     skin_color=0,
