@@ -8,7 +8,7 @@ from scipy.io import loadmat
 from benchmarks.scenes import relight, sample, view
 from samelight import pipeline
 from samelight.color import splines
-from samelight.consistency.evidence import AlbumPhotos
+from samelight.consistency.album_photos import AlbumPhotos
 from samelight.edits.choices import Choices
 from samelight.edits.edit import Edit
 from samelight.linking.build import MatchGraph

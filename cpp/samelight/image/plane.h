@@ -48,8 +48,6 @@ struct ImageView {
   int channels;
 
   Sample* row(std::ptrdiff_t y) const { return samples + y * width * channels; }
-  int color_channels() const { return channels < 3 ? 1 : 3; }
-  bool has_alpha() const { return channels % 2 == 0; }
 };
 
 template <class Sample>

@@ -19,7 +19,7 @@ from samelight.consistency.swatches import CHROMA, Swatches
 
 _SIZE = 3 * splines.PARAMETERS
 _TOLERANCE = 0.03 / 255  # tones. After a smaller step, a photo's neighbours are not solved again
-_MAX_SWEEPS = 30
+_MAX_SWEEPS = 150  # exact links pass a limit on slowly. Most albums settle in under 30
 _GRAYS = np.linspace(0, 1, 11)
 # Warmth and tint. The eye takes a wrong tint about three times as badly.
 _HUE = np.array([[0.7, 0, -0.7], [-1.2, 2.4, -1.2]])
