@@ -8,7 +8,7 @@ from samelight.prediction.tries import Tries
 FEW_PAIRS = 15  # those of six photos. Under this, choosing saves nothing
 _LEAST_LINKS = 3  # with which one false link is outvoted. A photo with fewer tries every other
 # Beyond those, a photo goes on until it has overlap enough, or one of these is reached.
-_AMPLE_LINKS = 16
+_AMPLE_LINKS = 12
 _MAX_FAILURES = 4  # later partners are less alike still, and would give weak links at best
 _PER_ROUND = 2  # tries of each photo
 
