@@ -131,22 +131,23 @@ def albums():
         images = [load(path) for path in files_to_time(name)[:20]]
         sides = partial(sl.harmonize, images, jobs=1), partial(sift_all_pairs, images)
         with warnings.catch_warnings(action="ignore", category=sl.LeftAloneWarning):
-            ours, theirs = np.min([list(map(cpu_of, sides)) for _ in range(3)], axis=0)
+            ours, theirs = np.min([list(map(cpu_of, sides)) for _ in range(2)], axis=0)
         result = sl.Album(images).solve()
         tried = f"{result.pairs_tried} of {len(images) * (len(images) - 1) // 2}"
         rows.append([*race(name if PHOTOS.is_dir() else "made views", ours, theirs), tried])
     return table(["20 photos of", "`harmonize`", "SIFT's matching", "Ratio", "Pairs tried"], rows)
 
 
+def unrelated_images():
+    if PHOTOS.is_dir():
+        return [list(map(load, pair)) for pair in unrelated_pairs(100, seed=4)]
+    samples = "china", "flower", "astronaut", "coffee", "chelsea"
+    return list(combinations([cv2.resize(sample(each), (640, 480)) for each in samples], 2))
+
+
 def speed():
     a, b = (load(path) for path in files_to_time("ettlingen")[:2])
-    if PHOTOS.is_dir():
-        unrelated = [list(map(load, pair)) for pair in unrelated_pairs(100, seed=4)]
-    else:
-        samples = "china", "flower", "astronaut", "coffee", "chelsea"
-        unrelated = list(
-            combinations([cv2.resize(sample(each), (640, 480)) for each in samples], 2)
-        )
+    unrelated = unrelated_images()
     ours, theirs = ([list(map(f, pair)) for pair in unrelated] for f in (prepare, sift.features))
 
     def reject(options=FOR_SAMPLES, kernels=None):
@@ -186,9 +187,9 @@ STEPS += ["fine regions", "flat areas", "subjects"]
 
 def steps():
     """Where the time of a pair goes. A step that a pair did not reach counts as zero."""
-    kinds = [unrelated_pairs(200), list(pairwise(files_of("lund")))]
+    kinds = [unrelated_images(), pairwise(map(load, files_to_time("lund")))]
     stats = [
-        [_core.match(*map(prepared, pair), FOR_SAMPLES).stats for pair in pairs] for pairs in kinds
+        [_core.match(*map(prepare, pair), FOR_SAMPLES).stats for pair in pairs] for pairs in kinds
     ]
     rows = []
     for step in STEPS:
