@@ -42,7 +42,7 @@ bool is_white(float value) { return is_black(value - 1); }
 
 // A clipped value is only a bound on the true one. A pair that meets its bound says nothing more.
 bool is_censored(float x, float y, float predicted) {
-  return predicted > y ? is_white(y) | is_black(x) : is_black(y) | is_white(x);
+  return predicted > y ? int{is_white(y)} | is_black(x) : int{is_black(y)} | is_white(x);
 }
 
 ToneTable resampled(const ToneTable& curve, float first, float last, int segments) {

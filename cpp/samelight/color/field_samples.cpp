@@ -70,7 +70,7 @@ void make_field_samples(std::span<const ColorPair> colors, const PlacePair* plac
       for (int c = 0; c < 3; ++c) samples[i].colors[side][c] = float(sides[side](i, c));
       for (int k = 0; k < 2; ++k) samples[i].places[side][k] = from_sample(places[i][side][k]);
     }
-    const bool counts = !is_near_white(colors[i]) & (ratios[i] > least) & (ratios[i] < most);
+    const bool counts = int{!is_near_white(colors[i])} & (ratios[i] > least) & (ratios[i] < most);
     // A difference in logarithms shows in proportion to the tone.
     samples[i].weight = float(counts * lumas[0][i] * lumas[1][i] * share);
   }

@@ -79,7 +79,7 @@ double reweigh(const ChannelPairs& samples, const CurveVector& fit, double scale
                for (int i = 0; i < count; ++i) {
                  const double error = sizes[i], size = std::abs(error);
                  // A bound counts only while the fit breaks it.
-                 const double counts = (bounds[i] == 0) | (bounds[i] * error > 0) ? 1 : 0;
+                 const double counts = ((bounds[i] == 0) | (bounds[i] * error > 0)) ? 1 : 0;
                  out[i] = counts * square / (square + error * error);
                  sizes[i] = counts * (size < kWidestScale ? size : kWidestScale);
                }

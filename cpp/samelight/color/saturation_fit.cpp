@@ -13,7 +13,8 @@ using Channels = std::array<Eigen::ArrayXd, 3>;
 
 bool is_clipped(const ColorPair& pair) {
   const auto& [a, b] = pair;
-  return is_near_white(pair) | (clipping_of(std::min({a[0], a[1], a[2], b[0], b[1], b[2]})) < 0);
+  return int{is_near_white(pair)} |
+         (clipping_of(std::min({a[0], a[1], a[2], b[0], b[1], b[2]})) < 0);
 }
 
 // How each sample's distance from the fitted difference grows with s.

@@ -53,7 +53,7 @@ std::vector<int> support_of(std::span<const Seed> seeds) {
       const Point error{u[j] - u[i] - (c * dx - s * dy), v[j] - v[i] - (s * dx + c * dy)};
       const float distance = (dx * dx + dy * dy) * scale;  // squared
       const int agrees =
-          (distance < kReach * kReach) & (distance > kLeastDistance * kLeastDistance) &
+          int{distance < kReach * kReach} & (distance > kLeastDistance * kLeastDistance) &
           (squared_length({cos[i] - cos[j], sin[i] - sin[j]}) < kMaxTurn * zoom[i] * zoom[j]) &
           (squared_length(error) < (kBend * kBend * distance + kSlack * kSlack) * scale);
       total += agrees, support[j] += agrees;
