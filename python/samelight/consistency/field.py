@@ -46,7 +46,7 @@ class FieldOptions:
     max_steepening: float = 0.2
     # Tones. A photo whose greys differ from its partners' by less, on average, gets no field,
     # which could follow only noise and mismatches.
-    agreement: float = 1.7 / 255
+    agreement: float = 1.5 / 255
     # Of each link; and of a large group, so that it answers a cut at once. An eighth as many in
     # each link cost about 0.1 ΔE.
     samples: int = 512

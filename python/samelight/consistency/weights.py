@@ -19,7 +19,7 @@ class WeightOptions:
     exact_misfit: float = 3 / 255  # JPEG's noise. Below it, only the camera differed
     # A link is surely exact if its misfit is under the first where it covers nothing, and the
     # second where it covers half of its photos. A patch of wall fits well by chance.
-    sure_misfits: tuple[float, float] = (1.3 / 255, 3.2 / 255)
+    sure_misfits: tuple[float, float] = (0.8 / 255, 3.2 / 255)
     # Tones. A link's weight halves at twice the median residual of a first solution, or at this.
     least_outlier_scale: float = 0.004
 
