@@ -155,7 +155,7 @@ void bind_match(py::module_& module) {
       .def(py::init(&prepare<std::uint8_t>), "thumbnail"_a.noconvert(),
            "options"_a = PrepareOptions{})
       .def(py::init(&prepare<float>), "thumbnail"_a, "options"_a = PrepareOptions{})
-      .def("keep_only_codes", &PreparedPhoto::keep_only_codes)
+      .def("keep_only_codes", [](PreparedPhoto& photo) { photo.keep_only_codes(); })
       .def("patch_image", patch_image, "level"_a);
   module.def("search_field", search_field, "source"_a, "target"_a, "seeds"_a, "sweeps"_a);
 

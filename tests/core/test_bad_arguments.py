@@ -67,6 +67,7 @@ def valid_arguments():
         "MatchOptions": {"sweeps": 2, "max_level_gap": 2, "flat_reach": 2, "min_link_score": 3.0},
         "working_size": [80, 60, _core.PrepareOptions()],
         "PreparedPhoto": [thumbnail, _core.PrepareOptions()],
+        "PreparedPhoto.keep_only_codes": [_core.PreparedPhoto(thumbnail)],
         "PreparedPhoto.patch_image": [photo, 2],
         "match": [photo, photo, _core.MatchOptions()],
         "locate_close_up": [photo, photo],
