@@ -14,6 +14,12 @@ find_package(pybind11 CONFIG REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cpp/samelight/*.cpp cpp/bindings/*.cpp)
 pybind11_add_module(_core NO_EXTRAS ${sources})
 target_include_directories(_core PRIVATE cpp)
+
+# pybind11 takes longer to compile than any one file that uses it, so those are compiled as one.
+file(GLOB bindings CONFIGURE_DEPENDS cpp/bindings/*.cpp)
+set_source_files_properties(${bindings} PROPERTIES UNITY_GROUP bindings)
+set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+
 target_include_directories(_core SYSTEM PRIVATE cpp/third_party/eigen)
 
 # Without fused multiply-adds every instruction set rounds alike. Without errno and traps, loops

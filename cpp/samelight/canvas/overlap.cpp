@@ -17,21 +17,21 @@ constexpr float kWhollyUsable = 0.9999f;
 
 struct Cell {
   Mean means[2] = {Mean::Zero(), Mean::Zero()};
-  Point offset;
+  Place offset;
 
   bool is_usable() const { return std::min(means[0][3], means[1][3]) > kWhollyUsable; }
 };
 
 // Cell (x, y) starts at origin + (x, y) side. Those of the tile that lie in the image get a mean.
-void average(const Plane<Rgba8>& image, const Point& origin, const Point& side, const Box& tile,
+void average(const Plane<Rgba8>& image, const Place& origin, const Place& side, const Box& tile,
              int which, Plane<Cell>& cells) {
-  const Point room = (Point(image.width(), image.height()) - origin).max(0);
+  const Place room = (Place(image.width(), image.height()) - origin).max(0);
   const Box box{tile.start.max(((-origin).max(0) + side - 1) / side), tile.end.min(room / side)};
   const int count = 4 * side.x() * box.size().x();
   const float unit = 1 / (255.0f * float(side.prod()));
   std::vector<int> columns(count);
   for (int y = box.start.y(); count && y < box.end.y(); ++y) {
-    const Point first = origin + side * Point(box.start.x(), y);
+    const Place first = origin + side * Place(box.start.x(), y);
     std::ranges::fill(columns, 0);
     int* __restrict sums = columns.data();
     for (int down = 0; down < side.y(); ++down) {
@@ -59,23 +59,23 @@ float roughness_at(const Plane<Cell>& cells, int x, int y) {
 
 }  // namespace
 
-SharedCells shared_cells(const CanvasImage& a, const CanvasImage& b, Point offset, int count) {
-  const Point sizes[2] = {{a.pixels.width(), a.pixels.height()},
+SharedCells shared_cells(const CanvasImage& a, const CanvasImage& b, Place offset, int count) {
+  const Place sizes[2] = {{a.pixels.width(), a.pixels.height()},
                           {b.pixels.width(), b.pixels.height()}};
-  const Box whole{Point::Zero(), sizes[0]};
+  const Box whole{Place::Zero(), sizes[0]};
   offset = best_offset(a.edges, b.edges, inside(whole, b.pixels, offset), offset, kWholeSearch);
   const Box overlap = inside(whole, b.pixels, offset);
   if (overlap.area() == 0) return {};
   const int wanted = std::max(kLeastCellSide, int(std::lround(std::sqrt(overlap.area() / count))));
-  const Point side = overlap.size().min(wanted), grid = overlap.size() / side;
-  const Point tiles = (grid / std::max(kTileCells, kTilePixels / wanted)).max(1);
+  const Place side = overlap.size().min(wanted), grid = overlap.size() / side;
+  const Place tiles = (grid / std::max(kTileCells, kTilePixels / wanted)).max(1);
 
   Plane<Cell> cells(grid.x(), grid.y());
   for (int index = 0; index < tiles.prod(); ++index) {
-    const Point at(index % tiles.x(), index / tiles.x());
+    const Place at(index % tiles.x(), index / tiles.x());
     const Box tile{at * grid / tiles, (at + 1) * grid / tiles};
     const Box window{overlap.start + tile.start * side, overlap.start + tile.end * side};
-    const Point own = best_offset(a.edges, b.edges, window, offset, kTileSearch);
+    const Place own = best_offset(a.edges, b.edges, window, offset, kTileSearch);
     average(a.pixels, overlap.start, side, tile, 0, cells);
     average(b.pixels, overlap.start + own, side, tile, 1, cells);
     for (int y = tile.start.y(); y < tile.end.y(); ++y) {
@@ -88,8 +88,8 @@ SharedCells shared_cells(const CanvasImage& a, const CanvasImage& b, Point offse
     for (int x = 0; x < grid.x(); ++x) {
       const Cell& cell = cells(x, y);
       if (!cell.is_usable()) continue;
-      const Point start = overlap.start + side * Point(x, y);
-      const auto place = [&](const Point& corner, int which) -> Eigen::Array2f {
+      const Place start = overlap.start + side * Place(x, y);
+      const auto place = [&](const Place& corner, int which) -> Eigen::Array2f {
         return (corner.cast<float>() + side.cast<float>() / 2) / sizes[which].cast<float>();
       };
       const Eigen::Array2f in_a = place(start, 0), in_b = place(start + cell.offset, 1);

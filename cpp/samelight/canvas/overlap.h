@@ -24,6 +24,6 @@ struct SharedCells {
 
 // The stitcher has put a(p) on b(p + offset). That is refined for the whole overlap, and then tile
 // by tile, for parallax. The overlap is divided into about `cells` cells.
-SharedCells shared_cells(const CanvasImage& a, const CanvasImage& b, Point offset, int cells);
+SharedCells shared_cells(const CanvasImage& a, const CanvasImage& b, Place offset, int cells);
 
 }  // namespace samelight

@@ -54,7 +54,7 @@ Plane<Edge> edges_of(const Plane<float>& tones) {
 
 // Σ a(p) · b(p + offset), over those p of the window that both have.
 double correlation(const Plane<Edge>& a, const Plane<Edge>& b, const Box& window,
-                   const Point& offset) {
+                   const Place& offset) {
   const Box box = inside(inside(window, a), b, offset);
   const int count = 2 * box.size().x();
   std::int64_t total = 0;
@@ -70,13 +70,13 @@ double correlation(const Plane<Edge>& a, const Plane<Edge>& b, const Box& window
 }
 
 struct Peak {
-  Point offset;
+  Place offset;
   double score = -std::numeric_limits<double>::infinity();
 };
 
 // Among the offsets from `least` to `most`.
-Peak highest(const Plane<Edge>& a, const Plane<Edge>& b, const Box& window, const Point& least,
-             const Point& most) {
+Peak highest(const Plane<Edge>& a, const Plane<Edge>& b, const Box& window, const Place& least,
+             const Place& most) {
   Peak peak{least};
   for (int y = least.y(); y <= most.y(); ++y) {
     for (int x = least.x(); x <= most.x(); ++x) {
@@ -92,7 +92,7 @@ Eigen::Array2d summit(const Plane<Edge>& a, const Plane<Edge>& b, const Box& win
                       const Peak& peak) {
   Eigen::Array2d top = peak.offset.cast<double>();
   for (int axis = 0; axis < 2; ++axis) {
-    const Point step(axis == 0, axis == 1);
+    const Place step(axis == 0, axis == 1);
     const double before = correlation(a, b, window, peak.offset - step),
                  after = correlation(a, b, window, peak.offset + step);
     const double slope = peak.score - std::min(before, after);
@@ -120,7 +120,7 @@ EdgePyramid::EdgePyramid(const Plane<Rgba8>& image) {
   }
 }
 
-Point best_offset(const EdgePyramid& a, const EdgePyramid& b, const Box& window, const Point& guess,
+Place best_offset(const EdgePyramid& a, const EdgePyramid& b, const Box& window, const Place& guess,
                   const ShiftSearch& search) {
   const auto has_room = [&](int level) {
     return level < std::min(a.levels(), b.levels()) &&
@@ -138,8 +138,8 @@ Point best_offset(const EdgePyramid& a, const EdgePyramid& b, const Box& window,
 
   int level = level_with(search.coarse_cells);
   Box cells = in_cells(window, level);
-  const Point centre = guess_at(level).round().cast<int>();
-  const Point reach = (cells.size() / 2).min(search.reach);
+  const Place centre = guess_at(level).round().cast<int>();
+  const Place reach = (cells.size() / 2).min(search.reach);
   Peak peak = highest(a[level], b[level], cells, centre - reach, centre + reach);
   for (const int finest = level_with(search.fine_cells); level > finest;) {
     cells = in_cells(window, --level);
@@ -152,8 +152,8 @@ Point best_offset(const EdgePyramid& a, const EdgePyramid& b, const Box& window,
                                guess_at(level).ceil().cast<int>());
   if (peak.score <= kLeastGain * guessed.score) return guess;
   const Box moved{cells.start + peak.offset, cells.end + peak.offset};
-  const double perfect = std::sqrt(correlation(first, first, cells, Point::Zero()) *
-                                   correlation(second, second, moved, Point::Zero()));
+  const double perfect = std::sqrt(correlation(first, first, cells, Place::Zero()) *
+                                   correlation(second, second, moved, Place::Zero()));
   if (peak.score <= kLeastCorrelation * perfect) return guess;
   return (summit(first, second, cells, peak) * side_at(level)).round().cast<int>();
 }

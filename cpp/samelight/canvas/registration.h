@@ -8,19 +8,19 @@
 
 namespace samelight {
 
-using Point = Eigen::Array2i;  // x and y
+using Place = Eigen::Array2i;  // x and y
 
 struct Box {
-  Point start, end;
+  Place start, end;
 
-  Point size() const { return (end - start).max(0); }
+  Place size() const { return (end - start).max(0); }
   double area() const { return size().cast<double>().prod(); }
 };
 
 // The part of `box` that lies in `image` when it is moved by `offset`.
 template <class Pixel>
-Box inside(const Box& box, const Plane<Pixel>& image, const Point& offset = Point::Zero()) {
-  return {box.start.max(-offset), box.end.min(Point(image.width(), image.height()) - offset)};
+Box inside(const Box& box, const Plane<Pixel>& image, const Place& offset = Place::Zero()) {
+  return {box.start.max(-offset), box.end.min(Place(image.width(), image.height()) - offset)};
 }
 
 // Gradients of about unit length, in cells of 2, 4, 8... pixels a side.
@@ -45,7 +45,7 @@ struct ShiftSearch {
 };
 
 // The offset at which b(p + offset) shows a(p) for p in `window`, or `guess` if none stands out.
-Point best_offset(const EdgePyramid& a, const EdgePyramid& b, const Box& window, const Point& guess,
+Place best_offset(const EdgePyramid& a, const EdgePyramid& b, const Box& window, const Place& guess,
                   const ShiftSearch& search);
 
 }  // namespace samelight
