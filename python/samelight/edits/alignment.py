@@ -11,7 +11,7 @@ from samelight._types import Bytes, Flags, Floats
 from samelight.linking.links import WHOLE_SIDE
 from samelight.photos.thumbnail import Thumbnail
 
-_SPOTS = 4096
+_SPOTS = 6144
 _WARP_DEGREE = 3  # enough for a crop, a turn, a change of perspective and a lens correction
 _WARP_ROUNDS = 8
 _ALIGNED = 1.0  # pixels: the median miss of a warp that explains the matches
@@ -46,7 +46,10 @@ def common_spots(original: Thumbnail, copy: Thumbnail) -> Spots | None:
         return None
     colors, places = samples[0] / 255, samples[1] / WHOLE_SIDE
     size = np.array(original.pixels.shape[1::-1])
-    warp, miss = _fit_warp(places[:, 1], places[:, 0] * size)
+    # The other matches' places are extrapolated, or guessed from their colour.
+    sure = places[samples[2] == _core.Origin.TEXTURE]
+    sure = sure if len(sure) else places
+    warp, miss = _fit_warp(sure[:, 1], sure[:, 0] * size)
     if miss > _ALIGNED:  # it was reshaped, or is the next frame
         return Spots(colors[:, 0], colors[:, 1], places[:, 1], np.full(len(places), _CALM))
     return _draw_spots(original.pixels, copy.pixels, warp)

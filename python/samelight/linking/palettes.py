@@ -37,7 +37,7 @@ class PaletteOptions:
     exposure_share: float = 0.15  # a palette is darker or lighter with its subject too
     # The factors on an offset of skin in luma, red and blue, and their limits, since people differ.
     # With more chroma, walls turn green behind faces that are in shade.
-    skin_shares: tuple[float, float, float] = (1.8, 0.9, 0.9)
+    skin_shares: tuple[float, float, float] = (1.8, 1.0, 1.0)
     max_skin_shifts: tuple[float, float, float] = (0.15, 0.025, 0.025)
     # Palettes also differ by chance. So they are followed only as far as shared content shows the
     # camera to be unsteady: not at all where that differs by the first, and fully from the second.
