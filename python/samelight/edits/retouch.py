@@ -18,7 +18,7 @@ from samelight.photos.thumbnail import Thumbnail
 
 _STEPS = 5  # of each fit
 # A part of the model is kept if it brings this share of the spots nearer by this many tones.
-_TELLING_SHARE, _TELLING_GAIN = 0.01, 3 / 255
+_TELLING_SHARE, _TELLING_GAIN = 0.005, 3 / 255
 _DOUBT = 0.25  # of a spot's roughness, which is added to that gain
 # Gains. Nodes of the shading within the first of each other are level, and the second is a slope.
 _SAME_GAIN, _FLAT_SLOPE = 0.015, 0.01
