@@ -51,14 +51,17 @@ std::vector<Lanes> bounds_of(const Array<double>& bounds, py::ssize_t photos, py
 }
 
 Array<float> fields(const Array<std::int64_t>& pairs, const Array<float>& samples,
-                    const Array<double>& stiffness, const Array<double>& lower,
-                    const Array<double>& upper, const Array<double>& least_slopes, int side,
-                    Pair value, Pair gradient, Pair level_gradient, Pair outlier_scale,
-                    float max_steepening, float offset, int rounds, int iterations) {
+                    const Array<double>& stiffness, const Array<double>& holds,
+                    const Array<double>& lower, const Array<double>& upper,
+                    const Array<double>& least_slopes, Pair value, Pair gradient,
+                    Pair level_gradient, Pair outlier_scale, float max_steepening, float offset,
+                    int rounds, int iterations) {
   require_finite(stiffness, "the stiffness", {kAny});
   require_shape(lower, "the bounds", {kAny, kAny, 3});
-  const py::ssize_t photos = stiffness.size(), levels = lower.shape(1);
-  require(std::min<py::ssize_t>(side, levels) >= 2 && std::max<py::ssize_t>(side, levels) <= 32 &&
+  require_shape(holds, "the holds", {kAny, kAny, kAny, 2});
+  const py::ssize_t photos = stiffness.size(), side = holds.shape(1), levels = lower.shape(1);
+  require_finite(holds, "the holds", {photos, side, side, 2});
+  require(std::min(side, levels) >= 2 && std::max(side, levels) <= 32 &&
               photos * side * side * levels < 1 << 30,
           "a grid has 2 to 32 nodes along each axis");
   require_finite(least_slopes, "the slopes", {photos, levels - 1});
@@ -66,7 +69,11 @@ Array<float> fields(const Array<std::int64_t>& pairs, const Array<float>& sample
   std::vector<Edge> edges = edges_of(pairs, photos);
   require_shape(samples, "the samples", {std::ssize(edges), kAny, sizeof(FieldSample) / 4});
   require(samples.size() > 0, "there must be samples");
-  const FieldFit fit{side,
+  std::vector<Lanes> hold_lanes;
+  for (const auto& [luma, chroma] : rows_of<std::array<double, 2>>(holds)) {
+    hold_lanes.push_back(lanes_of({float(luma), float(chroma)}));
+  }
+  const FieldFit fit{int(side),
                      int(levels),
                      lanes_of(value),
                      lanes_of(gradient),
@@ -79,6 +86,7 @@ Array<float> fields(const Array<std::int64_t>& pairs, const Array<float>& sample
                      std::move(edges),
                      rows_of<FieldSample>(samples),
                      elements(stiffness),
+                     std::move(hold_lanes),
                      bounds_of(lower, photos, levels),
                      bounds_of(upper, photos, levels),
                      elements(least_slopes)};
@@ -91,8 +99,8 @@ Array<float> fields(const Array<std::int64_t>& pairs, const Array<float>& sample
 void bind_album(py::module_& module) {
   module.def("solve_coupled_qps", coupled_qps, "pairs"_a, "diagonal"_a, "off_diagonal"_a,
              "normals"_a, "offsets"_a, "is_held"_a, "tolerance"_a, "max_sweeps"_a);
-  module.def("fit_fields", fields, "pairs"_a, "samples"_a, "stiffness"_a, "lower"_a, "upper"_a,
-             "least_slopes"_a, "side"_a, "value"_a, "gradient"_a, "level_gradient"_a,
+  module.def("fit_fields", fields, "pairs"_a, "samples"_a, "stiffness"_a, "holds"_a, "lower"_a,
+             "upper"_a, "least_slopes"_a, "value"_a, "gradient"_a, "level_gradient"_a,
              "outlier_scale"_a, "max_steepening"_a, "offset"_a, "rounds"_a, "iterations"_a);
 }
 

@@ -70,7 +70,8 @@ def set_up(
     brackets = bracket_offsets(captures) if keep_brackets else np.zeros(len(captures))
     palettes = np.array([each.palette for each in graph.features])
     is_gray = np.array([each.is_gray for each in graph.features])
-    photos = AlbumPhotos(palettes, is_gray, brackets, Frames.of(graph.features))
+    layouts = np.array([each.layout() for each in graph.features])
+    photos = AlbumPhotos(palettes, is_gray, brackets, Frames.of(graph.features), layouts)
     return Problem(graph, brackets, AlbumSolver(graph.links, photos, options, workers))
 
 

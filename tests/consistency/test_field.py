@@ -17,6 +17,7 @@ from samelight.workers import Workers
 PAIRS = np.array([[0, 1], [0, 2], [1, 2], [2, 3]])
 SIDE, LEVELS = 3, 4
 STIFFNESS = np.array([1.0, 2, 3, 4])
+HOLDS = np.random.default_rng(0).uniform(1, 3, (4, SIDE, SIDE, 2))
 PRIOR = {"value": (0.3, 0.2), "gradient": (0.05, 0.02), "level_gradient": (0.01, 0.04)}
 LANES = np.vstack([LUMA, np.eye(3)[[0, 2]] - LUMA])
 
@@ -32,7 +33,7 @@ def fitted(samples, most=9.0, least_slope=-99.0, **settings):
     packed = np.concatenate([each.reshape(4, 200, -1) for each in samples], 2, dtype=np.float32)
     bounds, slopes = np.full((4, LEVELS, 3), most), np.full((4, LEVELS - 1), least_slope)
     free = {"outlier_scale": (1e3, 1e3), "max_steepening": 99, "rounds": 2, "iterations": 80}
-    problem = PAIRS, packed, STIFFNESS, -bounds, bounds, slopes, SIDE
+    problem = PAIRS, packed, STIFFNESS, HOLDS, -bounds, bounds, slopes
     return _core.fit_fields(*problem, offset=GAIN_OFFSET, **PRIOR | free | settings)[..., :3]
 
 
@@ -60,8 +61,10 @@ def test_the_fit_is_the_least_squares_solution():
     weighted, found = rows.T * weights.ravel(), fitted(samples)
     for lane in range(3):
         value, gradient, level_gradient = (each[min(lane, 1)] for each in PRIOR.values())
-        form = value * np.eye(len(along)) + gradient * across + level_gradient * along
-        normal = weighted @ rows + sparse.kron(np.diag(STIFFNESS), form / len(form))
+        form = gradient * across + level_gradient * along
+        held = value * HOLDS[..., min(lane, 1)].repeat(LEVELS).reshape(4, -1)
+        priors = [s * (form + np.diag(h)) / len(form) for s, h in zip(STIFFNESS, held, strict=True)]
+        normal = weighted @ rows + sparse.block_diag(priors)
         expected = spsolve(normal.tocsc(), -weighted @ gaps[..., lane].ravel())
         assert abs(expected).max() > 0.005
         np.testing.assert_allclose(found[..., lane].ravel(), expected, atol=2e-5)

@@ -6,7 +6,9 @@ from skimage.color import rgb2lab
 
 import samelight as sl
 from benchmarks.scenes import dappled, difference, flared, relight, sample, spoiled_views, view
+from samelight.color.correction import Correction
 from samelight.color.spaces import LUMA
+from samelight.color.stages import GainField
 
 VISIBLE = 3  # in L*, for a photo that is seen on its own
 FRONT = np.s_[190:, 140:250]
@@ -81,9 +83,21 @@ def test_a_slide_keeps_its_writing():
     before[0] = with_in_front(before[0], np.where(is_ink, 175, 225)[..., None])
     after = solved(before).images()[0]
     was, now = (lightness(each[FRONT]) for each in (before[0], after))
-    assert now[~is_ink].mean() - now[is_ink].mean() > np.ptp(was) / 2
+    assert now[~is_ink].mean() - now[is_ink].mean() > 0.8 * np.ptp(was)
     assert after[FRONT].max() < 255
     assert after[:190].mean() > 1.2 * before[0][:190].mean()  # and the room still comes up
+
+
+def test_a_gain_field_does_not_spread_from_the_walls_to_a_slide():
+    slide = np.s_[100:, 220:]
+    before = walls(-1.5, 0.2, 0.3, 0.1)
+    is_ink = np.indices(before[0][slide].shape[:2]).prod(axis=0) % 7 < 1
+    before[0][slide] = np.where(is_ink, 140, 220)[..., None]
+    correction = solved(before)[0].correction
+    curves = Correction([each for each in correction.stages if not isinstance(each, GainField)])
+    added = lightness(correction.apply(before[0])) - lightness(curves.apply(before[0]))
+    assert added[:100].mean() > 2  # the walls do get a gain
+    assert abs(added[slide][40:, 40:][is_ink[40:, 40:]].mean()) < 1
 
 
 def test_a_bright_reference_burns_no_subject_that_a_flash_lit():

@@ -176,10 +176,11 @@ class Solver {
     const auto squared = [](int nodes) { return float((nodes - 1) * (nodes - 1)); };
     for (int i = 0; const double stiffness : fit_.stiffness) {
       const float scale = float(stiffness) / float(per_photo_);
-      const Lanes value = scale * fit_.value, across = scale * squared(fit_.side) * fit_.gradient,
+      const Lanes across = scale * squared(fit_.side) * fit_.gradient,
                   up = scale * squared(fit_.levels) * fit_.level_gradient;
       for (int row = 0; row < fit_.side; ++row) {
         for (int column = 0; column < fit_.side; ++column) {
+          const Lanes value = scale * fit_.holds[i / fit_.levels] * fit_.value;
           for (int level = 0; level < fit_.levels; ++level, ++i) {
             term(i, -1, value);
             if (level) term(i, i - steps_[0], up);

@@ -26,6 +26,7 @@ class AlbumPhotos:
     is_gray: Flags  # black and white, to which the solver adds the toned: they follow only in tone
     brackets: Floats  # stops: its deliberate offset within an exposure bracket
     frames: Frames | None = None  # None if the places of samples mean nothing
+    layouts: Bytes | None = None  # (photos, n, n, 3): the mean colour in each cell of a coarse grid
 
     def __len__(self) -> int:
         return len(self.is_gray)

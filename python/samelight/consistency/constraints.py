@@ -106,7 +106,7 @@ def _keeps_contrast(
     gammas = slopes * tones[..., None, None] - lumas
     return [
         (gammas, np.where(limits.may_be_skin(colors), -slack - limits.fade, -np.inf)),
-        (slopes, limits.value("slope") * kept - slack),
+        (slopes, limits.value("slope", tones) * kept - slack),
         (
             covariance,
             np.minimum(limits.value("contrast") * kept * spread, limits.options.ample_contrast)

@@ -14,6 +14,7 @@ from samelight._types import Flags, Floats, Floats32, Indices
 from samelight.color import splines
 from samelight.color.spaces import LUMA
 from samelight.color.stages import GAIN_OFFSET, Curves, GainField, Saturation
+from samelight.consistency.album_photos import AlbumPhotos
 from samelight.consistency.evidence import Evidence, are_unclipped
 from samelight.consistency.limits import Limits
 from samelight.consistency.network import Network
@@ -40,6 +41,11 @@ class FieldOptions:
     level_gradient: tuple[float, float] = (2.3e-3, 3e-4)
     # Added to that weight, so that one or two poor links do not buy a photo a whole field.
     least_stiffness: float = 0.65
+    # A gain that spreads from a wall to what no link shows fades the writing on a slide, and stains
+    # a sky. So where a photo is blue, or light all around (over these mean tones), the weight on
+    # the gain itself grows by the `hold`, which only samples in that place overcome.
+    light_tones: tuple[float, float] = (0.5, 0.75)
+    hold: float = 300
     outlier_scale: tuple[float, float] = (0.13, 0.08)  # of a moved shadow, or a mismatch
     max_gain: tuple[float, float] = (0.4, 0.17)  # over a stop, and a strong cast
     # What the field may add to a photo's gamma. More turns the grain of a wall into blotches.
@@ -83,6 +89,7 @@ def fit_fields(
     bounds[:, :, -1] *= 1 - network.has_white[:, None]
     stiffness = degrees(pairs, network.weights, count) + options.least_stiffness
     slopes = _least_slopes(originals, network, limits)
+    holds = _holds(network.photos, options)
     stand_ins = np.where(is_free, np.arange(count), is_free.argmin())
     gains = np.ones((count, options.side, options.side, options.levels, 3))
 
@@ -95,10 +102,10 @@ def fit_fields(
             ends.reshape(-1, 2),
             samples_of(links, size),
             stiffness[photos],
+            holds[photos],
             bounds[0, photos],
             bounds[1, photos],
             slopes[photos],
-            side=options.side,
             value=options.value,
             gradient=options.gradient,
             level_gradient=options.level_gradient,
@@ -122,6 +129,18 @@ def _disagrees(
     gaps = abs((samples[..., :3] - samples[..., 3:6]) @ np.full(3, 1 / 3))
     excess = ((gaps - options.agreement) * is_unclipped).mean(axis=1)
     return degrees(network.pairs, network.weights * excess, len(network.groups)) > 0
+
+
+def _holds(photos: AlbumPhotos, options: FieldOptions) -> Floats:
+    """(photos, side, side, [luma, chroma]): the factor on the weight of the gain."""
+    if photos.layouts is None:
+        return np.ones((len(photos), options.side, options.side, 2))
+    cells = photos.layouts.shape[1]
+    nodes = (np.linspace(0, cells, options.side) - 0.5).clip(0, cells - 1)
+    to_nodes = np.maximum(0, 1 - abs(nodes[:, None] - np.arange(cells)))
+    colors = np.moveaxis(to_nodes @ np.moveaxis(photos.layouts / 255, -1, 0) @ to_nodes.T, 0, -1)
+    light, sky = np.interp(colors @ LUMA, options.light_tones, [0, 1]), skyness(colors)
+    return np.asarray(options.hold ** np.stack([np.maximum(light, sky), sky], axis=-1))
 
 
 def _luma_bounds(originals: Floats, limits: Limits, options: FieldOptions) -> Floats:

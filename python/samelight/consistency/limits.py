@@ -16,6 +16,7 @@ _LEVEL = 1 / 255
 # For each limit that is a pair: the tones between which it passes from one value to the other.
 _RANGES = {
     "floor": (0.7, 0.85),
+    "slope": (0.5, 0.7),
     "local_slope": (0.4, 0.6),
     "local_cast": (0.4, 0.8),
     "max_slope": (0.5, 0.8),  # of a channel over luma
@@ -35,8 +36,8 @@ class HarmLimits:
     doubted_lift: float = 0.04
     max_gain: float = 4  # about four stops, beyond which shadows show only their noise
     max_black: float = 0.01  # tones. Higher looks like fog
-    # The slope where a photo has content. Writing on a slide fades under about a half.
-    slope: float = 0.7
+    # The slope where a photo has content. Light writing on a slide has little contrast to spare.
+    slope: tuple[float, float] = (0.7, 0.93)
     # As skin is lifted: the slope of log(new) on log(old), and the share of its saturation left.
     skin_gamma: float = 0.785
     skin_color: float = 0.945
@@ -66,7 +67,7 @@ LOOSE = HarmLimits(
     doubted_lift=1,
     max_gain=5,
     max_black=1,
-    slope=0.36,
+    slope=(0.36, 0.36),
     contrast=0,
     skin_gamma=0,
     skin_color=0,

@@ -97,6 +97,7 @@ _FREE_FIELD = FieldOptions(
     max_steepening=0.4,
     agreement=1.2 / 255,
     least_stiffness=0,
+    hold=1,
     rounds=3,
     iterations=12,
     max_samples=float("inf"),

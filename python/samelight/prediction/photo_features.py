@@ -28,6 +28,10 @@ class PhotoFeatures(PhotoInfo):
     signature: Signatures = field(default_factory=lambda: np.empty(0, np.uint64))
     backdrop: Backdrop | None = None
 
+    def layout(self) -> Bytes:
+        """The tiny image, which is black for an unreadable photo."""
+        return np.resize(self.tiny, (_TINY_SIDE, _TINY_SIDE, 3))
+
 
 def features_of(thumbnail: Thumbnail, prepared: _core.PreparedPhoto) -> PhotoFeatures:
     tiny = 255 * _core.thumbnail(thumbnail.pixels[..., :3], _TINY_SIDE, _TINY_SIDE)[..., :3]
