@@ -38,7 +38,7 @@ class BestLookOptions:
     balance_softness: float = 0.06
     # The share of the way from the group's mean cast to that of its best photos. People expect some
     # warmth under lamps, and skin looks pallid without it.
-    neutralising: float = 0.33
+    neutralising: float = 0.3
     exposure_share: float = 0.7  # in how far a photo leads. Going darker is noticed sooner
     studio_lift: float = 0.3  # deviations above the mean exposure, for the same reason
     pixels: int = 64  # of each photo, as the tones of its group

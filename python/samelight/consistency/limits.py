@@ -37,15 +37,15 @@ class HarmLimits:
     max_gain: float = 4  # about four stops, beyond which shadows show only their noise
     max_black: float = 0.01  # tones. Higher looks like fog
     # The slope where a photo has content. Light writing on a slide has little contrast to spare.
-    slope: tuple[float, float] = (0.7, 0.93)
+    slope: tuple[float, float] = (0.7, 0.9)
     # As skin is lifted: the slope of log(new) on log(old), and the share of its saturation left.
     skin_gamma: float = 0.785
-    skin_color: float = 0.945
+    skin_color: float = 0.965
     skin_warming: float = 1.0  # the factor on its redness and warmth, beyond `natural_skin`
     # In a channel that is dim in the shadows, whose noise would turn into blotches, and in others.
     max_slope: tuple[float, float] = (2.3, 4.0)
     contrast: float = 0.95  # the share of the spread of its tones that a photo keeps
-    colourfulness: float = 1.0  # and of its colours, that a group keeps
+    colourfulness: float = 0.985  # and of its colours, that a group keeps
     unshared_color: float = 0.6  # the share of its colour that a sky keeps if no link shows it
     # Tones: the cast that its lightest colours may take on. The eye forgives warmth sooner.
     new_warmth: float = 0.045
