@@ -51,16 +51,16 @@ std::vector<Lanes> bounds_of(const Array<double>& bounds, py::ssize_t photos, py
 }
 
 Array<float> fields(const Array<std::int64_t>& pairs, const Array<float>& samples,
-                    const Array<double>& stiffness, const Array<double>& holds,
+                    const Array<double>& stiffness, const Array<float>& places,
                     const Array<double>& lower, const Array<double>& upper,
                     const Array<double>& least_slopes, Pair value, Pair gradient,
                     Pair level_gradient, Pair outlier_scale, float max_steepening, float offset,
                     int rounds, int iterations) {
   require_finite(stiffness, "the stiffness", {kAny});
   require_shape(lower, "the bounds", {kAny, kAny, 3});
-  require_shape(holds, "the holds", {kAny, kAny, kAny, 2});
-  const py::ssize_t photos = stiffness.size(), side = holds.shape(1), levels = lower.shape(1);
-  require_finite(holds, "the holds", {photos, side, side, 2});
+  require_shape(places, "the priors of places", {kAny, kAny, kAny, 2});
+  const py::ssize_t photos = stiffness.size(), side = places.shape(1), levels = lower.shape(1);
+  require_finite(places, "the priors of places", {photos, side, side, 2});
   require(std::min(side, levels) >= 2 && std::max(side, levels) <= 32 &&
               photos * side * side * levels < 1 << 30,
           "a grid has 2 to 32 nodes along each axis");
@@ -69,10 +69,6 @@ Array<float> fields(const Array<std::int64_t>& pairs, const Array<float>& sample
   std::vector<Edge> edges = edges_of(pairs, photos);
   require_shape(samples, "the samples", {std::ssize(edges), kAny, sizeof(FieldSample) / 4});
   require(samples.size() > 0, "there must be samples");
-  std::vector<Lanes> hold_lanes;
-  for (const auto& [luma, chroma] : rows_of<std::array<double, 2>>(holds)) {
-    hold_lanes.push_back(lanes_of({float(luma), float(chroma)}));
-  }
   const FieldFit fit{int(side),
                      int(levels),
                      lanes_of(value),
@@ -86,7 +82,7 @@ Array<float> fields(const Array<std::int64_t>& pairs, const Array<float>& sample
                      std::move(edges),
                      rows_of<FieldSample>(samples),
                      elements(stiffness),
-                     std::move(hold_lanes),
+                     rows_of<PlacePrior>(places),
                      bounds_of(lower, photos, levels),
                      bounds_of(upper, photos, levels),
                      elements(least_slopes)};
@@ -99,7 +95,7 @@ Array<float> fields(const Array<std::int64_t>& pairs, const Array<float>& sample
 void bind_album(py::module_& module) {
   module.def("solve_coupled_qps", coupled_qps, "pairs"_a, "diagonal"_a, "off_diagonal"_a,
              "normals"_a, "offsets"_a, "is_held"_a, "tolerance"_a, "max_sweeps"_a);
-  module.def("fit_fields", fields, "pairs"_a, "samples"_a, "stiffness"_a, "holds"_a, "lower"_a,
+  module.def("fit_fields", fields, "pairs"_a, "samples"_a, "stiffness"_a, "places"_a, "lower"_a,
              "upper"_a, "least_slopes"_a, "value"_a, "gradient"_a, "level_gradient"_a,
              "outlier_scale"_a, "max_steepening"_a, "offset"_a, "rounds"_a, "iterations"_a);
 }

@@ -302,7 +302,7 @@ def fit_fields(
     pairs: Indices,
     samples: Floats32,
     stiffness: Floats,
-    holds: Floats,
+    places: Floats32,
     lower: Floats,
     upper: Floats,
     least_slopes: Floats,

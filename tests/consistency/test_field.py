@@ -17,7 +17,7 @@ from samelight.workers import Workers
 PAIRS = np.array([[0, 1], [0, 2], [1, 2], [2, 3]])
 SIDE, LEVELS = 3, 4
 STIFFNESS = np.array([1.0, 2, 3, 4])
-HOLDS = np.random.default_rng(0).uniform(1, 3, (4, SIDE, SIDE, 2))
+PLACES = np.random.default_rng(0).uniform(1, 3, (4, SIDE, SIDE, 2)).astype(np.float32)
 PRIOR = {"value": (0.3, 0.2), "gradient": (0.05, 0.02), "level_gradient": (0.01, 0.04)}
 LANES = np.vstack([LUMA, np.eye(3)[[0, 2]] - LUMA])
 
@@ -33,7 +33,7 @@ def fitted(samples, most=9.0, least_slope=-99.0, **settings):
     packed = np.concatenate([each.reshape(4, 200, -1) for each in samples], 2, dtype=np.float32)
     bounds, slopes = np.full((4, LEVELS, 3), most), np.full((4, LEVELS - 1), least_slope)
     free = {"outlier_scale": (1e3, 1e3), "max_steepening": 99, "rounds": 2, "iterations": 80}
-    problem = PAIRS, packed, STIFFNESS, HOLDS, -bounds, bounds, slopes
+    problem = PAIRS, packed, STIFFNESS, PLACES, -bounds, bounds, slopes
     return _core.fit_fields(*problem, offset=GAIN_OFFSET, **PRIOR | free | settings)[..., :3]
 
 
@@ -53,18 +53,23 @@ def test_the_fit_is_the_least_squares_solution():
     )
     nodes = np.eye(SIDE * SIDE * LEVELS).reshape(SIDE, SIDE, LEVELS, -1)
 
-    def squared_gradient(axis):
+    def squared_gradient(axis, factors):
+        """Between two nodes, the larger of their factors counts."""
+        factors = np.broadcast_to(factors, nodes.shape[:3])
+        larger = np.maximum(np.delete(factors, 0, axis), np.delete(factors, -1, axis)).ravel()
         steps = np.diff(nodes, axis=axis).reshape(-1, nodes.shape[3]) * (nodes.shape[axis] - 1)
-        return steps.T @ steps
+        return steps.T * larger @ steps
 
-    across, along = squared_gradient(0) + squared_gradient(1), squared_gradient(2)
+    def prior(photo, lane):
+        value, gradient, level_gradient = (each[min(lane, 1)] for each in PRIOR.values())
+        holds, smoothing = PLACES[photo, ..., :1], PLACES[photo, ..., 1:]
+        form = value * np.diag(holds.repeat(LEVELS) ** (lane == 0))
+        form += gradient * (squared_gradient(0, smoothing) + squared_gradient(1, smoothing))
+        return STIFFNESS[photo] * (form + level_gradient * squared_gradient(2, 1)) / len(form)
+
     weighted, found = rows.T * weights.ravel(), fitted(samples)
     for lane in range(3):
-        value, gradient, level_gradient = (each[min(lane, 1)] for each in PRIOR.values())
-        form = gradient * across + level_gradient * along
-        held = value * HOLDS[..., min(lane, 1)].repeat(LEVELS).reshape(4, -1)
-        priors = [s * (form + np.diag(h)) / len(form) for s, h in zip(STIFFNESS, held, strict=True)]
-        normal = weighted @ rows + sparse.block_diag(priors)
+        normal = weighted @ rows + sparse.block_diag([prior(photo, lane) for photo in range(4)])
         expected = spsolve(normal.tocsc(), -weighted @ gaps[..., lane].ravel())
         assert abs(expected).max() > 0.005
         np.testing.assert_allclose(found[..., lane].ravel(), expected, atol=2e-5)

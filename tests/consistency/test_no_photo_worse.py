@@ -100,6 +100,15 @@ def test_a_gain_field_does_not_spread_from_the_walls_to_a_slide():
     assert abs(added[slide][40:, 40:][is_ink[40:, 40:]].mean()) < 1
 
 
+def test_a_sky_gets_no_halo():
+    before = walls(0, 0.2, 0.3, 0.1)
+    across = np.linspace(-1, 1, before[0].shape[1])[:, None]
+    before[0] = relight(before[0], 0.5 - 2 * np.exp(-8 * across**2))  # its middle is in shade
+    before[0][:110] = 80, 115, 170
+    after = solved(before).images()[0]
+    assert np.ptp(lightness(after[:90])) < 1
+
+
 def test_a_bright_reference_burns_no_subject_that_a_flash_lit():
     before = walls(0.6, -1.8, -1.6)
     before[1] = with_in_front(before[1], face(-0.2))

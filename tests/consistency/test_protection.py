@@ -18,7 +18,7 @@ from samelight.consistency.limits import Limits
 from samelight.consistency.presets import DEFAULT
 from samelight.consistency.prior import Sliders
 from samelight.consistency.propagation import harmonic_shares
-from samelight.consistency.protection import protect
+from samelight.consistency.protection import least_saturations, protect
 from samelight.consistency.solver import AlbumSolver
 from samelight.workers import Workers
 from tests.consistency.test_steps import album, gains, network_of
@@ -164,6 +164,17 @@ def test_no_shade_of_skin_turns_orange(skin):
     assert 1 - after[2] / after[0] < 0.62 < 1 - 0.45 * before[2] / before[0] / 1.15
 
 
+@pytest.mark.parametrize("skin", SKINS[:2], ids=lambda skin: str(skin[0]))
+def test_dark_skin_sinks_less_than_other_things_may(skin):
+    links, photos, _ = album(noise=ROUGH)
+    photos.palettes[:, :20], photos.palettes[:, 20:] = skin, (60, 110, 20)
+    network = replace(network_of(links, photos), saturations=np.ones(30))
+    targets = gains(np.full((3, 30), 0.5))
+    curves = Curves(protected(targets, network, limits_of(network)).swapaxes(0, 1))
+    (after,) = curves[0].on_colors(skin[None] / 255)
+    assert (skin / 255 - after) @ LUMA < 0.035 < LIMITS.max_drop
+
+
 @pytest.mark.parametrize(("overlap", "is_held"), [(0.05, True), (0.5, False)])
 def test_small_links_do_not_wash_out_a_well_exposed_photo(overlap, is_held):
     links, photos, _ = album(noise=ROUGH)
@@ -192,3 +203,24 @@ def test_every_shade_of_skin_is_protected(skin, wall_ratio):
     after = solution.correction(0).on_colors(before)
     assert 0.87 * (before @ LUMA) < after @ LUMA < 0.86
     assert 1 - after[2] / after[0] > 0.7 * (1 - before[2] / before[0])
+
+
+def test_a_poor_link_moves_its_photos_only_part_of_the_way():
+    network = network_of(*album(noise=ROUGH)[:2])
+    targets = gains(np.full((3, len(network.groups)), 1.1))
+
+    def lifts(weight, pinned=()):
+        weak = replace(network, weights=np.full(len(network.pairs), weight))
+        return splines.evaluate(protected(targets, weak, limits_of(weak, pinned)), MID)[1, 1:] - MID
+
+    assert (lifts(0.005) < lifts(1) / 3).all()
+    np.testing.assert_allclose(lifts(0.005, [0]), lifts(1, [0]), atol=0.005)
+
+
+def test_a_photo_that_lost_no_colour_gets_next_to_none_back():
+    network = network_of(*album(noise=ROUGH)[:2])
+    network = replace(network, saturations=np.ones(len(network.groups)))
+    tones = np.tile(0.3 + 0.6 * splines.GRID, (3, len(network.groups), 1))
+    tones[:, 0] = splines.GRID
+    factors = least_saturations(splines.through(tones), network, limits_of(network))
+    assert factors[0] < 1.06 and (factors[1:] > 1.15).all()

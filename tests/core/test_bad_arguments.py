@@ -48,7 +48,14 @@ def valid_arguments():
     dense += [np.full(size, limit) for size in (7, 5) for limit in (-0.2, 0.3)]
     coupled = np.tile(np.eye(21), (3, 1, 1)), np.full((2, 3, 7, 7), 0.01), rng.random((2, 3, 21))
     places, bounds = rng.random((2, 9, 11), np.float32), np.full((3, 3, 3), 0.3)
-    grids = np.ones(3), np.ones((3, 3, 3, 2)), -bounds, bounds, ones / 2, *[(0.1, 0.1)] * 4
+    grids = (
+        np.ones(3),
+        np.ones((3, 3, 3, 2), np.float32),
+        -bounds,
+        bounds,
+        ones / 2,
+        *[(0.1, 0.1)] * 4,
+    )
     points, curves = np.full((2, 9, 2, 2), 999, np.uint16), np.stack([splines] * 3)
     usable, rgba = image[..., 0] > 2, image.reshape(60, 60, 4)
     on_canvas = _core.CanvasImage(image, usable)

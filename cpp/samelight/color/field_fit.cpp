@@ -180,12 +180,17 @@ class Solver {
                   up = scale * squared(fit_.levels) * fit_.level_gradient;
       for (int row = 0; row < fit_.side; ++row) {
         for (int column = 0; column < fit_.side; ++column) {
-          const Lanes value = scale * fit_.holds[i / fit_.levels] * fit_.value;
+          const PlacePrior& here = fit_.places[i / fit_.levels];
+          const Lanes value = scale * Lanes(here.value, 1, 1, 1) * fit_.value;
+          const auto towards = [&](int step) {
+            return Lanes(across * std::max(here.gradient, (&here - step)->gradient));
+          };
+          const Lanes left = towards(column ? 1 : 0), above = towards(row ? fit_.side : 0);
           for (int level = 0; level < fit_.levels; ++level, ++i) {
             term(i, -1, value);
             if (level) term(i, i - steps_[0], up);
-            if (column) term(i, i - steps_[1], across);
-            if (row) term(i, i - steps_[2], across);
+            if (column) term(i, i - steps_[1], left);
+            if (row) term(i, i - steps_[2], above);
           }
         }
       }

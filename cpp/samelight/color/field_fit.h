@@ -1,7 +1,7 @@
 // The gain fields of a group of photos, after their curves (the future work of HaCohen et al.
 // 2013).
 //
-//   Σ_links Σ_samples ω (log(a / b) + g_a - g_b)² + Σ_photos s mean(hα g² + β|∇g|² + γ(∂g/∂luma)²)
+//   Σ_links Σ_samples ω (log(a / b) + g_a - g_b)² + Σ_photos s mean(α g² + β |∇g|² + γ (∂g/∂luma)²)
 //
 // g is trilinear on a bilateral grid. Its luma, red - luma and blue - luma are three problems with
 // one sparsity, solved side by side by conjugate gradients. ω is a Cauchy weight, found in rounds,
@@ -26,6 +26,11 @@ struct FieldSample {
   float weight;
 };
 
+// Factors on α (in luma alone) and on β, at one row and column of a grid.
+struct PlacePrior {
+  float value, gradient;
+};
+
 struct FieldFit {
   int side, levels;                       // of the grid
   Lanes value, gradient, level_gradient;  // α, β and γ
@@ -37,7 +42,7 @@ struct FieldFit {
   std::vector<Edge> edges;
   std::span<const FieldSample> samples;  // the same number for each edge
   std::span<const double> stiffness;     // s, for each photo
-  std::vector<Lanes> holds;              // h, for each photo, row and column
+  std::span<const PlacePrior> places;    // for each photo, row and column
   std::vector<Lanes> lower, upper;       // for each photo and level
   std::span<const double> least_slopes;  // for each photo, from each level to the next
 };

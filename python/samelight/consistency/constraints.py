@@ -47,7 +47,7 @@ def constraints_on(targets: Floats, network: Network, limits: Limits) -> Constra
         _keeps_whites_light(limits),
         *_keeps_contrast(colors, basis, swatches.shares, slack, limits),
         _keeps_skin_color(colors, basis, targets, slack, limits),
-        _keeps_skin_from_turning_orange(network, limits),
+        *_keeps_faces(network, limits),
         _stays_clean(colors, basis, slack, limits),
         _keeps_unshared_color(colors, basis, network.shared_swatches, casts, slack, limits),
         *_takes_no_tint(colors, basis, aimed, network.shared_swatches, slack, limits),
@@ -128,16 +128,19 @@ def _keeps_skin_color(
     return rows, np.where(limits.may_be_skin(colors), least, -np.inf)
 
 
-def _keeps_skin_from_turning_orange(network: Network, limits: Limits) -> Constraints:
-    """A face does not turn orange or red so that a wall can be warmer."""
+def _keeps_faces(network: Network, limits: Limits) -> list[Constraints]:
+    """Skin does not turn orange or red so that a wall can be warmer, nor does dark skin sink."""
     skin = network.photos.skin
     colors = Saturation(network.saturations).on_colors(skin.colors)
-    basis = splines.basis(colors.ravel()).reshape(*colors.shape, -1)
-    own = colors @ ORANGENESS.T / ((colors @ LUMA)[..., None] + 1e-9)
+    basis, tones = splines.basis(colors.ravel()).reshape(*colors.shape, -1), colors @ LUMA
+    own = colors @ ORANGENESS.T / (tones[..., None] + 1e-9)
     most = np.maximum(limits.value("skin_warming")[..., None] * own, limits.options.natural_skin)
     rows = (most[..., None] * LUMA - ORANGENESS)[..., None] * basis[:, :, None]
     slack = np.where(skin.shares < limits.options.min_share, np.inf, limits.led[:, None])
-    return rows.reshape(len(rows), 4, 3, -1), -slack.repeat(2, axis=1)
+    return [
+        (rows.reshape(len(rows), 4, 3, -1), -slack.repeat(2, axis=1)),
+        (LUMA[:, None] * basis[:, :1], (tones - limits.value("dark_skin_drop") - slack)[:, :1]),
+    ]
 
 
 def _stays_clean(colors: Floats, basis: Floats, slack: Floats, limits: Limits) -> Constraints:

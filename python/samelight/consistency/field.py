@@ -41,11 +41,14 @@ class FieldOptions:
     level_gradient: tuple[float, float] = (2.3e-3, 3e-4)
     # Added to that weight, so that one or two poor links do not buy a photo a whole field.
     least_stiffness: float = 0.65
-    # A gain that spreads from a wall to what no link shows fades the writing on a slide, and stains
-    # a sky. So where a photo is blue, or light all around (over these mean tones), the weight on
-    # the gain itself grows by the `hold`, which only samples in that place overcome.
-    light_tones: tuple[float, float] = (0.5, 0.75)
-    hold: float = 300
+    # A gain that spreads from a wall to a slide fades its writing. So where a photo is light all
+    # around, over these mean tones, the weight on the gain of luma grows by this factor.
+    light_tones: tuple[float, float] = (0.6, 0.78)
+    light_hold: float = 300
+    sky_smoothing: float = 50  # on the gradient in a blue sky, where a spire would get a halo
+    # The sum of a photo's overlaps from which it gets all of `max_gain`. A field that was fitted to
+    # a small part of the frame stains the rest.
+    ample_overlaps: tuple[float, float] = (0.2, 0.5)
     outlier_scale: tuple[float, float] = (0.13, 0.08)  # of a moved shadow, or a mismatch
     max_gain: tuple[float, float] = (0.4, 0.17)  # over a stop, and a strong cast
     # What the field may add to a photo's gamma. More turns the grain of a wall into blotches.
@@ -87,9 +90,11 @@ def fit_fields(
     chroma = _chroma_bounds(originals, curves, network, limits, options)
     bounds = np.concatenate([luma[..., None], chroma], axis=3) * is_free[:, None, None]
     bounds[:, :, -1] *= 1 - network.has_white[:, None]
+    shown = degrees(pairs, network.overlaps, count)[:, None, None]
+    bounds *= np.minimum(1, shown / np.repeat(options.ample_overlaps, [1, 2]))
     stiffness = degrees(pairs, network.weights, count) + options.least_stiffness
     slopes = _least_slopes(originals, network, limits)
-    holds = _holds(network.photos, options)
+    place_priors = _place_priors(network.photos, options)
     stand_ins = np.where(is_free, np.arange(count), is_free.argmin())
     gains = np.ones((count, options.side, options.side, options.levels, 3))
 
@@ -102,7 +107,7 @@ def fit_fields(
             ends.reshape(-1, 2),
             samples_of(links, size),
             stiffness[photos],
-            holds[photos],
+            place_priors[photos],
             bounds[0, photos],
             bounds[1, photos],
             slopes[photos],
@@ -131,16 +136,17 @@ def _disagrees(
     return degrees(network.pairs, network.weights * excess, len(network.groups)) > 0
 
 
-def _holds(photos: AlbumPhotos, options: FieldOptions) -> Floats:
-    """(photos, side, side, [luma, chroma]): the factor on the weight of the gain."""
+def _place_priors(photos: AlbumPhotos, options: FieldOptions) -> Floats32:
+    """(photos, side, side, 2): factors on the weights of the gain of luma, and of the gradient."""
     if photos.layouts is None:
-        return np.ones((len(photos), options.side, options.side, 2))
+        return np.ones((len(photos), options.side, options.side, 2), np.float32)
     cells = photos.layouts.shape[1]
     nodes = (np.linspace(0, cells, options.side) - 0.5).clip(0, cells - 1)
     to_nodes = np.maximum(0, 1 - abs(nodes[:, None] - np.arange(cells)))
     colors = np.moveaxis(to_nodes @ np.moveaxis(photos.layouts / 255, -1, 0) @ to_nodes.T, 0, -1)
     light, sky = np.interp(colors @ LUMA, options.light_tones, [0, 1]), skyness(colors)
-    return np.asarray(options.hold ** np.stack([np.maximum(light, sky), sky], axis=-1))
+    factors = options.light_hold ** (light * (1 - sky)), options.sky_smoothing**sky
+    return np.stack(factors, axis=-1, dtype=np.float32)
 
 
 def _luma_bounds(originals: Floats, limits: Limits, options: FieldOptions) -> Floats:

@@ -29,6 +29,7 @@ class HarmLimits:
 
     floor: tuple[float, float] = (0.78, 0.91)  # the share of itself that a tone keeps
     max_drop: float = 0.048  # tones: the most by which it may end darker, unless it stays light
+    dark_skin_drop: float = 0.03  # in place of that, since such a face has less to spare
     # A tone may rise to this one, or by this share of its distance from white. Higher, skin burns.
     ceiling: float = 0.75
     shoulder: float = 0.31
@@ -55,13 +56,14 @@ class HarmLimits:
     local_slope: tuple[float, float] = (0.38, 0.61)
     skin_slope: float = 0.45  # in place of `local_slope`. A flatter face loses its modelling
     local_cast: tuple[float, float] = (0.17, 0.04)
-    local_cast_on_white: float = 0.03  # in place of `local_cast`, away from neutral
+    local_cast_on_white: float = 0.02  # in place of `local_cast`, away from neutral
 
 
 # Only keeps content from sinking to black or burning to white.
 LOOSE = HarmLimits(
     floor=(0.45, 0.45),
     max_drop=1,
+    dark_skin_drop=1,
     ceiling=0.9,
     shoulder=0.6,
     doubted_lift=1,
@@ -99,6 +101,9 @@ class ProtectionOptions:
     # which its links come to overrule that.
     well_exposed: tuple[float, float] = (0.68, 0.78)
     convincing_overlap: tuple[float, float] = (0.5, 0.66)
+    # The weight of a photo's links from which it goes all the way to its target. One small link of
+    # a subject in another pose has a third of this, and may show only that subject's shading.
+    convincing_weight: float = 0.2
     # Tones: how much redder or warmer such a photo's lighter colours may get, if it has this lead.
     leaders_orange: float = 0.02
     ample_lead: float = 0.33
@@ -108,6 +113,9 @@ class ProtectionOptions:
     light_share: float = 0.15  # of the pixels: the lightest, by which the eye judges a cast
     channel_shoulder: float = 0.6  # as `shoulder`, for a colour's strongest channel
     max_saturation: float = 1.17  # the factor that may give a group its colourfulness back
+    max_vividness: float = (
+        1.05  # over a photo's own colourfulness, to which that factor may take it
+    )
 
     # How firmly a photo keeps to its target when a neighbour is held back, as a share of its links'
     # weight, and how much more firmly if it sets the look.
@@ -169,6 +177,13 @@ class Limits:
         merit = np.interp(network.photos.exposure_scores, options.well_exposed, [0, 1])
         doubt = merit * np.interp(shared, options.convincing_overlap, [1, 0])
         return np.asarray(doubt * (1 - self.led) * ~self.follows)
+
+    def conviction(self) -> Floats:
+        """From 0 to 1: the share of the way to its target that each photo's links justify."""
+        network = self._network
+        weights = network.weights / network.authority[network.pairs].min(axis=1)
+        total = degrees(network.pairs, np.where(network.is_exact, np.inf, weights), len(self.led))
+        return np.asarray(np.clip(total / self.options.convincing_weight, self.led, 1))
 
     def value(self, name: str, tones: Floats | None = None) -> Floats:
         """One field of `HarmLimits` as a column or, for a pair, at the given tones."""

@@ -97,13 +97,17 @@ _FREE_FIELD = FieldOptions(
     max_steepening=0.4,
     agreement=1.2 / 255,
     least_stiffness=0,
-    hold=1,
+    light_hold=1,
+    sky_smoothing=1,
+    ample_overlaps=(1e-9, 1e-9),
     rounds=3,
     iterations=12,
     max_samples=float("inf"),
 )
 
-_LOOSE_PROTECTION = ProtectionOptions(limits=LOOSE, convincing_overlap=(-1, 0))
+_LOOSE_PROTECTION = ProtectionOptions(
+    limits=LOOSE, convincing_overlap=(-1, 0), convincing_weight=1e-9
+)
 
 # For pixels that will be merged: agreement comes first, and the album keeps its mean look.
 SURVEY = SolveOptions(

@@ -29,6 +29,8 @@ _WHITE_RAMP = 0.125  # tones below white, over which a lowered white rises back 
 def protect(targets: Floats, priors: Floats, network: Network, limits: Limits) -> Floats:
     """The curves, as fine splines that keep white. `priors` are the energy's forms R."""
     options, pairs, count = limits.options, network.pairs, len(priors)
+    justified = Curves(targets.swapaxes(0, 1)).weakened(limits.conviction())
+    targets = np.asarray(justified.values.swapaxes(0, 1), np.float64)
     if options.keeps_exposure:
         targets = _at_own_exposure(targets, network.photos.swatches, options.noise)
     blocks, weights = network.terms.blocks.swapaxes(0, 1), network.weights[:, None]
@@ -68,7 +70,8 @@ def keeping_white(tones: Floats, shares: Floats) -> Floats:
 def least_saturations(curves: Floats, network: Network, limits: Limits) -> Floats:
     """The least factor after its curves with which each group keeps its colourfulness.
 
-    A curve that lifts shadows and spares highlights pales every colour in between.
+    A curve that lifts shadows and spares highlights pales every colour in between. A photo that
+    lost none does not turn garish for the sake of the others.
     """
     before, shares = network.photos.swatches.colors, network.photos.swatches.shares[..., None]
     after = network.corrected(before, curves)
@@ -84,9 +87,10 @@ def least_saturations(curves: Floats, network: Network, limits: Limits) -> Float
     # Where a photo follows an exact link, its corrected colours are its true ones.
     wanted = np.where(limits.follows[:, None], now, limits.as_references(was) * was)
     weights = network.authority * ~limits.pinned + 1e-9
-    wanted, now = network.group_means(np.hstack([wanted, now]), weights).T
     options = limits.options
-    factors = np.minimum(options.limits.colourfulness * wanted / now, options.max_saturation)
+    most = np.clip(options.max_vividness * wanted / now, 1, options.max_saturation)[:, 0]
+    wanted, now = network.group_means(np.hstack([wanted, now]), weights).T
+    factors = np.minimum(options.limits.colourfulness * wanted / now, most)
     return np.where(limits.is_tied_to_reference, 0, factors)
 
 
