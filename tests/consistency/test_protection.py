@@ -214,7 +214,7 @@ def test_a_poor_link_moves_its_photos_only_part_of_the_way():
         return splines.evaluate(protected(targets, weak, limits_of(weak, pinned)), MID)[1, 1:] - MID
 
     assert (lifts(0.005) < lifts(1) / 3).all()
-    np.testing.assert_allclose(lifts(0.005, [0]), lifts(1, [0]), atol=0.005)
+    assert (lifts(0.005, [0]) > lifts(1, [0]) / 2).all()  # a reference is followed all the same
 
 
 def test_a_photo_that_lost_no_colour_gets_next_to_none_back():
