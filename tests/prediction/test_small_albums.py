@@ -15,7 +15,7 @@ class Oracle:
     def __init__(self, shares):
         self.shares, self.tried = shares, np.zeros(shares.shape, bool)
 
-    def match(self, pairs, order):
+    def match(self, pairs):
         assert not self.tried[*pairs.T].any()
         self.tried[*pairs.T] = True
 

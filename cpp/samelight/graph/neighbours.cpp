@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <queue>
+#include <tuple>
 
 namespace samelight {
 
@@ -46,15 +47,20 @@ std::vector<double> Neighbours::widest_paths(int source) const {
 std::vector<int> Neighbours::local_order() const {
   std::vector<int> order;
   std::vector<bool> is_placed(lists_.size());
-  std::priority_queue<std::pair<double, int>> open;
+  std::vector<int> placed_neighbours(lists_.size());
+  // The share, and when it was reached: of two equal ones, the later goes first.
+  std::priority_queue<std::tuple<double, std::size_t, int>> open;
   for (int start = 0; start < nodes(); ++start) {
-    for (open.emplace(0, start); !open.empty();) {
-      const int from = open.top().second;
+    for (open.emplace(0, 0, start); !open.empty();) {
+      const int from = std::get<int>(open.top());
       open.pop();
       if (is_placed[from]) continue;
       is_placed[from] = true;
       order.push_back(from);
-      for (const auto& [node, weight] : lists_[from]) open.emplace(weight, node);
+      for (const auto& [node, weight] : lists_[from]) {
+        if (is_placed[node]) continue;
+        open.emplace(++placed_neighbours[node] / double(lists_[node].size()), order.size(), node);
+      }
     }
   }
   return order;

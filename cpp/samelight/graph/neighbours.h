@@ -24,7 +24,8 @@ class Neighbours {
   // For each node, the weakest edge on the strongest path from `source`. Zero if there is none.
   std::vector<double> widest_paths(int source) const;
 
-  // Along the heaviest edges first (Prim's order), which keeps each cluster together.
+  // Each next node is the one with the largest share of its neighbours placed already, so that a
+  // cluster is finished before another is begun. Each connected part starts at its lowest node.
   std::vector<int> local_order() const;
 
   // Each node that has no leader yet becomes one, and takes its free neighbours. Unlike connected

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from samelight import _core
 from samelight._graphs import Pair, is_among
 from samelight.linking.backdrops import SharedBackdrop
 from samelight.linking.cache import Cache
@@ -25,6 +26,8 @@ from samelight.prediction.matchability import Examples
 from samelight.prediction.photo_features import PhotoFeatures
 from samelight.workers import ALL_CORES, Workers
 
+_WORTH_TRIMMING = 5000  # links, which take 40 MB
+
 
 @dataclass(frozen=True, eq=False)
 class MatchGraph:
@@ -41,6 +44,15 @@ def link(
 ) -> MatchGraph:
     """Finds what the photos share."""
     options = options or LinkOptions()  # which reads the shipped model
+    graph = _graph_from_sources(described, options, workers)
+    if len(graph.links) > _WORTH_TRIMMING:
+        _core.return_freed_memory()  # the sources' own copies of the samples, which are gone now
+    return graph
+
+
+def _graph_from_sources(
+    described: DescribedPhotos, options: LinkOptions, workers: Workers
+) -> MatchGraph:
     features, errors = described.features, described.errors
     names = [photo.name for photo in described.photos]
     with closing(described.prepared), closing(Cache(enabled=described.use_cache)) as cache:

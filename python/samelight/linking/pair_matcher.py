@@ -35,6 +35,7 @@ class PairMatcher:
         self._photos, self._prepared = photos, prepared
         self._batches = Batches("Matching", cache, workers)
         self._failures: dict[Pair, str] = {}
+        self._latest_first = np.arange(len(photos))
         self.tried: dict[Pair, Overlap | None] = {}
 
     @property
@@ -42,13 +43,12 @@ class PairMatcher:
         """How many of the pairs that were tried were not in the cache."""
         return self._batches.computed
 
-    def match(self, pairs: Indices, order: Indices | None = None) -> None:
-        """`order` lists the photos so that those with many pairs between them are close."""
+    def match(self, pairs: Indices) -> None:
         # A pair is known by its thumbnails' hashes, and is matched in their order. So the photos'
         # names and order change nothing, and copies of a photo are matched once.
         keys: dict[Pair, bytes] = {}
         wanted: dict[bytes, tuple[PhotoInfo, PhotoInfo]] = {}
-        for a, b in _block_by_block(pairs, order).tolist():
+        for a, b in self._block_by_block(pairs).tolist():
             first, second = sorted([self._photos[a], self._photos[b]], key=lambda photo: photo.key)
             keys[a, b] = key_of(first.key, second.key)
             wanted[keys[a, b]] = first, second
@@ -74,12 +74,19 @@ class PairMatcher:
         others = f" Pairs that failed in all: {count:,}." if count > 1 else ""
         return [f"{names[a]} and {names[b]} could not be compared: {reason}.{others}"]
 
+    def _block_by_block(self, pairs: Indices) -> Indices:
+        """Sorts the pairs between the same two blocks of photos together, while those are prepared.
 
-def _block_by_block(pairs: Indices, order: Indices | None) -> Indices:
-    """Sorts the pairs between the same two blocks of photos together, while those are prepared."""
-    positions = pairs if order is None else np.sort(np.argsort(order)[pairs], axis=1)
-    first, second = positions.T
-    return pairs[np.lexsort([second, first, second // _BLOCK, first // _BLOCK])]  # last key first
+        The photos go cluster by cluster, starting from those that the last round ended with.
+        """
+        recency = np.argsort(self._latest_first)[pairs]
+        graph = _core.Neighbours(len(self._photos), recency, np.ones(len(pairs)))
+        order = self._latest_first[graph.local_order()]
+        self._latest_first = order[::-1]
+        first, second = np.sort(np.argsort(order)[pairs], axis=1).T
+        return pairs[
+            np.lexsort([second, first, second // _BLOCK, first // _BLOCK])
+        ]  # last key first
 
 
 def _match(prepared: PreparedPhotos, a: PhotoInfo, b: PhotoInfo) -> Overlap | None:

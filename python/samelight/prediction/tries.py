@@ -15,8 +15,8 @@ _ENOUGH_COMMON_NEIGHBOURS = 3  # two photos that have as many gain little from a
 class Matcher(Protocol):
     """All that the strategy knows of matching."""
 
-    def match(self, pairs: Indices, order: Indices) -> None:
-        """Tries the pairs. Photos that are close in `order` have many pairs between them."""
+    def match(self, pairs: Indices) -> None:
+        """Tries the pairs."""
 
     def linked(self) -> Indices:
         """The pairs that have matched so far."""
@@ -36,7 +36,6 @@ class Tries:
         self.photo, self.partner = np.concatenate([pairs, pairs[:, ::-1]]).T
         self.scores = np.tile(scores, 2)
         self.is_likely, self.is_untried = self.scores > 0, np.ones(len(self.scores), bool)
-        self._order = _core.Neighbours(count, pairs, scores).local_order()
 
     def best(self, eligible: Flags, limit: int | Floats, owners: Indices | None = None) -> Flags:
         """Up to `limit` eligible tries of each owner, which by default is each photo."""
@@ -45,9 +44,8 @@ class Tries:
 
     def make(self, chosen: Flags) -> None:
         by_either_photo = chosen.reshape(2, -1).any(axis=0)
-        self._matcher.match(self._pairs[by_either_photo], self._order)
+        self._matcher.match(self._pairs[by_either_photo])
         self.is_untried = self.is_untried & ~np.tile(by_either_photo, 2)
-        self._order = self._order[::-1]  # start among the photos that are still in memory
 
     def made_by_photo(self) -> Indices:
         return self._count_by_photo(self.photo[~self.is_untried])
