@@ -1,5 +1,6 @@
 #include "bindings/images.h"
 #include "samelight/color/correction.h"
+#include "samelight/color/fixed_point.h"
 #include "samelight/color/pair_fit.h"
 
 namespace samelight::bindings {
@@ -127,7 +128,7 @@ Placement placement_of(py::ssize_t width, py::ssize_t height, const std::optiona
 py::array apply(const std::vector<std::pair<std::string, Array<double>>>& tagged_stages,
                 py::array image, const std::optional<Window>& window,
                 const std::optional<Array<double>>& places, const std::optional<py::array>& out,
-                const std::optional<std::string>& kernel_name) {
+                bool fixed_point, const std::optional<std::string>& kernel_name) {
   std::vector<Stage> stages;
   for (const auto& [kind, values] : tagged_stages) stages.push_back(stage_of(kind, values));
   const Kernels& kernels = kernels_named(kernel_name);
@@ -139,7 +140,12 @@ py::array apply(const std::vector<std::pair<std::string, Array<double>>>& tagged
                 std::ranges::equal(shape, std::span(result.shape(), result.ndim())),
             "out must be writable and aligned, with the image's shape and dtype");
     const auto target = strided_view<Sample>(result);
-    without_gil([&] { apply_correction(stages, view, target, kernels, placement); });
+    without_gil([&] {
+      if constexpr (std::is_same_v<Sample, std::uint8_t>) {
+        if (fixed_point && apply_in_fixed_point(stages, view, target, kernels, placement)) return;
+      }
+      apply_correction(stages, view, target, kernels, placement);
+    });
     return result;
   });
 }
@@ -153,7 +159,7 @@ void bind_color(py::module_& module) {
   module.def("fit_difference", fit_pair, "pairs"_a);
   module.def("apply_correction", apply, "stages"_a, "image"_a, py::kw_only(),
              "window"_a = py::none(), "places"_a = py::none(), "out"_a = py::none(),
-             "kernels"_a = py::none());
+             "fixed_point"_a = false, "kernels"_a = py::none());
 }
 
 }  // namespace samelight::bindings

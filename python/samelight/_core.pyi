@@ -193,6 +193,7 @@ def apply_correction(
     window: tuple[int, int, int, int] | None = None,
     places: Floats | None = None,
     out: Image | None = None,
+    fixed_point: bool = False,
     kernels: str | None = None,
 ) -> Image: ...
 

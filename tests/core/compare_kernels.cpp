@@ -91,6 +91,49 @@ Results corrected_run(const Kernels& kernels, Random random) {
   return results;
 }
 
+// Random tables, and colours all over the range, so that each instruction set also overflows alike.
+Results corrected_fixed_run(const Kernels& kernels, Random random) {
+  const FixedKernels& fixed = color_kernels(kernels).fixed;
+  const auto fill = [&](auto& values, int shift) {
+    for (auto& value : values) value = std::int16_t(std::int16_t(random.next()) >> shift);
+  };
+  FixedMatrix matrix;
+  FixedSpline spline{{}, std::int16_t(1 + random.next() % FixedPieces::kCount), -9000, 20000};
+  for (auto* pieces : {&spline.pieces, &matrix.transfer.to_linear, &matrix.transfer.from_linear}) {
+    for (auto& power : pieces->by_power) fill(power, 2);
+  }
+  for (auto& row : matrix.factors) fill(row, 1);
+  std::vector<std::int16_t> terms(3 * FixedCell::kTerms * GainRow::kMaxLevels + FixedCell::kMargin),
+      across(FixedRun::kLength + 2 * FixedCell::kMargin);
+  fill(terms, 2);
+  fill(across, 0);
+  const int channels = 3 + int(random.next() % 2);
+  const FixedCell cell{terms.data(), random.next() % 2 ? 1 : 3, 1 + int(random.next() % 31),
+                       &across[FixedCell::kMargin]};
+  std::vector<std::uint8_t> pixels(channels * FixedRun::kLength);
+  for (auto& value : pixels) value = std::uint8_t(random.next());
+
+  FixedRun run;
+  Results results;
+  const auto record = [&] {
+    for (auto& channel : run.channels)
+      results.insert(results.end(), std::begin(channel), std::end(channel));
+  };
+  fixed.read(pixels.data(), channels, run);
+  fixed.apply_first_matrix(matrix, run);
+  record();
+  for (auto& channel : run.channels) fill(channel, 0);
+  fixed.saturate(run, 5000);
+  fixed.apply_spline(spline, run.channels[0]);
+  fixed.apply_gains(cell, run, int(random.next() % 50), 900);
+  record();
+  fixed.apply_last_matrix(matrix, run);
+  record();
+  fixed.write(run, pixels.data(), channels, pixels.data());
+  results.insert(results.end(), pixels.begin(), pixels.end());
+  return results;
+}
+
 }  // namespace
 
 int main() {
@@ -99,7 +142,8 @@ int main() {
     int different = 0;
     Random random;
     for (int trial = 0; trial < 300; ++trial, random.next()) {
-      for (auto work : {nearest_descriptors, warped_patch, looked_up_bytes, corrected_run}) {
+      for (auto work : {nearest_descriptors, warped_patch, looked_up_bytes, corrected_run,
+                        corrected_fixed_run}) {
         different += work(kernels, random) != work(sets.front(), random);
       }
     }

@@ -14,16 +14,6 @@ namespace {
 // A stage made ready for one image. It acts on a run of `count` pixels from number `first` on.
 using Step = std::function<void(PixelRun& run, std::ptrdiff_t first, int count)>;
 
-// In size, for colours in 0..1.
-float greatest_result(const LinearMatrix& matrix) {
-  float greatest = 0;
-  for (const auto& [red, gray, blue] : matrix) {
-    const float sizes = std::abs(red) + std::abs(gray - red - blue) + std::abs(blue);
-    greatest = std::max(greatest, (sizes + std::abs(gray)) / 2);
-  }
-  return greatest;
-}
-
 struct MakeStep {
   const ColorKernels& kernels;
   const Placement& placement;

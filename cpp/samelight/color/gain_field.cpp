@@ -7,18 +7,9 @@
 namespace samelight {
 namespace {
 
-struct GridPosition {
-  int node;
-  float fraction;  // of the way to the next node
-};
-
 GridPosition locate(double place, int nodes) {
   const double position = confine(place, 0.0, 1.0) * (nodes - 1);
   return {int(position), float(position - int(position))};
-}
-
-GridPosition locate_pixel(std::ptrdiff_t pixel, std::ptrdiff_t pixels, int nodes) {
-  return locate((double(pixel) + 0.5) / double(pixels), nodes);
 }
 
 GridPosition locate_tone(float tone, int levels) {
@@ -27,15 +18,28 @@ GridPosition locate_tone(float tone, int levels) {
   return {level, position - float(level)};
 }
 
-bool is_gray(const Rgba& gains) { return gains[0] == gains[1] && gains[1] == gains[2]; }
-
 }  // namespace
+
+GridPosition locate_pixel(std::ptrdiff_t pixel, std::ptrdiff_t pixels, int nodes) {
+  return locate((double(pixel) + 0.5) / double(pixels), nodes);
+}
+
+PixelColumns::PixelColumns(const GainFieldStage& field, const Placement& placement,
+                           std::ptrdiff_t width)
+    : lefts(width), fractions(width + 2 * GainRow::kMargin), ends(field.columns) {
+  for (std::ptrdiff_t x = 0; x < width; ++x) {
+    const auto position = locate_pixel(placement.left + x, placement.photo_width, field.columns);
+    lefts[x] = position.node;
+    ends[position.node] = x + 1;
+    fractions[GainRow::kMargin + x] = position.fraction;
+  }
+}
 
 GainFieldRenderer::GainFieldRenderer(const GainFieldStage& field, const Placement& placement,
                                      std::ptrdiff_t width, const ColorKernels& kernels)
     : field_(field), placement_(placement), width_(width), kernels_(kernels) {
   if (placement.places) return;
-  if (std::ranges::all_of(field.nodes, is_gray)) channels_ = 1;
+  if (field.is_gray()) channels_ = 1;
   planar_.reserve(field.nodes.size() * channels_);
   for (auto node = field.nodes.begin(); node != field.nodes.end(); node += field.levels) {
     for (int c = 0; c < channels_; ++c) {
@@ -43,22 +47,17 @@ GainFieldRenderer::GainFieldRenderer(const GainFieldStage& field, const Placemen
     }
   }
   gains_.resize((field.columns + 1) * channels_ * field.levels + GainRow::kMaxLevels + 1);
-  columns_.resize(width);
-  fractions_.resize(width + 2 * GainRow::kMargin);
-  ends_.resize(field.columns);
-  for (std::ptrdiff_t x = 0; x < width; ++x) {
-    const auto position = locate_pixel(placement.left + x, placement.photo_width, field.columns);
-    columns_[x] = position.node;
-    ends_[position.node] = x + 1;
-    fractions_[GainRow::kMargin + x] = position.fraction;
-  }
+  columns_ = {field, placement, width};
 }
 
 void GainFieldRenderer::operator()(PixelRun& run, std::ptrdiff_t first, int count) {
   if (placement_.places) return apply_at_places(run, placement_.places + 2 * first, count);
-  const GainRow row{
-      gains_.data(), channels_, field_.levels, columns_.data(), &fractions_[GainRow::kMargin],
-      ends_.data()};
+  const GainRow row{gains_.data(),
+                    channels_,
+                    field_.levels,
+                    columns_.lefts.data(),
+                    &columns_.fractions[GainRow::kMargin],
+                    columns_.ends.data()};
   for (int done = 0, length; done < count; done += length) {
     const std::ptrdiff_t x = (first + done) % width_;
     length = int(std::min<std::ptrdiff_t>(count - done, width_ - x));
@@ -86,12 +85,7 @@ void GainFieldRenderer::apply_at_places(PixelRun& run, const double* places, int
     const GridPosition row = locate(places[1], field_.rows);
     const auto [level, up] = locate_tone(luma(red[i], green[i], blue[i]), field_.levels);
     const auto at = [&](int x, int z) -> Gains {
-      const auto node = [&](int y) {
-        const int cell =
-            std::min(y, field_.rows - 1) * field_.columns + std::min(x, field_.columns - 1);
-        return Gains::Map(
-            field_.nodes[cell * field_.levels + std::min(z, field_.levels - 1)].data());
-      };
+      const auto node = [&](int y) { return Gains::Map(field_.node(y, x, z).data()); };
       return node(row.node) + row.fraction * (node(row.node + 1) - node(row.node));
     };
     // The operations of the kernel, so that a sample gets the bits of its pixel.

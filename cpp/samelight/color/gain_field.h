@@ -5,6 +5,7 @@
 // Along each axis the nodes span 0..1 evenly, and there may be just one.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "samelight/color/kernels/kernels.h"
@@ -15,7 +16,26 @@ namespace samelight {
 struct GainFieldStage {
   int rows, columns, levels;  // at most GainRow::kMaxLevels levels
   std::vector<Rgba> nodes;    // levels vary fastest, and the fourth value is padding
+
+  // Beyond the last of an axis, that one.
+  const Rgba& node(int row, int column, int level) const {
+    const int cell = std::min(row, rows - 1) * columns + std::min(column, columns - 1);
+    return nodes[cell * levels + std::min(level, levels - 1)];
+  }
+
+  // Whether all three channels have the same gains.
+  bool is_gray() const {
+    return std::ranges::all_of(nodes, [](const Rgba& g) { return g[0] == g[1] && g[1] == g[2]; });
+  }
 };
+
+struct GridPosition {
+  int node;
+  float fraction;  // of the way to the next node
+};
+
+// Of a pixel's centre, along one axis.
+GridPosition locate_pixel(std::ptrdiff_t pixel, std::ptrdiff_t pixels, int nodes);
 
 // Where an image's pixels lie in their photo.
 struct Placement {
@@ -23,6 +43,16 @@ struct Placement {
   std::ptrdiff_t left = 0, top = 0, photo_width = 1, photo_height = 1;
   // Or, if this is set, it is a list of samples with an x and a y from 0 to 1 for each.
   const double* places = nullptr;
+};
+
+// Where an image's columns of pixels lie among those of a field's nodes, as a GainRow takes it.
+struct PixelColumns {
+  PixelColumns() = default;
+  PixelColumns(const GainFieldStage& field, const Placement& placement, std::ptrdiff_t width);
+
+  std::vector<int> lefts;
+  std::vector<float> fractions;  // with GainRow::kMargin more to either side
+  std::vector<std::ptrdiff_t> ends;
 };
 
 // Applies a field to the runs of one image. It refers to the field, which must outlive it.
@@ -46,9 +76,8 @@ class GainFieldRenderer {
   std::vector<float> planar_;  // the nodes by row, column, channel and level
   // The parts of a GainRow, for the row of pixels `y_`.
   std::ptrdiff_t y_ = -1;
-  std::vector<float> gains_, fractions_;
-  std::vector<int> columns_;
-  std::vector<std::ptrdiff_t> ends_;
+  std::vector<float> gains_;
+  PixelColumns columns_;
 };
 
 }  // namespace samelight

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <cstdint>
 #include <cstdlib>
 
 #ifdef __GLIBC__
@@ -15,6 +16,15 @@ namespace samelight {
 inline void return_freed_memory() {
 #ifdef __GLIBC__
   malloc_trim(0);
+#endif
+}
+
+constexpr int kCacheLine = 64;  // bytes
+
+// The place may lie beyond the end of the array.
+inline void prefetch([[maybe_unused]] const void* array, [[maybe_unused]] std::size_t offset) {
+#if defined(__GNUC__) || defined(__clang__)
+  __builtin_prefetch(reinterpret_cast<const void*>(std::uintptr_t(array) + offset));
 #endif
 }
 

@@ -14,11 +14,15 @@ constexpr int kLanes = SAMELIGHT_LANES;  // of 32 bits, in one register
 #if SAMELIGHT_LANES == 1
 using Ints = std::int32_t;
 using Floats = float;
+using Shorts = std::int16_t;
+using Words = std::uint16_t;
 inline Ints truncated(Floats values) { return Ints(values); }
 inline Floats to_floats(Ints values) { return Floats(values); }
 #else
 typedef std::int32_t Ints __attribute__((vector_size(4 * kLanes)));
 typedef float Floats __attribute__((vector_size(4 * kLanes)));
+typedef std::int16_t Shorts __attribute__((vector_size(4 * kLanes)));
+typedef std::uint16_t Words __attribute__((vector_size(4 * kLanes)));
 SAMELIGHT_TARGET inline Ints truncated(Floats values) {
   return __builtin_convertvector(values, Ints);
 }
@@ -26,6 +30,8 @@ SAMELIGHT_TARGET inline Floats to_floats(Ints values) {
   return __builtin_convertvector(values, Floats);
 }
 #endif
+
+constexpr int kShortLanes = sizeof(Shorts) / sizeof(std::int16_t);
 
 template <class Vector>
 SAMELIGHT_TARGET Vector load(const void* from) {

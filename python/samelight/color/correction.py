@@ -93,12 +93,24 @@ class Correction:
         return given.returned(masked_like(image, corrected.astype(image.dtype, copy=False)))
 
     def render(
-        self, image: Image, *, window: Window | None = None, in_place: bool = False
+        self,
+        image: Image,
+        *,
+        window: Window | None = None,
+        in_place: bool = False,
+        for_jpeg: bool = False,
     ) -> Image:
-        """`apply` without its checks. With `in_place`, the result may take the image's memory."""
+        """`apply` without its checks. With `in_place`, the result may take the image's memory.
+
+        With `for_jpeg`, 8-bit pixels may be corrected in fixed point, whose error is far below that
+        of a JPEG. Corrections of format version 1 keep the very pixels that they have always given.
+        """
         is_usable = in_place and image.flags.behaved and image.dtype.isnative
         out = image if is_usable else None
-        return _core.apply_correction(self._for_core(), image, window=window, out=out)
+        fixed_point = for_jpeg and self.format_version > 1
+        return _core.apply_correction(
+            self._for_core(), image, window=window, out=out, fixed_point=fixed_point
+        )
 
     def at(self, colors: Image, places: Floats) -> Image:
         """Corrects samples whose places in the photo are known.

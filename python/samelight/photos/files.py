@@ -18,7 +18,7 @@ from samelight.photos.camera_look import camera_look_of
 from samelight.photos.capture import read_capture
 from samelight.photos.color_space import ColorSpace, color_space
 from samelight.photos.formats import open_source
-from samelight.photos.formats.copies import sidecar_for_copy, write_copy
+from samelight.photos.formats.copies import encoding_for, sidecar_for_copy, write_copy
 from samelight.photos.formats.encoding import Encoding
 from samelight.photos.formats.raw import Raw
 from samelight.photos.formats.source import Source
@@ -131,6 +131,7 @@ class FilePhoto:
             return source.data, []
         look = self._look_of(source)
         correction = look.then(correction)
+        for_jpeg = encoding_for(source, encoding).format == "jpeg"
 
         def preview(pixels: Image, orientation: int, long_side: int) -> Bytes:
             # Whole rows are skipped for nothing, where skipping columns would cost a copy.
@@ -149,7 +150,7 @@ class FilePhoto:
                 return pixels
             table_size = 33 if pixels.itemsize == 1 else 65
             for_file = space_of(source, pixels).around(correction, table_size)
-            return for_file.as_stored(orientation).render(pixels, in_place=True)
+            return for_file.as_stored(orientation).render(pixels, in_place=True, for_jpeg=for_jpeg)
 
         with as_photo_error(_NO_MEMORY, MemoryError):
             return write_copy(source, correct, encoding)

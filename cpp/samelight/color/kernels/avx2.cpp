@@ -32,6 +32,37 @@ SAMELIGHT_TARGET Floats look_up(const float* table, Ints index) {
   }
 }
 
+SAMELIGHT_TARGET Shorts times(Shorts a, Shorts b) {
+  return Shorts(_mm256_mulhrs_epi16(__m256i(a), __m256i(b)));
+}
+
+SAMELIGHT_TARGET Shorts high_product(Shorts a, Shorts b) {
+  return Shorts(_mm256_mulhi_epi16(__m256i(a), __m256i(b)));
+}
+
+SAMELIGHT_TARGET Shorts plus(Shorts a, Shorts b) {
+  return Shorts(_mm256_adds_epi16(__m256i(a), __m256i(b)));
+}
+
+SAMELIGHT_TARGET Shorts minus(Shorts a, Shorts b) {
+  return Shorts(_mm256_subs_epi16(__m256i(a), __m256i(b)));
+}
+
+SAMELIGHT_TARGET Shorts size_of(Shorts values) { return Shorts(_mm256_abs_epi16(__m256i(values))); }
+
+template <int kSize>
+SAMELIGHT_TARGET Shorts look_up(const std::int16_t* table, Shorts index) {
+  if constexpr (kSize == 8) {
+    const __m256i twice = _mm256_broadcastsi128_si256(load<__m128i>(table));
+    return Shorts(
+        _mm256_shuffle_epi8(twice, __m256i((index & 7) * shorts(2 * kBothBytes) + 0x0100)));
+  } else {
+    const Shorts low = look_up<kSize / 2>(table, index),
+                 high = look_up<kSize / 2>(table + kSize / 2, index);
+    return (index & shorts(kSize / 2)) == 0 ? low : high;
+  }
+}
+
 // Loads each lane's piece and transposes them. Three look-ups among 32 would take 21 operations.
 struct Pieces {
   explicit Pieces(const SplinePieces& spline) : pieces(spline.pieces) {}
@@ -67,6 +98,38 @@ SAMELIGHT_TARGET void store_pixels(std::uint8_t* pixels, const Ints (&levels)[3]
                                                     _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 0, 0));
   store(pixels, _mm256_castsi256_si128(bytes));
   _mm_storel_epi64(reinterpret_cast<__m128i*>(pixels + 16), _mm256_extracti128_si256(bytes, 1));
+}
+
+// Each half takes eight pixels, which are 16 bytes from their start and 16 up to their end.
+SAMELIGHT_TARGET Words load_doubled(const std::uint8_t* pixels, int channel) {
+  const __m256i head = _mm256_set_m128i(load<__m128i>(pixels + 24), load<__m128i>(pixels));
+  const __m256i tail = _mm256_set_m128i(load<__m128i>(pixels + 32), load<__m128i>(pixels + 8));
+  const Shorts byte = (short_lanes() & 7) * 3 + shorts(channel), none = shorts(-1);
+  return Words(_mm256_shuffle_epi8(head, __m256i(byte < 16 ? byte * kBothBytes : none))) |
+         Words(_mm256_shuffle_epi8(tail, __m256i(byte < 16 ? none : (byte - 8) * kBothBytes)));
+}
+
+SAMELIGHT_TARGET void store_pixels(std::uint8_t* pixels, const Shorts (&levels)[3]) {
+  // Each half holds eight reds and eight greens, or eight blues twice.
+  const __m256i planes[] = {_mm256_packus_epi16(__m256i(levels[0]), __m256i(levels[1])),
+                            _mm256_packus_epi16(__m256i(levels[2]), __m256i(levels[2]))};
+  static constexpr auto kOrders = [] {
+    std::array<std::array<std::int8_t, 24>, 2> orders{};
+    for (int i = 0; i < 24; ++i) {
+      orders[0][i] = std::int8_t(i % 3 < 2 ? i % 3 * 8 + i / 3 : -1);
+      orders[1][i] = std::int8_t(i % 3 < 2 ? -1 : i / 3);
+    }
+    return orders;
+  }();
+  for (int first : {0, 8}) {
+    __m256i bytes{};
+    for (int k = 0; k < 2; ++k) {
+      const __m256i order = _mm256_broadcastsi128_si256(load<__m128i>(&kOrders[k][first]));
+      bytes |= _mm256_shuffle_epi8(planes[k], order);
+    }
+    store(pixels + first, _mm256_castsi256_si128(bytes));
+    store(pixels + 24 + first, _mm256_extracti128_si256(bytes, 1));
+  }
 }
 
 }  // namespace

@@ -31,6 +31,29 @@ SAMELIGHT_TARGET Floats look_up(const float* table, Ints index) {
   }
 }
 
+SAMELIGHT_TARGET Shorts times(Shorts a, Shorts b) {
+  return Shorts(_mm512_mulhrs_epi16(__m512i(a), __m512i(b)));
+}
+
+SAMELIGHT_TARGET Shorts high_product(Shorts a, Shorts b) {
+  return Shorts(_mm512_mulhi_epi16(__m512i(a), __m512i(b)));
+}
+
+SAMELIGHT_TARGET Shorts plus(Shorts a, Shorts b) {
+  return Shorts(_mm512_adds_epi16(__m512i(a), __m512i(b)));
+}
+
+SAMELIGHT_TARGET Shorts minus(Shorts a, Shorts b) {
+  return Shorts(_mm512_subs_epi16(__m512i(a), __m512i(b)));
+}
+
+SAMELIGHT_TARGET Shorts size_of(Shorts values) { return Shorts(_mm512_abs_epi16(__m512i(values))); }
+
+template <int kSize>
+SAMELIGHT_TARGET Shorts look_up(const std::int16_t* table, Shorts index) {
+  return Shorts(_mm512_permutexvar_epi16(__m512i(index), load<__m512i>(table)));
+}
+
 struct Pieces {
   SAMELIGHT_TARGET explicit Pieces(const SplinePieces& spline) : by_power(spline.by_power) {}
 
@@ -63,6 +86,29 @@ SAMELIGHT_TARGET void store_pixels(std::uint8_t* pixels, const Ints (&levels)[3]
   }();
   const __m512i bytes = _mm512_permutexvar_epi8(load<__m512i>(&kOrder), planes);
   _mm512_mask_storeu_epi8(pixels, kSixteenPixels, bytes);
+}
+
+// 32 pixels are 96 bytes: one vector from byte 0, and one from byte 32.
+SAMELIGHT_TARGET Words load_doubled(const std::uint8_t* pixels, int channel) {
+  const Shorts byte = short_lanes() * 3 + shorts(channel);
+  const Shorts place = byte < 64 ? byte : byte + 32;
+  return Words(_mm512_permutex2var_epi8(load<__m512i>(pixels), __m512i(place * kBothBytes),
+                                        load<__m512i>(pixels + 32)));
+}
+
+SAMELIGHT_TARGET void store_pixels(std::uint8_t* pixels, const Shorts (&levels)[3]) {
+  // Each quarter holds eight reds and eight greens, or eight blues twice.
+  const __m512i first = _mm512_packus_epi16(__m512i(levels[0]), __m512i(levels[1])),
+                second = _mm512_packus_epi16(__m512i(levels[2]), __m512i(levels[2]));
+  static constexpr auto kOrder = [] {
+    std::array<std::uint8_t, 128> order{};
+    constexpr int kStarts[] = {0, 8, 64};
+    for (int i = 0; i < 96; ++i) order[i] = std::uint8_t(kStarts[i % 3] + i / 24 * 16 + i / 3 % 8);
+    return order;
+  }();
+  store(pixels, _mm512_permutex2var_epi8(first, load<__m512i>(&kOrder[0]), second));
+  const __m512i rest = _mm512_permutex2var_epi8(first, load<__m512i>(&kOrder[64]), second);
+  store(pixels + 64, _mm512_castsi512_si256(rest));
 }
 
 SAMELIGHT_TARGET __m512i look_up_bytes(const std::uint8_t* table, __m512i index) {

@@ -1,8 +1,11 @@
 // The stages of a correction on a run of pixels, once per instruction set.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <tuple>
 
+#include "samelight/color/kernels/fixed_kernels.h"
 #include "samelight/image/samples.h"
 #include "samelight/simd/kernels.h"
 
@@ -53,6 +56,16 @@ struct GainRow {
 // Each row acts on (red - green, green, blue - green), so that grey can stay exactly grey.
 using LinearMatrix = std::array<std::array<float, 3>, 3>;
 
+// In size, for colours in 0..1.
+inline float greatest_result(const LinearMatrix& matrix) {
+  float greatest = 0;
+  for (const auto& [red, gray, blue] : matrix) {
+    const float sizes = std::abs(red) + std::abs(gray - red - blue) + std::abs(blue);
+    greatest = std::max(greatest, (sizes + std::abs(gray)) / 2);
+  }
+  return greatest;
+}
+
 struct alignas(64) ByteTables {
   std::uint8_t channels[3][256];
 };
@@ -77,6 +90,8 @@ struct ColorKernels {
 
   void (*look_up_rgb8)(const ByteTables& tables, const std::uint8_t* in, std::uint8_t* out,
                        std::ptrdiff_t pixels);
+
+  FixedKernels fixed;
 
   std::tuple<SampleKernels<std::uint8_t>, SampleKernels<std::uint16_t>, SampleKernels<Half>,
              SampleKernels<float>, SampleKernels<double>>

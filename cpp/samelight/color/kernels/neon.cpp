@@ -23,6 +23,20 @@ Floats look_up(const float* table, Ints index) {
   }
 }
 
+Shorts times(Shorts a, Shorts b) { return vqrdmulhq_s16(a, b); }
+Shorts high_product(Shorts values, Shorts even) { return vqdmulhq_s16(values, even >> 1); }
+Shorts plus(Shorts a, Shorts b) { return vqaddq_s16(a, b); }
+Shorts minus(Shorts a, Shorts b) { return vqsubq_s16(a, b); }
+Shorts size_of(Shorts values) { return vabsq_s16(values); }
+
+template <int kSize>
+Shorts look_up(const std::int16_t* table, Shorts index) {
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(table);
+  const auto places = uint8x16_t((index & shorts(kSize - 1)) * shorts(2 * kBothBytes) + 0x0100);
+  return Shorts(kSize == 8 ? vqtbl1q_u8(vld1q_u8(bytes), places)
+                           : vqtbl4q_u8(vld1q_u8_x4(bytes), places));
+}
+
 // Loads each lane's piece and transposes them.
 struct Pieces {
   explicit Pieces(const SplinePieces& spline) : pieces(spline.pieces) {}

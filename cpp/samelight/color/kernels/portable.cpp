@@ -14,6 +14,17 @@ Floats look_up(const float* table, Ints index) {
   return table[index & (kSize - 1)];
 }
 
+Shorts times(Shorts a, Shorts b) { return Shorts((a * b + kFixedFactor / 2) >> 15); }
+Shorts high_product(Shorts a, Shorts b) { return Shorts(a * b >> 16); }
+Shorts plus(Shorts a, Shorts b) { return Shorts(std::min(std::max(a + b, INT16_MIN), INT16_MAX)); }
+Shorts minus(Shorts a, Shorts b) { return Shorts(std::min(std::max(a - b, INT16_MIN), INT16_MAX)); }
+Shorts size_of(Shorts value) { return Shorts(std::abs(value)); }
+
+template <int kSize>
+Shorts look_up(const std::int16_t* table, Shorts index) {
+  return table[index & (kSize - 1)];
+}
+
 struct Pieces {
   explicit Pieces(const SplinePieces& spline) : by_power(spline.by_power) {}
   Quadratics at(const std::int32_t* index) const {

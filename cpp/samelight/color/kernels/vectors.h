@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "samelight/color/kernels/fixed_vectors.h"
 #include "samelight/color/kernels/loops.h"
 #include "samelight/color/kernels/octave_cubics.h"
 #include "samelight/color/kernels/sample_loops.h"
@@ -192,6 +193,7 @@ ColorKernels compiled_kernels() {
                        .apply_gains = apply_gains,
                        .apply_table = recompiled<apply_table_loop>,
                        .look_up_rgb8 = look_up_rgb8_loop,
+                       .fixed = kFixedKernels,
                        .samples = {}};
   std::apply([](auto&... each) { (take_loops(each), ...); }, kernels.samples);
   return kernels;

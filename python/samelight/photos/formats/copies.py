@@ -10,7 +10,7 @@ from samelight.photos.metadata import xmp_copy
 
 def write_copy(source: Source, render: Render, wanted: Encoding | None) -> tuple[bytes, list[str]]:
     """The file, and what its owner should know about it."""
-    encoding = _encoding_for(source, wanted)
+    encoding = encoding_for(source, wanted)
     if isinstance(source, VipsSource) and encoding.format == source.format:
         xmp, lost, turn = source.xmp_for_copy(source.xmp), [*source.lost], source.turn
         if isinstance(source, Jpeg):
@@ -28,11 +28,11 @@ def write_copy(source: Source, render: Render, wanted: Encoding | None) -> tuple
 
 
 def sidecar_for_copy(source: Source, packet: bytes, wanted: Encoding | None) -> bytes:
-    encoding = _encoding_for(source, wanted)
+    encoding = encoding_for(source, wanted)
     if isinstance(source, VipsSource) and encoding.format == source.format:
         return source.xmp_for_copy(packet, is_sidecar=True)
     return converted_xmp(source, packet, encoding, is_sidecar=True)
 
 
-def _encoding_for(source: Source, wanted: Encoding | None) -> Encoding:
+def encoding_for(source: Source, wanted: Encoding | None) -> Encoding:
     return wanted or Encoding(source.new_format or source.format)

@@ -1,0 +1,17 @@
+// A correction of 8-bit RGB or RGBA in 16-bit fixed point, in about half the time of floating
+// point. Before rounding it is off by under a tenth of a level. Between a profile's matrices, the
+// dark channel of a vivid colour can be off by a level, so this is for pixels that a JPEG is made
+// from.
+#pragma once
+
+#include "samelight/color/correction.h"
+
+namespace samelight {
+
+// As apply_correction. It returns false, and writes nothing, for other pixels, for a list of
+// samples, and for stages that fixed point is too coarse or narrow for.
+bool apply_in_fixed_point(std::span<const Stage> stages, StridedView<const std::uint8_t> in,
+                          StridedView<std::uint8_t> out, const Kernels& kernels,
+                          const Placement& placement);
+
+}  // namespace samelight
