@@ -4,6 +4,7 @@
 #include "samelight/image/jpeg_markers.h"
 #include "samelight/image/packing.h"
 #include "samelight/image/resample.h"
+#include "samelight/simd/vectorised.h"
 
 namespace samelight::bindings {
 namespace {
@@ -19,10 +20,10 @@ py::array array_of(Plane<std::array<Sample, 4>> plane) {
 
 Plane<Rgba8> to_bytes(const Plane<Rgba>& image) {
   Plane<Rgba8> bytes(image.width(), image.height());
-  std::ranges::transform(image.pixels(), bytes.row(0), [](const Rgba& pixel) {
-    Rgba8 levels;
-    std::ranges::transform(pixel, levels.begin(), to_sample<std::uint8_t>);
-    return levels;
+  const auto* values = reinterpret_cast<const float*>(image.row(0));
+  auto* levels = reinterpret_cast<std::uint8_t*>(bytes.row(0));
+  vectorised(best_kernels(), [=, count = 4 * image.pixels().size()]() SAMELIGHT_INLINED {
+    for (std::size_t i = 0; i < count; ++i) levels[i] = to_sample<std::uint8_t>(values[i]);
   });
   return bytes;
 }

@@ -38,11 +38,23 @@ class Taps {
   std::vector<float> weights_;
 };
 
+// Several rows in one pass give the same bits as one after the other.
+template <class Sample, std::size_t kRows>
+void add_scaled(std::array<const Sample*, kRows> rows, std::ptrdiff_t count,
+                std::array<float, kRows> weights, float* sum) {
+  fully_vectorised(best_kernels(), [=]() SAMELIGHT_INLINED {
+    float* __restrict sums = sum;
+    for (std::ptrdiff_t i = 0; i < count; ++i) {
+      float total = sums[i];
+      for (std::size_t k = 0; k < kRows; ++k) total += weights[k] * to_float(rows[k][i]);
+      sums[i] = total;
+    }
+  });
+}
+
 template <class Sample>
 void add_scaled(const Sample* row, std::ptrdiff_t count, float weight, float* sum) {
-  vectorised(best_kernels(), [=]() SAMELIGHT_INLINED {
-    for (std::ptrdiff_t i = 0; i < count; ++i) sum[i] += weight * to_float(row[i]);
-  });
+  add_scaled(std::array{row}, count, std::array{weight}, sum);
 }
 
 // Whether a row of 8-bit RGBA is, as nearly every row of a thumbnail is.
@@ -61,25 +73,40 @@ bool is_opaque(const Sample* row, std::ptrdiff_t width) {
   }
 }
 
-// `add_row(y, weight, sum)` adds one source row, of `kChannels` floats a pixel, to `sum`.
-template <int kChannels, class AddRow>
+auto row_by_row(auto add_row) {
+  return [=](std::ptrdiff_t y, std::span<const float> weights, float* sum) {
+    for (float weight : weights) add_row(y++, weight, sum);
+  };
+}
+
+// `add_rows(y, weights, sum)` adds the source's rows from `y` on, of `kChannels` floats a pixel, to
+// `sum`.
+template <int kChannels, class AddRows>
 Plane<Rgba> resample(std::ptrdiff_t source_width, const Taps& across, const Taps& down,
-                     AddRow add_row) {
+                     AddRows add_rows) {
   Plane<Rgba> result(across.size(), down.size());
-  std::vector<float> line(source_width * kChannels + 1);  // a pixel is read as four floats
-  for (int y = 0; y < result.height(); ++y) {
-    std::ranges::fill(line, 0.0f);
-    std::ptrdiff_t source_y = down.first(y);
-    for (float weight : down.weights(y)) add_row(source_y++, weight, line.data());
+  // A sum across waits for each term in turn, so several rows are summed side by side.
+  constexpr int kRows = 4;
+  const std::ptrdiff_t length = source_width * kChannels + 1;  // a pixel is read as four floats
+  std::vector<float> lines(kRows * length);
+  for (int top = 0; top < result.height(); top += kRows) {
+    const int rows = std::min(kRows, result.height() - top);
+    for (int row = 0; row < rows; ++row) {
+      std::fill_n(&lines[row * length], length, 0.0f);
+      add_rows(down.first(top + row), down.weights(top + row), &lines[row * length]);
+    }
     for (int x = 0; x < result.width(); ++x) {
-      Eigen::Array4f sum = Eigen::Array4f::Zero();
-      const float* pixel = line.data() + across.first(x) * kChannels;
+      Eigen::Array<float, 4, kRows> sums = decltype(sums)::Zero();
+      const float* pixel = lines.data() + across.first(x) * kChannels;
       for (float weight : across.weights(x)) {
-        sum += weight * Eigen::Array4f::Map(pixel);
+        for (int row = 0; row < kRows; ++row)
+          sums.col(row) += weight * Eigen::Array4f::Map(pixel + row * length);
         pixel += kChannels;
       }
-      Eigen::Array4f::Map(result(x, y).data()) = sum;
-      if (kChannels == 3) result(x, y)[3] = 1;
+      for (int row = 0; row < rows; ++row) {
+        Eigen::Array4f::Map(result(x, top + row).data()) = sums.col(row);
+        if (kChannels == 3) result(x, top + row)[3] = 1;
+      }
     }
   }
   return result;
@@ -93,19 +120,25 @@ Plane<Rgba> make_thumbnail(StridedView<const Sample> image, const std::uint8_t* 
   const Taps across(image.width, width, double(image.width) / width);
   const Taps down(image.height, height, double(image.height) / height);
   constexpr float kUnit = 1 / kWhite<Sample>;
-  std::vector<Sample> spare(image.width * image.channels);
+  const std::ptrdiff_t length = image.width * image.channels;
+  std::vector<Sample> spare(2 * length);
   const auto row_at = [&](std::ptrdiff_t y) {
-    return image.read(y * image.width, image.width, spare.data(), best_kernels());
+    return image.read(y * image.width, image.width, &spare[y % 2 * length], best_kernels());
   };
   if (image.channels == 3 && !mask) {
-    return resample<3>(image.width, across, down, [&](std::ptrdiff_t y, float weight, float* sum) {
-      add_scaled(row_at(y), 3 * image.width, weight * kUnit, sum);
-    });
+    const auto add_rows = [&](std::ptrdiff_t y, std::span<const float> weights, float* sum) {
+      for (; weights.size() >= 2; weights = weights.subspan(2), y += 2) {
+        add_scaled(std::array{row_at(y), row_at(y + 1)}, length,
+                   std::array{weights[0] * kUnit, weights[1] * kUnit}, sum);
+      }
+      if (!weights.empty()) add_scaled(row_at(y), length, weights[0] * kUnit, sum);
+    };
+    return resample<3>(image.width, across, down, add_rows);
   }
   const int color_step = image.channels / 3;
   const bool has_alpha = image.channels % 2 == 0;
-  Plane<Rgba> result =
-      resample<4>(image.width, across, down, [&](std::ptrdiff_t y, float weight, float* sum) {
+  Plane<Rgba> result = resample<4>(
+      image.width, across, down, row_by_row([&](std::ptrdiff_t y, float weight, float* sum) {
         const Sample* pixel = row_at(y);
         if (image.channels == 4 && !mask && is_opaque(pixel, image.width))
           return add_scaled(pixel, 4 * image.width, weight * kUnit, sum);
@@ -116,7 +149,7 @@ Plane<Rgba> make_thumbnail(StridedView<const Sample> image, const std::uint8_t* 
           for (int c = 0; c < 3; ++c) sum[c] += share * kUnit * to_float(pixel[c * color_step]);
           sum[3] += share * kUnit * kWhite<Sample>;  // rounded as in an opaque row
         }
-      });
+      }));
   for (Rgba& pixel : result.pixels()) {
     for (int c = 0; c < 3; ++c) pixel[c] = pixel[3] > 0 ? pixel[c] / pixel[3] : 0.5f;
   }
@@ -131,9 +164,9 @@ Plane<Rgba> shrink(const Plane<Rgba>& image, double step) {
   const int width = image.width();
   const auto taps = [step](int from) { return Taps(from, std::max(1, int(from / step)), step); };
   return resample<4>(width, taps(width), taps(image.height()),
-                     [&](std::ptrdiff_t y, float weight, float* sum) {
+                     row_by_row([&](std::ptrdiff_t y, float weight, float* sum) {
                        add_scaled(image.row(int(y))->data(), 4 * width, weight, sum);
-                     });
+                     }));
 }
 
 }  // namespace samelight
