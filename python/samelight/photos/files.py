@@ -141,7 +141,7 @@ class FilePhoto:
             if not space.is_even:  # its darks would show bands if they were rounded first
                 return upright(to_bytes(_shown(source, rows, None, long_side)), orientation)
             small = resize_to_bytes(rows, shape_within(source.shape, long_side))
-            return upright(space.into_working().render(small[..., :3]), orientation)
+            return space.into_working().render(upright(small[..., :3], orientation))
 
         def correct(pixels: Image, orientation: int) -> Image:
             if on_decoded and pixels.shape == (*source.shape, 3):

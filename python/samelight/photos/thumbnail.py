@@ -98,4 +98,7 @@ def shape_within(shape: Sequence[int], long_side: int) -> list[int]:
 
 
 def to_bytes(image: Image) -> Bytes:
-    return np.ascontiguousarray(image.clip(0, 1) * 255 + 0.5, np.uint8)
+    levels = image.clip(0, 1)
+    levels *= 255  # in place, since fresh pages cost more than the arithmetic
+    levels += 0.5
+    return np.ascontiguousarray(levels, np.uint8)
