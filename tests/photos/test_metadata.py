@@ -1,4 +1,5 @@
 import io
+import re
 import struct
 from contextlib import suppress
 
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from samelight import _core
 from samelight.errors import PhotoError
 from samelight.photos.files import FilePhoto
 from samelight.photos.metadata import xmp
@@ -87,3 +89,12 @@ def test_a_maker_note_keeps_its_place(offset):
 def test_directories_that_loop_are_read_once():
     looping = b"II*\0" + struct.pack("<IHHHIII", 8, 1, Tag.EXIF, 4, 1, 8, 8)
     assert len(read_pages(looping)) == 1
+
+
+def test_the_next_marker_is_found_wherever_it_lies():
+    pattern = re.compile(rb"\xff[^\x00\x01\xd0-\xd7\xff]")
+    data = b"\xff\x00\xff\xd3\xff\xff\x01" * 90
+    for at in range(len(data)):
+        for each in (data[:at], data[:at] + b"\xff\xd9", data[:at] + b"\xff\xcf" + data):
+            found = pattern.search(each, 3)
+            assert _core.find_jpeg_marker(each, 3) == (found.start() if found else -1)
