@@ -15,7 +15,9 @@ from benchmarks.data import PHOTOS
 from benchmarks.measure import duration, in_own_process, table, times
 from benchmarks.problems import random_spline
 from samelight.color.correction import Correction
-from samelight.color.stages import Curves, GainField, Saturation
+from samelight.color.stages import Curves, GainField, Saturation, color_grid
+from samelight.photos import icc
+from samelight.photos.color_space import color_space
 from samelight.photos.files import FilePhoto
 from samelight.photos.vips import on_one_thread
 
@@ -64,16 +66,19 @@ def cpu_seconds(calls, rounds):
     return best
 
 
-def writing():
-    pyvips.cache_set_max(0)
+def corrections():
     curves = Curves(random_spline(np.random.default_rng(0), 32, (3,)))
     pointwise = Saturation(np.array(1.1)), curves, Saturation(np.array(0.95))
     field = GainField(np.random.default_rng(0).uniform(0.9, 1.1, (8, 8, 7, 3)))
-    corrections = {
+    return {
         "curves": Correction((curves,)),
         "saturation, curves, saturation": Correction(pointwise),
         "those and a gain field": Correction((*pointwise, field)),
     }
+
+
+def writing():
+    pyvips.cache_set_max(0)
     (kind, photo), rows = large_photo(), []
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "large.jpg")
@@ -82,7 +87,7 @@ def writing():
             photo.jpegsave(path, keep=keep, profile=profile, Q=95, subsample_mode="on")
             calls = {each: partial(each, path, 95) for each in RECODERS}
             render = FilePhoto("", path).render
-            calls |= {name: partial(render, each) for name, each in corrections.items()}
+            calls |= {name: partial(render, each) for name, each in corrections().items()}
             spent = cpu_seconds(calls, 7)
             plain = min(spent[each] for each in RECODERS)
             rows += [
@@ -92,9 +97,27 @@ def writing():
                     duration(plain),
                     times(spent[name], plain),
                 ]
-                for name in corrections
+                for name in corrections()
             ]
     return table([f"24-megapixel JPEG, {kind}", "samelight", "Plain", "Cost"], rows)
+
+
+def fixed_point():
+    kind, (photo, *_) = originals("berlin")
+    pictures = {
+        f"a photo, {kind}": photo.numpy(),
+        "colours of the whole gamut": np.uint8(color_grid(np.arange(0, 256, 3))).reshape(86, -1, 3),
+    }
+    *_, correction = corrections().values()
+    p3 = color_space(icc.matrix_profile("Display P3", icc.P3_PRIMARIES, None))
+    rows = []
+    for space, for_file in (("sRGB", correction), ("Display P3", p3.around(correction, 33))):
+        for name, pixels in pictures.items():
+            exact = 255 * for_file.render(pixels / np.float32(255)).clip(0, 1)
+            errors = (for_file.render(pixels, for_jpeg=each) - exact for each in (False, True))
+            cells = (f"{np.sqrt(np.mean(e**2)):.3f}, {abs(e).max():.2f}" for e in errors)
+            rows.append([f"{space}: {name}", *cells])
+    return table(["Error in levels: RMS, worst", "Floating point", "Fixed point"], rows)
 
 
 def memory():

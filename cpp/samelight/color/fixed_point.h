@@ -1,7 +1,6 @@
 // A correction of 8-bit RGB or RGBA in 16-bit fixed point, in about half the time of floating
-// point. Before rounding it is off by under a tenth of a level. Between a profile's matrices, the
-// dark channel of a vivid colour can be off by a level, so this is for pixels that a JPEG is made
-// from.
+// point. Before rounding it is off by up to about a tenth of a level. Between a profile's matrices,
+// the dark channel of a vivid colour can be off by a level or two, so it is for making a JPEG.
 #pragma once
 
 #include "samelight/color/correction.h"
