@@ -6,7 +6,8 @@
     result = solve(collection, problem, Choices())    # again for each pin, edit or cut
     images = render(result)                           # or save(result, folder)
 
-Each step that takes long also takes `Workers`. `Album` keeps what the steps return.
+Each step that takes long also takes `Workers`, and a result keeps those of `solve` for `save` and
+`render`. `Album` keeps what the steps return.
 """
 
 from dataclasses import dataclass

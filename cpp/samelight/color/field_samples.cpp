@@ -1,6 +1,7 @@
 #include "samelight/color/field_samples.h"
 
 #include "samelight/color/ranks.h"
+#include "samelight/image/plane.h"
 #include "samelight/image/samples.h"
 
 namespace samelight {
@@ -13,7 +14,7 @@ constexpr double kOutlier = 0.3, kDark = 25.5;
 using Colors = Eigen::Array<double, Eigen::Dynamic, 3>;
 
 Eigen::ArrayXd lumas_of(const Colors& colors) {
-  return 0.299 * colors.col(0) + 0.587 * colors.col(1) + 0.114 * colors.col(2);
+  return luma_in<double>(colors.col(0), colors.col(1), colors.col(2));
 }
 
 void saturate(Colors& colors, double factor) {

@@ -4,6 +4,7 @@
 
 #include "samelight/color/curve_points.h"
 #include "samelight/color/pair_fit.h"
+#include "samelight/image/plane.h"
 #include "samelight/simd/vectorised.h"
 
 namespace samelight {
@@ -32,7 +33,7 @@ Eigen::ArrayXd effects_on(const CurveVector& fit, const ChannelPairs& pairs,
 
 // Light and shade move all three channels together, and are no matter of saturation.
 void remove_luma(Channels& colors) {
-  const Eigen::ArrayXd gray = 0.299 * colors[0] + 0.587 * colors[1] + 0.114 * colors[2];
+  const Eigen::ArrayXd gray = luma_in<double>(colors[0], colors[1], colors[2]);
   for (Eigen::ArrayXd& channel : colors) channel -= gray;
 }
 

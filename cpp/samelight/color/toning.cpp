@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "samelight/color/ranks.h"
+#include "samelight/image/plane.h"
 
 namespace samelight {
 namespace {
@@ -27,7 +28,7 @@ double variety_of(std::span<const Rgb8> colors, int knots) {
   std::vector<Knot> rows(knots);
   double lumas = 0, luma_squares = 0, squares = 0, usable = 0;
   for (const Rgb8& color : colors) {
-    const double tone = 0.299 * color[0] + 0.587 * color[1] + 0.114 * color[2];
+    const double tone = luma_in<double>(color[0], color[1], color[2]);
     lumas += tone;
     luma_squares += tone * tone;
     if (!is_usable(color.data())) continue;

@@ -58,9 +58,14 @@ using Rgb = std::array<float, 3>;
 using Rgba = std::array<float, 4>;
 using Rgba8 = std::array<std::uint8_t, 4>;
 
-// Rec. 601 luma, as JPEG uses it.
+// Rec. 601 luma, as JPEG uses it. Of numbers or of Eigen's arrays, with weights of the type `Real`.
+template <class Real>
+constexpr auto luma_in(const auto& red, const auto& green, const auto& blue) {
+  return Real(0.299) * red + Real(0.587) * green + Real(0.114) * blue;
+}
+
 constexpr float luma(float red, float green, float blue) {
-  return 0.299f * red + 0.587f * green + 0.114f * blue;
+  return luma_in<float>(red, green, blue);
 }
 
 // Like std::clamp, but NaN becomes `low`, so the result is always safe to turn into an index.

@@ -20,7 +20,7 @@ from samelight.output.saving import Saved, save
 
 def save_quietly(result: Result, output: Path, **options: Any) -> Saved:
     """Without the warning of `Result.save`, since the summary says it all."""
-    return save(result, output, result.workers, **options)
+    return save(result, output, **options)
 
 
 def _grouped_problems(saved: Saved) -> list[str]:

@@ -53,7 +53,7 @@ class _Decoded:
     @classmethod
     def of(cls, photo: FilePhoto, info: PhotoInfo, long_side: int | None = None) -> "_Decoded":
         source = photo.open(info.content_hash)
-        shrink = max(1, min(max(source.shape) // long_side, *source.shape)) if long_side else 1
+        shrink = source.shrink_for(long_side) if long_side else 1
         pixels, valid = replace(photo, camera_look=Correction()).decode(source, shrink)
         return cls(source, pixels, valid, Correction.from_json(info.camera_look or []))
 

@@ -106,7 +106,6 @@ class Session:
                 saved = saving.save(
                     result,
                     output,
-                    result.workers,
                     overwrite=request.overwrite,
                     format=request.format,
                     quality=request.quality,

@@ -11,10 +11,9 @@ from samelight.output.result_data import ResultData
 from samelight.output.saving import Saved, save
 from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.collection import PhotoKey
-from samelight.workers import ALL_CORES, Workers
 
 
-def render(result: ResultData, workers: Workers = ALL_CORES) -> list[Image]:
+def render(result: ResultData) -> list[Image]:
     """The corrected arrays of an album of arrays."""
 
     def correct(index: int) -> Any:
@@ -23,7 +22,7 @@ def render(result: ResultData, workers: Workers = ALL_CORES) -> list[Image]:
             raise TypeError("This album is made of files. Use save().")
         return correction.apply(photo.given or photo.image)
 
-    return workers.local.map("Correcting", correct, range(len(result.photos)))
+    return result.workers.local.map("Correcting", correct, range(len(result.photos)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,7 +74,7 @@ class Result(ResultData):
         >>> album.solve().images()[0].shape
         (360, 480, 3)
         """
-        return render(self, self.workers)
+        return render(self)
 
     def save(
         self,
@@ -130,7 +129,6 @@ class Result(ResultData):
         saved = save(
             self,
             folder,
-            self.workers,
             overwrite=overwrite,
             dry_run=dry_run,
             report=report,

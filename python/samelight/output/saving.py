@@ -23,7 +23,6 @@ from samelight.photos.names import without_suffix
 from samelight.photos.photo import Photo, Preview
 from samelight.photos.safe_writing import mode_for
 from samelight.photos.thumbnail import to_bytes
-from samelight.workers import ALL_CORES, Workers
 
 
 @dataclass(frozen=True)
@@ -76,7 +75,6 @@ def check_output(collection: Collection, folder: PathLike, names: Iterable[str])
 def save(
     result: ResultData,
     path: PathLike,
-    workers: Workers = ALL_CORES,
     *,
     overwrite: bool = False,
     dry_run: bool = False,
@@ -103,7 +101,7 @@ def save(
             task.picture_size = size
     with delivery.opened(outputs, dry_run=dry_run):
         render = partial(or_error, partial(_render, folder=folder))
-        stream = [None] * len(tasks) if dry_run else workers.stream("Writing", render, tasks)
+        stream = [None] * len(tasks) if dry_run else result.workers.stream("Writing", render, tasks)
         names_by_note, pictures = defaultdict(list), {}
         for index, rendered in enumerate(stream):
             if isinstance(rendered, _Rendered) and rendered.pictures:

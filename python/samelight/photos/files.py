@@ -35,6 +35,9 @@ from samelight.photos.thumbnail import (
 )
 
 _OVERSAMPLING = 2  # rows that are read for one of a quick preview
+# Nodes a side of the table for a profile that needs one, with 8-bit samples and with finer ones,
+# which show more of its error.
+_COARSE_TABLE, _FINE_TABLE = 33, 65
 _NO_MEMORY = "there is not enough memory for it; try fewer --jobs"
 _GONE = "the file is not there (moved, deleted, or on a drive that was removed?)"
 
@@ -48,7 +51,6 @@ class FilePhoto:
     sidecars: tuple[Path, ...] = ()
     # A RAW file is shown and corrected in this look or, by default, in that of its own preview.
     camera_look: Correction | None = None
-    image = None
 
     @property
     def suffix(self) -> str:
@@ -111,9 +113,7 @@ class FilePhoto:
     def preview(self, long_side: int) -> Image:
         """Upright float RGBA in the working space, at most `long_side` pixels long."""
         source = self.open()
-        pixels, valid = self.decode(
-            source, max(1, min(max(source.shape) // long_side, *source.shape))
-        )
+        pixels, valid = self.decode(source, source.shrink_for(long_side))
         return upright(_shown(source, pixels, valid, long_side), source.orientation)
 
     def render(
@@ -148,8 +148,9 @@ class FilePhoto:
                 on_decoded(partial(preview, pixels, orientation))
             if not correction.stages:
                 return pixels
-            table_size = 33 if pixels.itemsize == 1 else 65
-            for_file = space_of(source, pixels).around(correction, table_size)
+            for_file = space_of(source, pixels).around(
+                correction, _COARSE_TABLE if pixels.itemsize == 1 else _FINE_TABLE
+            )
             return for_file.as_stored(orientation).render(pixels, in_place=True, for_jpeg=for_jpeg)
 
         with as_photo_error(_NO_MEMORY, MemoryError):

@@ -26,10 +26,6 @@ class Photo(Protocol):
         """None for an array."""
 
     @property
-    def image(self) -> Image | None:
-        """The array as it was given. None for a file, whose pixels are never kept."""
-
-    @property
     def sidecars(self) -> tuple[Path, ...]: ...
 
     @property

@@ -50,6 +50,10 @@ class Source(ABC):
     def decode(self, shrink: int = 1) -> Image:
         """(H, W, 1 to 4) of uint8 or uint16. If it is cheap, up to `shrink` times smaller."""
 
+    def shrink_for(self, long_side: int) -> int:
+        """The most that `decode` may shrink it, for a picture so many pixels long."""
+        return max(1, min(max(self.shape) // long_side, *self.shape))
+
     def valid(self, pixels: Image) -> Flags | None:
         """Which of the decoded pixels hold data, if the file declares that some do not."""
         return None
