@@ -79,7 +79,7 @@ void Seeds::add(const DescriptorSet& a, const DescriptorSet& b, int max_level_ga
   const auto is_above = [](const Seed& p, const Seed& q) { return p.source.y < q.source.y; };
   std::stable_sort(seeds_.begin() + known, seeds_.end(), is_above);
   std::inplace_merge(seeds_.begin(), seeds_.begin() + known, seeds_.end(), is_above);
-  support_ = vectorised(kernels, [&]() SAMELIGHT_INLINED { return support_of(seeds_); });
+  support_ = fully_vectorised(kernels, [&]() SAMELIGHT_INLINED { return support_of(seeds_); });
 }
 
 int Seeds::count(int min_support) const {
