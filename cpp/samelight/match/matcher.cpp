@@ -13,7 +13,8 @@ namespace {
 constexpr int kPlainSupport = 6, kPlainSeeds = 40;  // unrelated photos all but never reach this
 constexpr int kFairSupport = 3, kFairSeeds = 3;     // nor do linked ones fall short of this
 
-constexpr double kNearly = 0.8;  // the two directions' scores seldom change places by more
+constexpr float kLeastQuickScore = 3;  // a pair that scored less never linked in a thorough try
+constexpr double kNearly = 0.8;        // the two directions' scores seldom change places by more
 
 // The matches of one photo's nodes in the other, as the steps change them.
 struct Direction {
@@ -95,12 +96,11 @@ class Attempt {
     forward_.matches = std::move(checked);
     record("round trip", &NodeMatch::correlates);
 
-    bool has_overlay = false;
     const auto regions_of_scene = [&](Direction& each) {
       Regions regions = each.regions(kFineLevel);
       if (!ignore_overlays(each.source, each.target, regions, kernels_, each.matches))
         return regions;
-      has_overlay = true;
+      has_overlay_ = true;
       return each.regions(kFineLevel);
     };
     const Regions of_a = regions_of_scene(forward_), of_b = regions_of_scene(backward_);
@@ -110,11 +110,14 @@ class Attempt {
         accept("fine regions", of_a, of_b, options_.min_fine_region_score);
     match_.score = (match_.coarse_score + fine) / 2;
     // The coarse score may have been the overlay's.
-    if (has_overlay) match_.score = std::min(match_.score, fine);
+    if (has_overlay_) match_.score = std::min(match_.score, fine);
     match_.linked =
         match_.score > options_.min_link_score &&
         std::max(forward_.matched_share(), backward_.matched_share()) > options_.min_matched_share;
   }
+
+  // Unless its seeds were spent on an overlay, behind which there may be more.
+  bool is_far_from_a_link() const { return match_.fine_score < kLeastQuickScore && !has_overlay_; }
 
   void extend() {
     Correspondence &ahead = match_.b_from_a, &back = match_.a_from_b;
@@ -165,6 +168,7 @@ class Attempt {
   const MatchOptions& options_;
   const Kernels& kernels_;
   PairMatch& match_;
+  bool has_overlay_ = false;
 };
 
 }  // namespace
@@ -182,9 +186,8 @@ PairMatch match_photos(const PreparedPhoto& a, const PreparedPhoto& b, const Mat
     may_hurry = false;
     Attempt quick(a, b, seeds, options, kernels, match);
     quick.search_fine();
-    if (!match.linked) continue;
-    quick.extend();
-    return match;
+    if (match.linked) quick.extend();
+    if (match.linked || (options.reject_early && quick.is_far_from_a_link())) return match;
   }
   match.score = match.fine_score = 0;
   if (options.reject_early && seeds.count(kFairSupport) < kFairSeeds) return match;

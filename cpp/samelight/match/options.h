@@ -31,7 +31,7 @@ struct MatchOptions {
   // Stop if few seeds have support, and after the coarse level unless the pair scores above
   // `min_coarse_score` there. Most pairs of an album are unrelated.
   bool reject_early = true;
-  double min_coarse_score = 3;
+  double min_coarse_score = 3.5;
 
   // Coarse regions above this start the fine level. It is lenient, as they are judged again there.
   double min_coarse_region_score = 2;
