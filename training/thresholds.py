@@ -21,7 +21,7 @@ from samelight import _core
 # options get the same strictness. The order is the matcher's, since each changes the later scores.
 TARGETS = {
     "min_coarse_region_score": (lambda found: found.level_scores[0], 0.08, 1),
-    "min_coarse_score": (lambda found: found.level_scores[0], 0.015, 1),
+    "min_coarse_score": (lambda found: found.level_scores[0], 0.011, 1),
     "min_fine_region_score": (lambda found: found.level_scores[1], 0.005, 1),
     # False links must be rarer than a sample can show, so this lies well above its tail.
     "min_link_score": (lambda found: found.score, 0.001, 1.4),

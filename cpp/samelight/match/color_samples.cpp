@@ -101,15 +101,14 @@ std::vector<Candidate> by_brightness(std::span<const Candidate> candidates) {
 
 // From a tripod, an opaque overlay passes for part of the scene. It gives itself away by having
 // the very same colour in the same place, where most of the scene does not.
-std::vector<CellPair> cells_of_scene(std::vector<CellPair> cells) {
-  const auto is_unchanged = [](const CellPair& pair) {
-    const auto change = [&](int c) { return std::abs(pair.source.mean[c] - pair.target.mean[c]); };
-    const Point shift = pair.match.warp.centre - PatchGrid::centre(pair.node.x, pair.node.y);
-    return squared_length(shift) < 1 && std::max({change(0), change(1), change(2)}) < kUnchanged;
-  };
-  if (kCellsPerOverlayCell * std::ranges::count_if(cells, is_unchanged) < std::ssize(cells))
-    std::erase_if(cells, is_unchanged);
-  return cells;
+bool is_unchanged(const CellPair& pair) {
+  const auto change = [&](int c) { return std::abs(pair.source.mean[c] - pair.target.mean[c]); };
+  const Point shift = pair.match.warp.centre - PatchGrid::centre(pair.node.x, pair.node.y);
+  return squared_length(shift) < 1 && std::max({change(0), change(1), change(2)}) < kUnchanged;
+}
+
+bool is_mostly_changed(std::span<const CellPair> cells) {
+  return kCellsPerOverlayCell * std::ranges::count_if(cells, is_unchanged) < std::ssize(cells);
 }
 
 }  // namespace
@@ -121,8 +120,10 @@ std::vector<Sample> draw_color_samples(const PreparedPhoto& a, const PreparedPho
   candidates.reserve(match.b_from_a.cells.size() + match.a_from_b.cells.size());
   for (const bool backward : {false, true}) {
     const PreparedPhoto &source = backward ? b : a, &target = backward ? a : b;
-    for (const CellPair& cells :
-         cells_of_scene((backward ? match.a_from_b : match.b_from_a).cells)) {
+    const std::vector<CellPair>& matched = (backward ? match.a_from_b : match.b_from_a).cells;
+    const bool may_be_overlaid = is_mostly_changed(matched);
+    for (const CellPair& cells : matched) {
+      if (may_be_overlaid && is_unchanged(cells)) continue;
       Sample sample = sample_of(cells, source, target);
       if (backward) {
         std::swap(sample.colors.a, sample.colors.b);

@@ -13,7 +13,13 @@ from samelight.photos import vips
 from samelight.photos.formats.encoding import Encoding
 from samelight.photos.formats.new_file import Metadata, encode, notes_on
 from samelight.photos.photo import Preview
-from samelight.photos.thumbnail import Thumbnail, resize, shape_within, shrink, to_bytes
+from samelight.photos.thumbnail import (
+    Thumbnail,
+    resize,
+    resize_to_bytes,
+    shape_within,
+    working_shape,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +68,8 @@ class ArrayPhoto:
         return frozenset()
 
     def thumbnail(self) -> Thumbnail:
-        return Thumbnail(to_bytes(shrink(self.image, self.mask)), shape=self.image.shape[:2])
+        pixels = resize_to_bytes(self.image, working_shape(self.image), self.mask)
+        return Thumbnail(pixels, shape=self.image.shape[:2])
 
 
 def array_photo(

@@ -75,10 +75,15 @@ def prepare_pixels(pixels: Bytes) -> _core.PreparedPhoto:
     return _core.PreparedPhoto(np.ascontiguousarray(pixels))
 
 
+def working_shape(image: Image) -> tuple[int, int]:
+    """The height and width of its thumbnail."""
+    width, height = _core.working_size(image.shape[1], image.shape[0])
+    return height, width
+
+
 def shrink(image: Image, mask: Flags | None = None) -> Image:
     """Float RGBA at the matcher's size, with white at 1."""
-    width, height = _core.working_size(image.shape[1], image.shape[0])
-    return resize(image, (height, width), mask)
+    return resize(image, working_shape(image), mask)
 
 
 def resize(image: Image, shape: Sequence[int], mask: Flags | None = None) -> Image:
@@ -86,9 +91,11 @@ def resize(image: Image, shape: Sequence[int], mask: Flags | None = None) -> Ima
     return _core.thumbnail(image, shape[1], shape[0], None if mask is None else mask.view(np.uint8))
 
 
-def resize_to_bytes(image: Image, shape: Sequence[int]) -> Bytes:
+def resize_to_bytes(image: Image, shape: Sequence[int], mask: Flags | None = None) -> Bytes:
     """`to_bytes` of `resize`, in one step."""
-    return _core.thumbnail_bytes(image, shape[1], shape[0])
+    return _core.thumbnail_bytes(
+        image, shape[1], shape[0], None if mask is None else mask.view(np.uint8)
+    )
 
 
 def shape_within(shape: Sequence[int], long_side: int) -> list[int]:

@@ -99,6 +99,9 @@ PreparedPhoto::PreparedPhoto(Plane<Rgba> image, const PrepareOptions& options) {
   descriptors_.encode();
   for (int level = kFineLevel; level <= kCoarseLevel; ++level)
     grids_.emplace_back(patches_[level], level);
+  cells_ = {grid(kFineLevel).width(), grid(kFineLevel).height()};
+  for (const auto [x, y] : nodes_of(cells_))
+    cells_(x, y) = sample_cell(*this, {PatchGrid::centre(x, y), {1, 0}, {0, 1}});
 }
 
 }  // namespace samelight

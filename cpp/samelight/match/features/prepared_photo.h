@@ -1,6 +1,7 @@
 // All that the matcher needs of one photo, computed once and then only read.
 #pragma once
 
+#include "samelight/match/features/cell.h"
 #include "samelight/match/features/descriptors.h"
 #include "samelight/match/features/patch_grid.h"
 #include "samelight/match/options.h"
@@ -25,6 +26,7 @@ class PreparedPhoto {
   const Plane<Rgba8>& colors(int level) const { return colors_[level]; }
   const PatchImage& patches(int level) const { return patches_[level]; }
   const PatchGrid& grid(int level) const { return grids_[level - kFineLevel]; }
+  const std::optional<Cell>& cell(Node node) const { return cells_(node.x, node.y); }
   const Descriptors& descriptors() const { return descriptors_; }
 
   // Frees a quarter of its memory, which a signature needs and matching does not.
@@ -37,6 +39,7 @@ class PreparedPhoto {
   std::vector<Plane<Rgba8>> colors_;
   std::vector<PatchImage> patches_;
   std::vector<PatchGrid> grids_;
+  Plane<std::optional<Cell>> cells_;  // of the fine grid
   Descriptors descriptors_;
 };
 

@@ -1,5 +1,4 @@
-// The colour of the 4 x 4 pixels around a node of the fine grid, and of what a warp maps them to.
-// Both photos are sampled alike: a difference in blur would read as a difference in contrast.
+// The cells that a match pairs: that of a node, and that of what its warp maps it to.
 #pragma once
 
 #include <optional>
@@ -8,16 +7,6 @@
 #include "samelight/match/field/node_match.h"
 
 namespace samelight {
-
-struct Cell {
-  Rgb mean;      // on 0..255
-  float spread;  // the range of its pixels, averaged over the channels
-};
-
-// Nothing outside the photo or on ignored pixels.
-std::optional<Cell> sample_cell(const PreparedPhoto& photo, const Warp& warp);
-
-inline Warp identity_at(int x, int y) { return {PatchGrid::centre(x, y), {1, 0}, {0, 1}}; }
 
 struct CellPair {
   Cell source, target;
