@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import samelight as sl
+from benchmarks.data import PHOTOS, required
 from benchmarks.problems import prepare, seeded_pair
 from benchmarks.scenes import OVERLAYS, relight, sample, view
 from benchmarks.twins.patch_field import PatchField
@@ -164,6 +165,26 @@ def test_samples_alone_show_the_same_colours_as_a_full_match():
     np.testing.assert_allclose(sparse[0].mean(axis=0), full[0].mean(axis=0), atol=3)
     shares = [np.mean(each[2] == _core.Origin.SUBJECT) for each in (full, sparse)]
     assert shares[0] > 0 and shares[1] == pytest.approx(shares[0], rel=0.3)
+
+
+@pytest.mark.parametrize("zoom", [1.1, 1.2, 1.35])
+def test_a_wide_overlap_in_one_light_is_matched_one_way_to_the_same_effect(zoom):
+    scene = sample("china")
+    a, b = view(scene, (0.45, 0.5), 1.2)[0], relight(view(scene, (0.55, 0.5), zoom, 4)[0], -0.5)
+    full, quick = (
+        _core.match(prepare(a), prepare(b), _core.MatchOptions(only_for_samples=each))
+        for each in (False, True)
+    )
+    assert quick.stats["fine regions"][1] < 0.65 * full.stats["fine regions"][1]
+    np.testing.assert_allclose(quick.coverage, full.coverage, rtol=0.1)
+    colors = quick.samples(512)[0]
+    assert np.median(abs(relight(colors[None, :, 0], -0.5)[0] - 1.0 * colors[:, 1])) <= 2
+
+
+def test_two_spires_do_not_link_two_buildings():
+    names = "sacre_coeur/04398000_3306414527.jpg", "sceaux/100_7108.JPG"
+    album = sl.Album([required(PHOTOS / each) for each in names], cache=False)
+    assert not album.solve().links
 
 
 def test_photos_can_be_matched_at_twice_the_size():

@@ -14,7 +14,24 @@ constexpr int kPlainSupport = 6, kPlainSeeds = 40;  // unrelated photos all but 
 constexpr int kFairSupport = 3, kFairSeeds = 3;     // nor do linked ones fall short of this
 
 constexpr float kLeastQuickScore = 3;  // a pair that scored less never linked in a thorough try
-constexpr double kNearly = 0.8;        // the two directions' scores seldom change places by more
+// One small thing can look like another, as two spires do. So a match on less of its photo than
+// this must score more.
+constexpr float kSmallShare = 0.014f;
+constexpr double kNearly = 0.8;  // the two directions' scores seldom change places by more
+
+// One direction gives samples enough if this share of its photo correlates, in the same light.
+constexpr float kAmpleShare = 0.25f;
+constexpr int kProbeStep = 3;  // nodes. A ninth of them tell that
+
+// How hard a level is searched.
+struct Effort {
+  int min_support;  // of the seeds that are planted
+  bool searches_at_random;
+};
+constexpr Effort kCoarse{kFairSupport, false}, kQuick{1, false};
+// Where the link is in doubt, every seed is planted: the rivals that the wrong ones raise hold back
+// regions that match by chance.
+constexpr Effort kInDoubt{0, true};
 
 // The matches of one photo's nodes in the other, as the steps change them.
 struct Direction {
@@ -38,7 +55,22 @@ struct Direction {
 
   float matched_share() const {
     return float(std::ranges::count_if(matches.pixels(), &NodeMatch::is_accepted)) /
-           float(matches.size());
+           float(std::max(matches.size(), 1));
+  }
+
+  // Whether so much correlates, in colours so alike, that the way back would add nothing. Only what
+  // is of about one size counts: else one side is blurrier, and it takes both ways to cancel that.
+  bool is_ample() const {
+    std::vector<CellPair> cells;
+    for (int y = 0; y < matches.height(); y += kProbeStep) {
+      for (int x = 0; x < matches.width(); x += kProbeStep) {
+        if (!matches(x, y).correlates() || matches(x, y).warp.level_shift() != 0) continue;
+        if (const auto pair = cells_at(source, target, {x, y}, matches(x, y)))
+          cells.push_back(*pair);
+      }
+    }
+    return float(kProbeStep * kProbeStep * cells.size()) > kAmpleShare * float(matches.size()) &&
+           ColorMap(cells).sameness_of_light() == 1;
   }
 
   Correspondence grown(int reach) const {
@@ -51,6 +83,15 @@ struct Direction {
     return result;
   }
 };
+
+// The mean confidence over the target, from the area that each node's warp covers there.
+float coverage_of_target(const MatchField& matches, const PreparedPhoto& target) {
+  float area = 0;
+  for (const NodeMatch& node : matches.pixels())
+    area += node.confidence() * node.warp.determinant();
+  const PatchGrid& grid = target.grid(kFineLevel);
+  return std::min(1.0f, area / float(std::max(grid.width() * grid.height(), 1)));
+}
 
 // One try at a pair from one set of seeds. It fills in `match`.
 class Attempt {
@@ -65,55 +106,38 @@ class Attempt {
         match_(match) {}
 
   void search_coarse() {
-    for (Direction* each : {&forward_, &backward_})
-      search(*each, kCoarseLevel, kFairSupport, false);
+    for (Direction* each : {&forward_, &backward_}) search(*each, kCoarseLevel, kCoarse);
     record("coarse search", &NodeMatch::correlates);
     match_.score = match_.coarse_score =
         accept("coarse regions", forward_.regions(kCoarseLevel), backward_.regions(kCoarseLevel),
                options_.min_coarse_region_score);
   }
 
-  // After a coarse search the link may be in doubt, so every seed is planted: the rivals that the
-  // wrong ones raise hold back regions that match by chance.
+  // With no coarse score, the fine one must reach twice what links a pair.
+  void search_quickly() {
+    search(forward_, kFineLevel, kQuick);
+    is_one_way_ = forward_.is_ample();
+    if (!is_one_way_) search(backward_, kFineLevel, kQuick);
+    record("fine search", &NodeMatch::correlates);
+    verify();
+  }
+
   void search_fine() {
-    const bool is_in_doubt = forward_.matches.size() > 0;
     const auto [first, second] = backward_.score > forward_.score
                                      ? std::pair(&backward_, &forward_)
                                      : std::pair(&forward_, &backward_);
-    search(*first, kFineLevel, is_in_doubt ? 0 : 1, is_in_doubt);
+    search(*first, kFineLevel, kInDoubt);
     // The better direction must come near to a link by itself.
     const double needed = 2 * options_.min_link_score - match_.coarse_score;
-    const bool is_hopeless = options_.reject_early && is_in_doubt && needed > 0 &&
+    const bool is_hopeless = options_.reject_early && needed > 0 &&
                              first->regions(kFineLevel).best_score() < kNearly * needed;
-    if (!is_hopeless) search(*second, kFineLevel, is_in_doubt ? 0 : 1, is_in_doubt);
+    if (!is_hopeless) search(*second, kFineLevel, kInDoubt);
     record("fine search", &NodeMatch::correlates);
     if (is_hopeless) {
       match_.score = match_.coarse_score / 2;
-      return;
+    } else {
+      verify();
     }
-    MatchField checked = drop_contradicted(forward_.matches, backward_.matches);
-    backward_.matches = drop_contradicted(std::move(backward_.matches), forward_.matches);
-    forward_.matches = std::move(checked);
-    record("round trip", &NodeMatch::correlates);
-
-    const auto regions_of_scene = [&](Direction& each) {
-      Regions regions = each.regions(kFineLevel);
-      if (!ignore_overlays(each.source, each.target, regions, kernels_, each.matches))
-        return regions;
-      has_overlay_ = true;
-      return each.regions(kFineLevel);
-    };
-    const Regions of_a = regions_of_scene(forward_), of_b = regions_of_scene(backward_);
-    record("overlays", &NodeMatch::correlates);
-
-    const float fine = match_.fine_score =
-        accept("fine regions", of_a, of_b, options_.min_fine_region_score);
-    match_.score = (match_.coarse_score + fine) / 2;
-    // The coarse score may have been the overlay's.
-    if (has_overlay_) match_.score = std::min(match_.score, fine);
-    match_.linked =
-        match_.score > options_.min_link_score &&
-        std::max(forward_.matched_share(), backward_.matched_share()) > options_.min_matched_share;
   }
 
   // Unless its seeds were spent on an overlay, behind which there may be more.
@@ -123,9 +147,10 @@ class Attempt {
     Correspondence &ahead = match_.b_from_a, &back = match_.a_from_b;
     const auto cells = [&] { return std::ssize(ahead.cells) + std::ssize(back.cells); };
     ahead = forward_.grown(options_.flat_reach), back = backward_.grown(options_.flat_reach);
+    if (is_one_way_) back.coverage = coverage_of_target(ahead.matches, backward_.source);
     match_.stats.record("flat areas", cells());
     // In one light, the other cells outweigh a subject's a hundredfold.
-    if (options_.only_for_samples && match_.sameness_of_light() == 1) return;
+    if (is_one_way_ || (options_.only_for_samples && match_.sameness_of_light() == 1)) return;
     const PreparedPhoto &a = forward_.source, &b = forward_.target;
     const SubjectSearch effort{options_.subject_sweeps, options_.only_for_samples ? 2 : 1};
     match_.subject_step = effort.step;
@@ -143,7 +168,36 @@ class Attempt {
   }
 
  private:
-  void search(Direction& each, int level, int min_support, bool at_random) {
+  void verify() {
+    MatchField checked = drop_contradicted(forward_.matches, backward_.matches);
+    backward_.matches = drop_contradicted(std::move(backward_.matches), forward_.matches);
+    forward_.matches = std::move(checked);
+    record("round trip", &NodeMatch::correlates);
+
+    const auto regions_of_scene = [&](Direction& each) {
+      Regions regions = each.regions(kFineLevel);
+      if (each.matches.size() == 0 ||
+          !ignore_overlays(each.source, each.target, regions, kernels_, each.matches))
+        return regions;
+      has_overlay_ = true;
+      return each.regions(kFineLevel);
+    };
+    const Regions of_a = regions_of_scene(forward_), of_b = regions_of_scene(backward_);
+    record("overlays", &NodeMatch::correlates);
+
+    const float fine = match_.fine_score =
+        accept("fine regions", of_a, of_b, options_.min_fine_region_score);
+    match_.score = (match_.coarse_score + fine) / 2;
+    // The coarse score may have been the overlay's.
+    if (has_overlay_) match_.score = std::min(match_.score, fine);
+    const float share = std::max(forward_.matched_share(), backward_.matched_share());
+    const double doubt = std::max(1.0f, std::sqrt(kSmallShare / share));
+    match_.linked =
+        share > options_.min_matched_share && match_.score > doubt * options_.min_link_score;
+  }
+
+  void search(Direction& each, int level, Effort effort) {
+    const auto [min_support, at_random] = effort;
     const auto planted =
         &each == &forward_ ? seeds_.b_from_a(min_support) : seeds_.a_from_b(min_support);
     each.search(level, planted, options_.sweeps, at_random, kernels_);
@@ -155,7 +209,7 @@ class Attempt {
     of_b.accept(backward_.matches, float(min_score));
     record(step, &NodeMatch::is_accepted);
     forward_.score = of_a.best_score(), backward_.score = of_b.best_score();
-    return std::sqrt(forward_.score * backward_.score);
+    return is_one_way_ ? forward_.score : std::sqrt(forward_.score * backward_.score);
   }
 
   void record(const char* step, auto is_counted) {
@@ -168,7 +222,7 @@ class Attempt {
   const MatchOptions& options_;
   const Kernels& kernels_;
   PairMatch& match_;
-  bool has_overlay_ = false;
+  bool is_one_way_ = false, has_overlay_ = false;
 };
 
 }  // namespace
@@ -182,10 +236,9 @@ PairMatch match_photos(const PreparedPhoto& a, const PreparedPhoto& b, const Mat
     seeds.add(a.descriptors().*kind, b.descriptors().*kind, options.max_level_gap, kernels);
     match.stats.record("seeds", seeds.count(kFairSupport));
     if (!may_hurry || seeds.count(kPlainSupport) < kPlainSeeds) continue;
-    // With no coarse score, the fine one must reach twice what links a pair.
     may_hurry = false;
     Attempt quick(a, b, seeds, options, kernels, match);
-    quick.search_fine();
+    quick.search_quickly();
     if (match.linked) quick.extend();
     if (match.linked || (options.reject_early && quick.is_far_from_a_link())) return match;
   }

@@ -54,19 +54,16 @@ struct PairMatch {
   bool linked = false;
   float coarse_score = 0, fine_score = 0;
   float score = 0;                    // of both levels; what decides the link
-  Correspondence b_from_a, a_from_b;  // empty unless linked
+  Correspondence b_from_a, a_from_b;  // empty unless linked; see `only_for_samples`
   int subject_step = 1;               // subjects were searched at every so many nodes, each way
   MatchStats stats;
 
-  // From 0 to 1: whether only the camera differed, so that one map of colours explains all but the
-  // noise. It is gradual, so that a slight change to a photo changes its samples only slightly.
+  // That of the better direction.
   float sameness_of_light() const {
-    constexpr float kSurely = 4.2f, kNot = 5.8f;  // levels
-    const auto error = [](const Correspondence& each) {
-      return each.colors ? each.colors->tolerance() : kNot;
+    const auto of = [](const Correspondence& each) {
+      return each.colors ? each.colors->sameness_of_light() : 0;
     };
-    return confine((kNot - std::min(error(b_from_a), error(a_from_b))) / (kNot - kSurely), 0.0f,
-                   1.0f);
+    return std::max(of(b_from_a), of(a_from_b));
   }
 };
 

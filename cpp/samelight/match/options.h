@@ -55,7 +55,8 @@ struct MatchOptions {
   int subject_sweeps = 3;
 
   // Refine only as far as colour samples need: a plainly related pair skips the coarse level, and
-  // subjects are searched sparsely. A flow would be rougher, with gaps in its subjects.
+  // subjects are searched sparsely. A flow would be rougher, with gaps in its subjects. A wide
+  // overlap in the same light is matched only from a to b, and has just a coverage the other way.
   bool only_for_samples = false;
 };
 
