@@ -64,8 +64,7 @@ def _split_off_errors(
 def _read_through_cache(
     photos: Sequence[Photo], prepared: PreparedPhotos, cache: Cache, workers: Workers
 ) -> list[PhotoFeatures | PhotoError]:
-    stage = "Checking" if photos[0].path else None  # an array has no bytes to hash
-    keys = workers.map(stage, partial(or_error, _cache_key), photos)
+    keys = workers.map("Checking", partial(or_error, _cache_key), photos) if cache.is_open else []
     read: dict[int, PhotoFeatures | PhotoError] = {}
     shelf = Shelf()
     for index, key in enumerate(keys):

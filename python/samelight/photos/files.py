@@ -34,7 +34,9 @@ from samelight.photos.thumbnail import (
     to_bytes,
 )
 
-_OVERSAMPLING = 2  # rows that are read for one of a quick preview
+_OVERSAMPLING = 2  # pixels that are read, each way, for one of a thumbnail or a quick preview
+# A JPEG decodes fastest at an eighth of its size. That is worth having only 1.5 pixels for each.
+_RATIO_FOR_AN_EIGHTH = 12
 # Nodes a side of the table for a profile that needs one, with 8-bit samples and with finer ones,
 # which show more of its error.
 _COARSE_TABLE, _FINE_TABLE = 33, 65
@@ -92,7 +94,8 @@ class FilePhoto:
         with as_photo_error(_NO_MEMORY, MemoryError):
             source = self.open()
             height, width = source.shape
-            spare = width // _core.working_size(width, height)[0] // 2
+            ratio = width // _core.working_size(width, height)[0]
+            spare = max(ratio // _OVERSAMPLING, 8 * (ratio >= _RATIO_FOR_AN_EIGHTH))
             look = self._look_of(source)
             factor = 1 if self.mask else max(1, min(spare, height))
             pixels, valid = replace(self, camera_look=look).decode(source, factor)
