@@ -94,7 +94,7 @@ def test_day_is_not_forced_onto_night():
     with pytest.warns(sl.LeftAloneWarning, match="light"):
         np.testing.assert_array_equal(sl.transfer(night, day), night)
     fixed = sl.harmonize([day, relight(day, -0.5), night, relight(night, -0.5)])
-    assert difference(fixed[0], fixed[1]) < difference(day, relight(day, -0.5)) / 4
+    assert difference(fixed[0], fixed[1]) < difference(day, relight(day, -0.5)) / 10
     assert difference(fixed[2], fixed[3]) < 1
     assert fixed[0].mean() - fixed[2].mean() > 0.8 * (day.mean() - night.mean())
 

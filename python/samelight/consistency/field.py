@@ -40,7 +40,7 @@ class FieldOptions:
     gradient: tuple[float, float] = (5e-4, 5e-4)
     level_gradient: tuple[float, float] = (2.3e-3, 3e-4)
     # Added to that weight, so that one or two poor links do not buy a photo a whole field.
-    least_stiffness: float = 0.65
+    least_stiffness: float = 0.45
     # A gain that spreads from a wall to a slide fades its writing. So where a photo is light all
     # around, over these mean tones, the weight on the gain of luma grows by this factor.
     light_tones: tuple[float, float] = (0.6, 0.78)

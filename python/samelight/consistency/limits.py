@@ -127,6 +127,7 @@ class ProtectionOptions:
     coloured_below: float = 0.96  # a tone in one channel, under which content is not white
     # A white that is over this tone in the other photo too is burnt out in both, and stays white.
     burnt_above: float = float("inf")
+    same_view: float = 0.7  # an overlap that leaves out little but plain areas
     min_votes: float = 0.25  # the share of a photo's weight that shows its white to be burnt out
 
 
@@ -248,5 +249,9 @@ class Limits:
         is_burnt = elsewhere.min(axis=(0, -1)) > self.options.burnt_above
         is_coloured = (seen.min(axis=0) < self.options.coloured_below) & ~is_burnt
         votes = np.where(is_coloured, shares, -shares)
-        totals = sum_at(network.pairs, votes * (network.lights["white_share"] > 0), curves.shape[1])
+        # Samples may not reach a plain sky. Yet if the same view has no white, that is a colour.
+        is_same_view = network.overlaps[:, None] > self.options.same_view
+        lacks_white = is_same_view & (network.has_white[network.pairs[:, ::-1]] == 0)
+        has_say = (network.lights["white_share"] > 0) | lacks_white
+        totals = sum_at(network.pairs, votes * has_say, curves.shape[1])
         return np.asarray(network.has_white * (1 - (totals / self.options.min_votes).clip(0, 1)))

@@ -30,7 +30,7 @@ class SolveOptions:
     backend: str = "goldfarb-idnani"
     # Of a link's weight, the share that is spread over all tones; the rest goes to those that it
     # sampled. None is the paper's pair fit.
-    uniform_share: float | None = 0.1
+    uniform_share: float | None = 0.07
     toning: ToningOptions | None = field(default_factory=ToningOptions)
     vetting: VettingOptions | None = field(default_factory=VettingOptions)
     shading: ShadingOptions | None = field(default_factory=ShadingOptions)
