@@ -47,10 +47,6 @@ class LinkTerms:
     slopes: Floats  # (3, links, [a, b], parameters)
     misfit: Floats  # (links,): how far the samples scatter about the pair's own curves
 
-    def __getitem__(self, chosen: Flags) -> "LinkTerms":
-        blocks, slopes = self.blocks[:, chosen], self.slopes[:, chosen]
-        return LinkTerms(self.pairs[chosen], blocks, slopes, self.misfit[chosen])
-
     def mean_slopes(self, curves: Floats) -> Floats:
         sums: Floats = np.einsum("clep,clep->cl", self.slopes, curves.take(self.pairs, axis=1))
         return (sums / 2).clip(_LEAST_MEAN_SLOPE, None)

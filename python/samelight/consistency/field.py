@@ -73,26 +73,29 @@ def fit_fields(
     options: FieldOptions,
 ) -> GainField:
     """The fields that follow `stages`, among which are the `curves`."""
-    count, pairs = len(network.groups), network.pairs
+    count, has_places = len(network.groups), ~network.is_inferred
+    used, pairs = network.used[has_places], network.pairs[has_places]
+    weights, overlaps = network.weights[has_places], network.overlaps[has_places]
     saturations = np.column_stack([stages[0].values, stages[2].values])
     before = saturations, np.ascontiguousarray(stages[1].values), network.photos.is_gray
 
     def samples_of(links: Indices, size: int) -> Floats32:
-        colors, places = evidence.drawn(network.used[links], size)
-        weights = network.weights[links]
-        return _core.field_samples(pairs[links], colors, places, weights, *before, GAIN_OFFSET)
+        colors, places = evidence.drawn(used[links], size)
+        return _core.field_samples(
+            pairs[links], colors, places, weights[links], *before, GAIN_OFFSET
+        )
 
-    is_unclipped = are_unclipped(evidence.drawn(network.used, _PROBES)[0])
-    probes = samples_of(np.arange(len(pairs)), _PROBES)
-    is_free = _disagrees(probes, is_unclipped, network, options) & ~limits.pinned
+    is_unclipped = are_unclipped(evidence.drawn(used, _PROBES)[0])
+    excess = _disagreements(samples_of(np.arange(len(pairs)), _PROBES), is_unclipped, options)
+    is_free = (degrees(pairs, weights * excess, count) > 0) & ~limits.pinned
     originals = splines.invert(np.tensordot(LUMA, curves, 1), np.linspace(0, 1, options.levels))
     luma = _luma_bounds(originals, limits, options)
     chroma = _chroma_bounds(originals, curves, network, limits, options)
     bounds = np.concatenate([luma[..., None], chroma], axis=3) * is_free[:, None, None]
     bounds[:, :, -1] *= 1 - network.has_white[:, None]
-    shown = degrees(pairs, network.overlaps, count)[:, None, None]
+    shown = degrees(pairs, overlaps, count)[:, None, None]
     bounds *= np.minimum(1, shown / np.repeat(options.ample_overlaps, [1, 2]))
-    stiffness = degrees(pairs, network.weights, count) + options.least_stiffness
+    stiffness = degrees(pairs, weights, count) + options.least_stiffness
     slopes = _least_slopes(originals, network, limits)
     place_priors = _place_priors(network.photos, options)
     stand_ins = np.where(is_free, np.arange(count), is_free.argmin())
@@ -123,17 +126,15 @@ def fit_fields(
         gains[photos] = np.exp(logs[..., :3] @ _TO_RGB.T)
 
     needed = np.flatnonzero(is_free[pairs].any(axis=1))
-    groups = network.groups[pairs[needed, 0]]
+    groups = _core.connected_parts(count, pairs)[pairs[needed, 0]]
     evidence.workers.map(None, fit_group, [needed[groups == each] for each in np.unique(groups)])
     return GainField(gains)
 
 
-def _disagrees(
-    samples: Floats32, is_unclipped: Flags, network: Network, options: FieldOptions
-) -> Flags:
+def _disagreements(samples: Floats32, is_unclipped: Flags, options: FieldOptions) -> Floats:
+    """Of each link: how far its greys differ beyond what counts as agreement."""
     gaps = abs((samples[..., :3] - samples[..., 3:6]) @ np.full(3, 1 / 3))
-    excess = ((gaps - options.agreement) * is_unclipped).mean(axis=1)
-    return degrees(network.pairs, network.weights * excess, len(network.groups)) > 0
+    return np.asarray(((gaps - options.agreement) * is_unclipped).mean(axis=1))
 
 
 def _place_priors(photos: AlbumPhotos, options: FieldOptions) -> Floats32:

@@ -1,10 +1,9 @@
 """The links that are used, with their weights, and the groups that they make."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from samelight import _core
 from samelight._graphs import sum_at
 from samelight._types import Flags, Floats, Indices
 from samelight.color.spaces import LUMA
@@ -39,19 +38,6 @@ class Network:
     @property
     def pairs(self) -> Indices:
         return self.terms.pairs
-
-    def without_inferred(self) -> "Network":
-        """The links that have places, and the groups that they make on their own."""
-        kept = ~self.is_inferred
-        if kept.all():
-            return self
-        names = "used", "terms", "overlaps", "weights", "exactness", "is_exact", "is_inferred"
-        return replace(
-            self,
-            **{name: getattr(self, name)[kept] for name in names},
-            lights={name: rows[kept] for name, rows in self.lights.items()},
-            groups=_core.connected_parts(len(self.groups), self.pairs[kept]),
-        )
 
     def group_means(self, values: Floats, weights: Floats | None = None) -> Floats:
         """For each photo, the weighted mean over its group of `values`, which are by photo."""

@@ -197,8 +197,7 @@ def correct(
     shading = network.shading and network.shading.weakened(np.where(pinned, 0.0, 1.0))
     if limits and options.gain_field:
         evidence = evidence.through(shading) if shading else evidence
-        placed = network.without_inferred()
-        stages.append(fit_fields(evidence, pointwise, curves, placed, limits, options.gain_field))
+        stages.append(fit_fields(evidence, pointwise, curves, network, limits, options.gain_field))
     return [shading, *stages] if shading else stages, targets.leads
 
 
