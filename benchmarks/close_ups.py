@@ -22,7 +22,8 @@ SETS += ["davis", "oxford", "lecture_room", "small_room", "reception"]
 
 def linked(photos, closer_look=True):
     described = describe(collect(photos).photos, Workers(1), use_cache=False)
-    return link(described, LinkOptions(closer_look=closer_look), Workers(1)).links.pairs
+    options = LinkOptions(closer_look=closer_look, only_shared=True)
+    return link(described, options, Workers(1)).links.pairs
 
 
 def close_up_of(picture, zoom, rng):
