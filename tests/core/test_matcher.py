@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import samelight as sl
-from benchmarks.data import PHOTOS, required
 from benchmarks.problems import prepare, seeded_pair
 from benchmarks.scenes import OVERLAYS, relight, sample, view
 from benchmarks.twins.patch_field import PatchField
@@ -181,9 +180,9 @@ def test_a_wide_overlap_in_one_light_is_matched_one_way_to_the_same_effect(zoom)
     assert np.median(abs(relight(colors[None, :, 0], -0.5)[0] - 1.0 * colors[:, 1])) <= 2
 
 
-def test_two_spires_do_not_link_two_buildings():
+def test_two_spires_do_not_link_two_buildings(shared):
     names = "sacre_coeur/04398000_3306414527.jpg", "sceaux/100_7108.JPG"
-    album = sl.Album([required(PHOTOS / each) for each in names], cache=False)
+    album = sl.Album([shared / "photos" / each for each in names], cache=False)
     assert not album.solve().links
 
 
