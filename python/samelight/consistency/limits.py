@@ -113,9 +113,8 @@ class ProtectionOptions:
     light_share: float = 0.15  # of the pixels: the lightest, by which the eye judges a cast
     channel_shoulder: float = 0.6  # as `shoulder`, for a colour's strongest channel
     max_saturation: float = 1.17  # the factor that may give a group its colourfulness back
-    max_vividness: float = (
-        1.05  # over a photo's own colourfulness, to which that factor may take it
-    )
+    # That factor takes no photo beyond this many times its own colourfulness.
+    max_vividness: float = 1.05
 
     # How firmly a photo keeps to its target when a neighbour is held back, as a share of its links'
     # weight, and how much more firmly if it sets the look.

@@ -84,9 +84,8 @@ class PairMatcher:
         order = self._latest_first[graph.local_order()]
         self._latest_first = order[::-1]
         first, second = np.sort(np.argsort(order)[pairs], axis=1).T
-        return pairs[
-            np.lexsort([second, first, second // _BLOCK, first // _BLOCK])
-        ]  # last key first
+        # The last key sorts first.
+        return pairs[np.lexsort([second, first, second // _BLOCK, first // _BLOCK])]
 
 
 def _match(prepared: PreparedPhotos, a: PhotoInfo, b: PhotoInfo) -> Overlap | None:
