@@ -1,6 +1,5 @@
 """One photo's unforeseen error costs only that photo."""
 
-import re
 from unittest import mock
 
 import numpy as np
@@ -46,7 +45,7 @@ def test_in_matching_it_is_named_and_not_cached(photos, tmp_path):
     failing = failing_once(pair_matcher.find_overlap, RuntimeError("no room"))
     with mock.patch.object(pair_matcher, "find_overlap", failing):
         _, messages = run("fix", photos, "-o", tmp_path / "out", "--jobs", 1)
-    assert re.search(r"0.jpg and [12].jpg could not be compared", messages)
+    assert "0.jpg and 2.jpg could not be compared" in messages
     assert "Wrote 3 photos" in messages
     assert sl.Album(photos).solve().pairs_matched == 1
 
