@@ -1,5 +1,6 @@
 """Large albums. Each run is a process of its own, and is timed in CPU seconds."""
 
+import math
 import shutil
 import tempfile
 import time
@@ -171,9 +172,25 @@ def sequence():
     return growth("Frames, cold, of one shot that is made up", make_sequence, "sequence")
 
 
+def spent_by_stage(folder, out):
+    start, marks = time.process_time(), {}
+    album = sl.Album(
+        folder,
+        cache=False,
+        jobs=1,
+        progress=lambda stage, *_: marks.update({stage: time.process_time()}),
+    )
+    result = album.solve()
+    marks["Solving"] = time.process_time()
+    result.save(out)
+    marks["Writing"] = time.process_time()
+    spent = dict(zip(marks, np.diff([start, *marks.values()]), strict=True))
+    return spent | {"All": sum(spent.values())}
+
+
 def stages():
     with tempfile.TemporaryDirectory() as scratch:
-        folder, marks = Path(scratch, "album"), {}
+        folder = Path(scratch, "album")
         folder.mkdir()
         kind, sources = originals("conch")
         rng = np.random.default_rng(0)
@@ -184,26 +201,17 @@ def stages():
                 folder / f"{index}.jpg", Q=92, subsample_mode="on"
             )
 
-        start = time.process_time()
-        album = sl.Album(
-            folder,
-            cache=False,
-            jobs=1,
-            progress=lambda stage, *_: marks.update({stage: time.process_time()}),
-        )
-        result = album.solve()
-        marks["Solving"] = time.process_time()
-        result.save(Path(scratch, "out"))
-        middle = marks["Writing"] = time.process_time()
-
         def copy_all(recode):
             for path in folder.iterdir():
                 Path(scratch, path.name).write_bytes(recode(path, 92))
 
-        plain = min(cpu_seconds({each: partial(copy_all, each) for each in RECODERS}, 1).values())
-    spent = dict(zip(marks, np.diff([start, *marks.values()]), strict=True)) | {
-        "All": middle - start
-    }
+        # Each side's best of several turns, since a slow spell of the machine lasts seconds.
+        runs, plain = [], math.inf
+        for turn in range(3):
+            runs.append(spent_by_stage(folder, Path(scratch, f"out{turn}")))
+            copies = cpu_seconds({each: partial(copy_all, each) for each in RECODERS}, 1)
+            plain = min(plain, *copies.values())
+    spent = min(runs, key=lambda run: run["All"])
     rows = [[stage, duration(cpu), times(cpu, plain)] for stage, cpu in spent.items()]
     return table(
         [

@@ -11,6 +11,7 @@ from samelight._types import Bytes, PathLike
 from samelight.color.spaces import from_linear, to_linear
 from samelight.errors import SamelightError, os_errors_as
 from samelight.photos import vips
+from samelight.photos.formats.jpeg_encoding import encode_jpeg
 from samelight.photos.thumbnail import to_bytes
 
 _SIZE = 480, 360
@@ -92,7 +93,7 @@ def sample_files() -> dict[str, bytes]:
 
 
 def to_jpeg(picture: Bytes) -> bytes:
-    return vips.save("jpegsave", vips.from_array(picture), Q=90)
+    return encode_jpeg(picture, 90, full_chroma=True)
 
 
 @cache

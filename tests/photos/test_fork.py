@@ -57,7 +57,13 @@ def test_a_forked_child_develops_raw_and_says_that_it_cannot_read_webp(tmp_path)
         in_forked_child(webp.preview, 99)
 
 
-def test_a_forked_child_solves_an_album_and_says_that_it_cannot_write(photos):
+def test_a_forked_child_solves_an_album(photos):
     assert matched(photos) == in_forked_child(matched, photos) == ["corrected"] * 3
+
+
+def test_a_forked_child_writes_jpeg_and_says_that_it_cannot_write_png(tmp_path):
+    jpeg, png = (FilePhoto("", write_image(tmp_path / n, PICTURE)) for n in ("a.jpg", "a.png"))
+    png.render(HALF)
+    assert jpeg.render(HALF) == in_forked_child(jpeg.render, HALF)
     with pytest.raises(sl.SamelightError, match="spawn"):
-        in_forked_child(FilePhoto("", photos / "0.jpg").render, HALF)
+        in_forked_child(png.render, HALF)

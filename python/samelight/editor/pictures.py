@@ -16,6 +16,7 @@ from samelight.color.frames import upright
 from samelight.linking.pair_matcher import FOR_SAMPLES
 from samelight.photos import vips
 from samelight.photos.files import FilePhoto, space_of
+from samelight.photos.formats.jpeg_encoding import encode_jpeg
 from samelight.photos.formats.source import Source
 from samelight.photos.info import PhotoInfo
 from samelight.photos.thumbnail import (
@@ -102,7 +103,7 @@ class Details:
 def encoded(pixels: Bytes) -> tuple[bytes, str]:
     """Small RGBA as a file, and its media type."""
     if pixels[..., 3].min() == 255:
-        return vips.save("jpegsave", vips.from_array(pixels[..., :3]), Q=_QUALITY), "image/jpeg"
+        return encode_jpeg(pixels[..., :3], _QUALITY, full_chroma=True), "image/jpeg"
     return vips.save("pngsave", vips.from_array(pixels), compression=1), "image/png"
 
 

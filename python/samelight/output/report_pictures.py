@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from samelight._types import Bytes
 from samelight.color.correction import Correction
 from samelight.output.result_data import ResultData
+from samelight.photos.formats.jpeg_encoding import encode_jpeg
 from samelight.photos.photo import Preview
 from samelight.photos.thumbnail import resize_to_bytes, shape_within
 
@@ -44,7 +44,7 @@ class PictureSize:
         source = before = preview(self.side)
         while True:
             both = [before, correction.render(before)] if correction.stages else [before]
-            files = [_jpeg(each[..., :3]) for each in both]
+            files = [encode_jpeg(each[..., :3], _QUALITY) for each in both]
             excess = sum(map(len, files)) / (len(files) * self.bytes)
             if excess <= 1:
                 *first, last = map(_address_of, files)
@@ -63,13 +63,6 @@ def picture_sizes(result: ResultData) -> list[PictureSize]:
     aspects = [max(info.shape) / min(info.shape) for info in result.infos]
     sides = np.sqrt(allowed / _BYTES_PER_PIXEL * aspects).clip(1, _MAX_SIDE).astype(int)
     return list(map(PictureSize, sides.tolist(), allowed.tolist()))
-
-
-def _jpeg(picture: Bytes) -> bytes:
-    """Optimised Huffman tables would save some 3% of the bytes, in four times the time."""
-    import simplejpeg
-
-    return bytes(simplejpeg.encode_jpeg(np.ascontiguousarray(picture), _QUALITY, "rgb", "420"))
 
 
 def _address_of(jpeg: bytes) -> str:

@@ -108,7 +108,7 @@ def from_array(pixels: Image) -> VipsImage:
 
 def save(saver: str, image: VipsImage, **options: object) -> bytes:
     if _THREADS.are_lost:
-        _refuse_after_fork("write photos")
+        _refuse_after_fork("write photos other than JPEG")
     with failing_as("the corrected picture could not be encoded"):
         return bytes(
             getattr(on_one_thread(image), f"{saver}_buffer")(**{"keep": "none", **options})

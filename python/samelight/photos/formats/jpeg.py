@@ -10,7 +10,7 @@ import numpy as np
 
 from samelight._types import Image, Indices
 from samelight.errors import PhotoError
-from samelight.photos import vips
+from samelight.photos.formats.jpeg_encoding import encode_jpeg
 from samelight.photos.formats.jpeg_scans import decode_irregular, unused_bytes
 from samelight.photos.formats.new_file import FULL_CHROMA_QUALITY
 from samelight.photos.formats.source import C2PA_BOX, Render, VipsSource
@@ -80,10 +80,7 @@ class Jpeg(VipsSource):
         return decode_irregular(self.parts, shrink)
 
     def _decode_regular(self, shrink: int) -> Image:
-        """The pixels that libvips gives, without its copies. Raises ValueError at any warning.
-
-        simplejpeg does not also encode, since below quality 96 it takes a less accurate DCT.
-        """
+        """The pixels that libvips gives, without its copies. Raises ValueError at any warning."""
         import simplejpeg
 
         height, width = self.shape
@@ -116,13 +113,8 @@ class Jpeg(VipsSource):
         self, render: Render, xmp: bytes, orientation: int, quality: int | None
     ) -> bytes:
         quality = quality or _quality_for(self.parts)
-        subsamples = quality < FULL_CHROMA_QUALITY or _is_subsampled_both_ways(self.parts)
-        encoded = vips.save(
-            "jpegsave",
-            vips.from_array(render(self.decode(), orientation)),
-            Q=quality,
-            subsample_mode="on" if subsamples else "off",
-        )
+        full_chroma = quality >= FULL_CHROMA_QUALITY and not _is_subsampled_both_ways(self.parts)
+        encoded = encode_jpeg(render(self.decode(), orientation), quality, full_chroma=full_chroma)
         return join_jpeg(self._metadata_with(xmp), split_jpeg(encoded, is_plain=True))
 
     def with_xmp(self, packet: bytes) -> bytes:
@@ -163,8 +155,7 @@ def _quantisation(jpeg: JpegFile) -> Indices:
 
 @cache
 def _encoder_quantisation(quality: int) -> Indices:
-    sample = vips.from_array(np.zeros((8, 8, 3), np.uint8))
-    return _quantisation(split_jpeg(vips.save("jpegsave", sample, Q=quality)))
+    return _quantisation(split_jpeg(encode_jpeg(np.zeros((8, 8, 3), np.uint8), quality)))
 
 
 def _quality_for(source: JpegFile) -> int:

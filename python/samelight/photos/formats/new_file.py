@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from samelight._types import Image
+from samelight._types import Bytes, Image
 from samelight.errors import PhotoError
 from samelight.photos import vips
 from samelight.photos.formats.encoding import Encoding
+from samelight.photos.formats.jpeg_encoding import encode_jpeg
 from samelight.photos.formats.tiff_encoding import encode_tiff
 from samelight.photos.metadata import jpeg_segments as jpeg
 from samelight.photos.metadata import photoshop
@@ -86,17 +87,8 @@ def png_chunks(pixels: Image) -> list[Chunk]:
 def _jpeg(pixels: Image, metadata: Metadata, quality: int, lost: list[str]) -> bytes:
     if max(pixels.shape) > _MAX_JPEG_SIDE:
         raise PhotoError(f"a JPEG holds {_MAX_JPEG_SIDE:,} pixels a side; choose TIFF or PNG")
-    image, white = vips.from_array(pixels), int(np.iinfo(pixels.dtype).max)
-    if pixels.shape[2] % 2 == 0:
-        image = image.flatten(background=white, max_alpha=white)
-        if pixels[..., -1].min() < white:
-            lost.append("transparency, which became white")
-    if white > 255:
-        image = image.linear(255 / white, 0.5, uchar=True)
-        image = image.copy(interpretation="srgb" if image.bands > 1 else "b-w")
-        lost.append("depth of more than 8 bits")
-    subsampling = "on" if quality < FULL_CHROMA_QUALITY else "off"
-    encoded = vips.save("jpegsave", image, Q=quality, subsample_mode=subsampling)
+    flat = _opaque_bytes(pixels, lost)
+    encoded = encode_jpeg(flat, quality, full_chroma=quality >= FULL_CHROMA_QUALITY)
     block = _exif_block(metadata.exif, lost)
     segments = [jpeg.Segment(jpeg.APP1, jpeg.EXIF_PREFIX + block) if block else jpeg.JFIF]
     segments += xmp_segments(metadata.xmp)
@@ -112,6 +104,22 @@ def _jpeg(pixels: Image, metadata: Metadata, quality: int, lost: list[str]) -> b
         for piece in jpeg.in_pieces(metadata.resources, len(photoshop.JPEG_PREFIX))
     ]
     return jpeg.join_jpeg(segments, jpeg.split_jpeg(encoded, is_plain=True))
+
+
+def _opaque_bytes(pixels: Image, lost: list[str]) -> Bytes:
+    white = int(np.iinfo(pixels.dtype).max)
+    has_alpha, is_deep = pixels.shape[2] % 2 == 0, white > 255
+    if not has_alpha and not is_deep:
+        return pixels
+    image = vips.from_array(pixels)
+    if has_alpha:
+        image = image.flatten(background=white, max_alpha=white)
+        if pixels[..., -1].min() < white:
+            lost.append("transparency, which became white")
+    if is_deep:
+        image = image.linear(255 / white, 0.5, uchar=True)
+        lost.append("depth of more than 8 bits")
+    return vips.to_array(image, "the corrected picture could not be encoded")
 
 
 def _exif_block(exif: Directory, lost: list[str]) -> bytes:
