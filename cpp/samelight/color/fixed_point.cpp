@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "samelight/color/fixed_gain_field.h"
+#include "samelight/color/srgb.h"
 #include "samelight/image/stretches.h"
 #include "samelight/simd/compiler.h"
 
@@ -34,7 +35,7 @@ FixedTransfer fit_transfer() {
   for (int piece = 0; piece < FixedPieces::kCount; ++piece) {
     fit_piece(transfer.to_linear, piece, [&](double t) {
       const double x = std::abs(piece + t / 2) * T::kWidth / kFixedWhite;
-      const double ratio = x <= 0.04045 ? 1 / 12.92 : std::pow((x + 0.055) / 1.055, 2.4) / x;
+      const double ratio = x > 0 ? srgb::to_linear(x) / x : 1 / srgb::kToeSlope;
       return (ratio - 1) * kFixedFactor;
     });
     fit_piece(transfer.from_linear, piece, [&](double t) {
@@ -44,7 +45,7 @@ FixedTransfer fit_transfer() {
           std::max({u / (1 + T::kMiddleStretch + T::kDarkStretch), lit / (1 + T::kMiddleStretch),
                     lit - T::kMiddleStretch * T::kMiddle}) /
           kFixedWhite;
-      return (x <= 0.0031308 ? 12.92 * x : 1.055 * std::pow(x, 1 / 2.4) - 0.055) * kFixedWhite;
+      return srgb::from_linear(x) * kFixedWhite;
     });
   }
   return transfer;

@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "samelight/color/kernels/kernels.h"
+#include "samelight/color/srgb.h"
 #include "samelight/image/plane.h"
 #include "samelight/simd/compiler.h"
 
@@ -37,25 +38,31 @@ SAMELIGHT_INLINE float series_exp2(float value) {
   return series * std::bit_cast<float>(biased << kMantissaBits);
 }
 
-// The sRGB transfer curve (IEC 61966-2-1) and its inverse, mirrored below zero. Each power takes
+constexpr auto kGamma = float(srgb::kGamma), kToeSlope = float(srgb::kToeSlope),
+               kCurveOffset = float(srgb::kOffset), kCurveScale = float(1 + srgb::kOffset);
+
+// The curve of srgb.h and its inverse, mirrored below zero. Each power takes
 // two passes, since a processor overlaps short chains of operations much better than long ones.
 SAMELIGHT_INLINE void to_linear_loop(float (&values)[PixelRun::kLength]) {
   alignas(64) float logs[PixelRun::kLength];
   for (int i = 0; i < PixelRun::kLength; ++i) {
-    logs[i] = 2.4f * series_log2((std::abs(values[i]) + 0.055f) * (1 / 1.055f));
+    logs[i] = kGamma * series_log2((std::abs(values[i]) + kCurveOffset) * (1 / kCurveScale));
   }
   for (int i = 0; i < PixelRun::kLength; ++i) {
     const float curved = std::copysign(series_exp2(logs[i]), values[i]);
-    values[i] = std::abs(values[i]) <= 0.04045f ? values[i] * (1 / 12.92f) : curved;
+    values[i] =
+        std::abs(values[i]) <= float(srgb::kEncodedToe) ? values[i] * (1 / kToeSlope) : curved;
   }
 }
 
 SAMELIGHT_INLINE void from_linear_loop(float (&values)[PixelRun::kLength]) {
   alignas(64) float logs[PixelRun::kLength];
-  for (int i = 0; i < PixelRun::kLength; ++i) logs[i] = 1 / 2.4f * series_log2(std::abs(values[i]));
+  for (int i = 0; i < PixelRun::kLength; ++i)
+    logs[i] = 1 / kGamma * series_log2(std::abs(values[i]));
   for (int i = 0; i < PixelRun::kLength; ++i) {
-    const float curved = std::copysign(1.055f * series_exp2(logs[i]) - 0.055f, values[i]);
-    values[i] = std::abs(values[i]) <= 0.0031308f ? values[i] * 12.92f : curved;
+    const float curved =
+        std::copysign(kCurveScale * series_exp2(logs[i]) - kCurveOffset, values[i]);
+    values[i] = std::abs(values[i]) <= float(srgb::kLinearToe) ? values[i] * kToeSlope : curved;
   }
 }
 

@@ -4,6 +4,8 @@
 #include <limits>
 #include <numbers>
 
+#include "samelight/color/srgb.h"
+
 namespace samelight {
 namespace {
 
@@ -39,15 +41,14 @@ OctaveCubics fit(double toe_end, int toe_exponent, double toe_slope, double (*cu
 }  // namespace
 
 const OctaveCubics& cubics_to_linear() {
-  static const auto cubics =
-      fit(0.04045, -4, 1 / 12.92, [](double x) { return std::pow((x + 0.055) / 1.055, 2.4); });
+  static const auto cubics = fit(srgb::kEncodedToe, -4, 1 / srgb::kToeSlope, srgb::to_linear);
   return cubics;
 }
 
 const OctaveCubics& cubics_from_linear() {
-  static const auto cubics = fit(0.0031308 * kLinearScale, -7, 12.92 / kLinearScale, [](double x) {
-    return 1.055 * std::pow(x / kLinearScale, 1 / 2.4) - 0.055;
-  });
+  static const auto cubics =
+      fit(srgb::kLinearToe * kLinearScale, -7, srgb::kToeSlope / kLinearScale,
+          [](double x) { return srgb::from_linear(x / kLinearScale); });
   return cubics;
 }
 
