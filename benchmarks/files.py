@@ -11,7 +11,8 @@ import numpy as np
 import pyvips
 from sklearn.datasets import load_sample_image
 
-from benchmarks.data import PHOTOS
+import samelight as sl
+from benchmarks.data import PHOTOS, files_to_time
 from benchmarks.measure import duration, in_own_process, table, times
 from benchmarks.problems import random_spline
 from samelight.color.correction import Correction
@@ -77,9 +78,16 @@ def corrections():
     }
 
 
+def solved_correction():
+    """The first of an event's default corrections that has the most stages."""
+    photos = sl.Album(files_to_time("reception"), cache=False).solve().photos
+    return max((photo.correction for photo in photos), key=lambda each: len(each.stages))
+
+
 def writing():
     pyvips.cache_set_max(0)
     (kind, photo), rows = large_photo(), []
+    timed = {"the default, as solved": solved_correction()} | corrections()
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "large.jpg")
         for space, profile in (("sRGB", "none"), ("Display P3", "p3")):
@@ -87,8 +95,8 @@ def writing():
             photo.jpegsave(path, keep=keep, profile=profile, Q=95, subsample_mode="on")
             calls = {each: partial(each, path, 95) for each in RECODERS}
             render = FilePhoto("", path).render
-            calls |= {name: partial(render, each) for name, each in corrections().items()}
-            spent = cpu_seconds(calls, 7)
+            calls |= {name: partial(render, each) for name, each in timed.items()}
+            spent = cpu_seconds(calls, 15)
             plain = min(spent[each] for each in RECODERS)
             rows += [
                 [
@@ -97,7 +105,7 @@ def writing():
                     duration(plain),
                     times(spent[name], plain),
                 ]
-                for name in corrections()
+                for name in timed
             ]
     return table([f"24-megapixel JPEG, {kind}", "samelight", "Plain", "Cost"], rows)
 

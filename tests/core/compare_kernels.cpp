@@ -127,7 +127,9 @@ Results corrected_fixed_run(const Kernels& kernels, Random random) {
   fixed.apply_spline(spline, run.channels[0]);
   fixed.apply_gains(cell, run, int(random.next() % 50), 900);
   record();
-  fixed.apply_last_matrix(matrix, run);
+  results.push_back(fixed.apply_last_matrix(matrix, run));
+  for (auto& channel : run.channels) fill(channel, 2);
+  results.push_back(fixed.apply_last_matrix(matrix, run));
   record();
   fixed.write(run, pixels.data(), channels, pixels.data());
   results.insert(results.end(), pixels.begin(), pixels.end());

@@ -111,12 +111,39 @@ def test_a_grey_ramp_stays_grey_and_keeps_every_level(primaries):
         (GainField(np.full((2, 2, 2, 3), 2.5)),),
         (HueTable(np.full((3, 2, 2, 3), 0.1)), field(2, 2, 2)),
         (Matrix(0.8 * np.eye(3)),),
-        within(icc.P3_PRIMARIES, scaling(1.7)),
+        (saturation(1.6), field(2, 2, 2)),
         (curves(), *within(icc.P3_PRIMARIES)),
     ],
 )
 def test_what_it_has_no_room_for_is_done_in_floating_point(stages):
     np.testing.assert_array_equal(fixed(stages, COLORS), Correction(stages).render(COLORS))
+
+
+def test_only_runs_that_the_last_matrix_cannot_take_are_done_in_floating_point():
+    stages, run = within(icc.P3_PRIMARIES, scaling(1.7)), 1024
+    image = np.random.default_rng(0).integers(100, 200, (6, run + 100, 3), np.uint8)
+    image[2, 7] = image[-1, -1] = 255, 0, 0
+    found, floats = (
+        each.reshape(-1, 3) for each in (fixed(stages, image), Correction(stages).render(image))
+    )
+    starts = range(0, len(found), run)
+    are_floats = [(found[at : at + run] == floats[at : at + run]).all() for at in starts]
+    assert np.flatnonzero(are_floats).tolist() == [2, 6]
+    assert abs(found.astype(int) - floats).max() == 1
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_no_sum_wraps_round_however_strong_the_correction(seed):
+    rng = np.random.default_rng(seed)
+    usual = (
+        saturation(rng.uniform(0.46, 1.54)),
+        Curves(rng.uniform(0.6, 1.6) * random_spline(rng, 8, (3,))),
+        saturation(rng.uniform(0.46, 1.54)),
+        field(3, 3, 5, spread=rng.uniform(0, 0.98)),
+    )
+    stages = within(icc.P3_PRIMARIES, *usual) if seed % 2 else usual
+    exact = apply_stages(stages, COLORS / 255).clip(0, 1)
+    assert abs(to_linear(fixed(stages, COLORS) / 255) - to_linear(exact)).max() < 0.01
 
 
 def test_windows_views_and_alpha_agree_with_the_whole():

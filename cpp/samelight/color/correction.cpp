@@ -103,6 +103,27 @@ bool apply_by_level(std::span<const Stage> stages, StridedView<const Sample> in,
 }  // namespace
 
 template <class Sample>
+PixelMap<Sample> correction_map(std::span<const Stage> stages, std::ptrdiff_t width, int channels,
+                                const Kernels& kernels, const Placement& placement) {
+  const ColorKernels& color = color_kernels(kernels);
+  const bool are_bytes = std::is_same_v<Sample, std::uint8_t> && channels >= 3;
+  std::vector<Step> steps;
+  for (const Stage& stage : stages) {
+    const MakeStep make_step{color, placement, width, are_bytes && &stage == &stages.front(),
+                             are_bytes && &stage == &stages.back()};
+    steps.push_back(std::visit(make_step, stage));
+  }
+  return [&color, &kernels, channels, steps = std::move(steps)](
+             const Sample* from, Sample* to, std::ptrdiff_t first, std::ptrdiff_t count) {
+    for (std::ptrdiff_t done = 0; done < count; done += PixelRun::kLength) {
+      const int length = int(std::min<std::ptrdiff_t>(PixelRun::kLength, count - done));
+      apply_to_run<Sample>(steps, from + done * channels, to + done * channels, channels,
+                           first + done, length, color.on<Sample>(), kernels);
+    }
+  };
+}
+
+template <class Sample>
 void apply_correction(std::span<const Stage> stages, StridedView<const Sample> in,
                       StridedView<Sample> out, const Kernels& kernels, const Placement& placement) {
   if constexpr (std::is_same_v<Sample, std::uint8_t>) {
@@ -111,27 +132,14 @@ void apply_correction(std::span<const Stage> stages, StridedView<const Sample> i
   if constexpr (std::is_integral_v<Sample>) {
     if (in.channels == 1 && apply_by_level(stages, in, out, kernels)) return;
   }
-  const ColorKernels& color = color_kernels(kernels);
-  const bool are_bytes = std::is_same_v<Sample, std::uint8_t> && in.channels >= 3;
-  std::vector<Step> steps;
-  for (const Stage& stage : stages) {
-    const MakeStep make_step{color, placement, in.width, are_bytes && &stage == &stages.front(),
-                             are_bytes && &stage == &stages.back()};
-    steps.push_back(std::visit(make_step, stage));
-  }
   map_pixels(in, out, kernels,
-             [&](const Sample* from, Sample* to, std::ptrdiff_t first, std::ptrdiff_t count) {
-               for (std::ptrdiff_t done = 0; done < count; done += PixelRun::kLength) {
-                 const int length = int(std::min<std::ptrdiff_t>(PixelRun::kLength, count - done));
-                 apply_to_run<Sample>(steps, from + done * in.channels, to + done * in.channels,
-                                      in.channels, first + done, length, color.on<Sample>(),
-                                      kernels);
-               }
-             });
+             correction_map<Sample>(stages, in.width, in.channels, kernels, placement));
 }
 
-#define SAMELIGHT_INSTANTIATE(Sample)                                               \
-  template void apply_correction(std::span<const Stage>, StridedView<const Sample>, \
+#define SAMELIGHT_INSTANTIATE(Sample)                                                   \
+  template PixelMap<Sample> correction_map(std::span<const Stage>, std::ptrdiff_t, int, \
+                                           const Kernels&, const Placement&);           \
+  template void apply_correction(std::span<const Stage>, StridedView<const Sample>,     \
                                  StridedView<Sample>, const Kernels&, const Placement&)
 SAMELIGHT_FOR_EACH_SAMPLE(SAMELIGHT_INSTANTIATE);
 

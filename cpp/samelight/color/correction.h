@@ -1,6 +1,7 @@
 // A photo's correction: stages applied in order, in floating point, with one rounding at the end.
 #pragma once
 
+#include <functional>
 #include <variant>
 
 #include "samelight/color/gain_field.h"
@@ -48,6 +49,16 @@ template <class Sample>
 void apply_correction(std::span<const Stage> stages, StridedView<const Sample> in,
                       StridedView<Sample> out, const Kernels& kernels,
                       const Placement& placement = {});
+
+// What map_pixels calls: corrects `count` interleaved pixels, from the image's number `first` on.
+template <class Sample>
+using PixelMap =
+    std::function<void(const Sample* from, Sample* to, std::ptrdiff_t first, std::ptrdiff_t count)>;
+
+// For an image of this width and so many channels. The other arguments must outlive it.
+template <class Sample>
+PixelMap<Sample> correction_map(std::span<const Stage> stages, std::ptrdiff_t width, int channels,
+                                const Kernels& kernels, const Placement& placement);
 
 // On a list of interleaved pixels that have no place, where they lie.
 template <class Sample>

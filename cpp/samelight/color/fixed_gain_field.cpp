@@ -21,16 +21,17 @@ FixedGainField::FixedGainField(const GainFieldStage& field, const Placement& pla
 }
 
 void FixedGainField::operator()(FixedRun& run, std::ptrdiff_t first, int count) {
-  const std::ptrdiff_t width = std::ssize(columns_.lefts);
-  for (int done = 0, length; done < count; done += length) {
-    const std::ptrdiff_t x = (first + done) % width;
-    const int column = columns_.lefts[x];
-    length = int(std::min<std::ptrdiff_t>(count - done, columns_.ends[column] - x));
-    move_to_row(placement_.top + (first + done) / width);
-    const FixedCell cell{&terms_[column * channels_ * FixedCell::kTerms * steps_], channels_,
-                         steps_, &across_[FixedCell::kMargin + x]};
-    kernels_.apply_gains(cell, run, done, length);
-  }
+  for_each_row_part(
+      first, count, std::ssize(columns_.lefts), [&](auto left, auto y, int done, int length) {
+        move_to_row(placement_.top + y);
+        for (std::ptrdiff_t x = left, end; x < left + length; x = end) {
+          const int column = columns_.lefts[x];
+          end = std::min(left + length, columns_.ends[column]);
+          const FixedCell cell{&terms_[column * channels_ * FixedCell::kTerms * steps_], channels_,
+                               steps_, &across_[FixedCell::kMargin + x]};
+          kernels_.apply_gains(cell, run, int(done + x - left), int(end - x));
+        }
+      });
 }
 
 Eigen::ArrayXf FixedGainField::terms_at(int row) const {
@@ -62,8 +63,7 @@ void FixedGainField::move_to_row(std::ptrdiff_t y) {
     above_ = terms_at(row);
     rise_ = terms_at(row + 1) - above_;
   }
-  for (Eigen::Index k = 0; k < above_.size(); ++k)
-    terms_[k] = to_fixed(above_[k] + fraction * rise_[k]);
+  kernels_.interpolate(above_.data(), rise_.data(), fraction, int(above_.size()), terms_.data());
 }
 
 }  // namespace samelight

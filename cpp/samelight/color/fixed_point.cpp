@@ -13,8 +13,17 @@
 namespace samelight {
 namespace {
 
-// As a Step of correction.cpp. It is empty for a stage that cannot be put in fixed point.
-using FixedStep = std::function<void(FixedRun& run, std::ptrdiff_t first, int count)>;
+// As a Step of correction.cpp, but it returns whether it had room for the run's colours. It is
+// empty for a stage that cannot be put in fixed point.
+using FixedStep = std::function<bool(FixedRun& run, std::ptrdiff_t first, int count)>;
+
+// For a kernel whose room is checked beforehand, by stays_in_range.
+FixedStep unchecked(auto apply) {
+  return [apply](FixedRun& run, std::ptrdiff_t first, int count) mutable {
+    apply(run, first, count);
+    return true;
+  };
+}
 
 // Through three Chebyshev points of `curve(t)`, which is close to the best fit. False if the piece
 // leaves the range.
@@ -57,13 +66,8 @@ bool is_factor(double value) { return std::abs(value) < 0.99; }
 // Whether a stage's kernel has room for a colour with this least and greatest channel.
 bool can_take(const Stage& stage, float low, float high) {
   constexpr float kMost = 2 - kGainOffset;
-  if (!(low > -kMost && high < kMost)) return false;
-  // It doubles what lies below black.
-  if (std::holds_alternative<CurvesStage>(stage)) return low > -1;
-  // It takes each channel's distance from luma.
-  if (std::holds_alternative<SaturationStage>(stage)) return (high - low) * luma(1, 1, 0) < kMost;
-  if (!std::holds_alternative<MatrixStage>(stage)) return true;
-  return low * kFixedWhite > FixedMatrix::kLeast && high * kFixedWhite < FixedMatrix::kMost;
+  // A spline doubles what lies below black.
+  return low > (std::holds_alternative<CurvesStage>(stage) ? -1 : -kMost) && high < kMost;
 }
 
 // Whether the most vivid colours, tried all over the photo, stay where the kernels can hold them.
@@ -114,14 +118,15 @@ struct MakeFixedStep {
         if (!fit_piece(splines[c].pieces, k, curve)) return {};
       }
     }
-    return [splines, &kernels = kernels](FixedRun& run, auto...) {
+    return unchecked([splines, &kernels = kernels](FixedRun& run, auto...) {
       for (int c = 0; c < 3; ++c) kernels.apply_spline(splines[c], run.channels[c]);
-    };
+    });
   }
   FixedStep operator()(const SaturationStage& stage) const {
-    if (!is_factor(stage.factor - 1)) return {};
+    if (!(std::abs(stage.factor - 1) < kMostFixedExcess)) return {};
     const std::int16_t excess = to_fixed((stage.factor - 1) * kFixedFactor);
-    return [excess, &kernels = kernels](FixedRun& run, auto...) { kernels.saturate(run, excess); };
+    return unchecked(
+        [excess, &kernels = kernels](FixedRun& run, auto...) { kernels.saturate(run, excess); });
   }
   FixedStep operator()(const MatrixStage& stage) const {
     static const FixedTransfer transfer = fit_transfer();
@@ -129,24 +134,29 @@ struct MakeFixedStep {
     for (int c = 0; c < 3; ++c) {
       const auto [red, gray, blue] = stage.matrix[c];
       const float more_red = red - float(c == 0), more_blue = blue - float(c == 2);
-      if (to_fixed(gray * kFixedWhite) != kFixedWhite || !is_factor(more_red) ||
-          !is_factor(more_blue))
+      if (to_fixed(gray * kFixedWhite) != kFixedWhite ||
+          !is_factor(std::abs(more_red) + std::abs(more_blue)))
         return {};
       matrix.factors[c][0] = to_fixed(more_red * kFixedFactor);
       matrix.factors[c][1] = to_fixed(more_blue * kFixedFactor);
     }
-    const bool suits_first = is_first && greatest_result(stage.matrix) * kFixedWhite <
-                                             0.99f * FixedTransfer::kMostLinear;
-    if (!suits_first && !is_last) return {};
-    const auto apply = is_last ? kernels.apply_last_matrix : kernels.apply_first_matrix;
-    return [matrix, apply](FixedRun& run, auto...) { apply(matrix, run); };
+    if (is_last) {
+      return [matrix, &kernels = kernels](FixedRun& run, auto...) {
+        return kernels.apply_last_matrix(matrix, run);
+      };
+    }
+    const float most = greatest_result(stage.matrix) * kFixedWhite;
+    if (!is_first || most >= 0.99f * FixedTransfer::kMostLinear) return {};
+    return unchecked([matrix, &kernels = kernels](FixedRun& run, auto...) {
+      kernels.apply_first_matrix(matrix, run);
+    });
   }
   FixedStep operator()(const GainFieldStage& stage) const {
     const auto fits = [](const Rgba& gains) {
       return is_factor(gains[0] - 1) && is_factor(gains[1] - 1) && is_factor(gains[2] - 1);
     };
     if (!std::ranges::all_of(stage.nodes, fits)) return {};
-    return FixedGainField(stage, placement, width, kernels);
+    return unchecked(FixedGainField(stage, placement, width, kernels));
   }
   FixedStep operator()(const auto&) const { return {}; }  // tables of any kind
 };
@@ -165,6 +175,8 @@ bool apply_in_fixed_point(std::span<const Stage> stages, StridedView<const std::
     if (!steps.emplace_back(std::visit(make_step, stage))) return false;
   }
   if (!stays_in_range(stages, kernels)) return false;
+  const auto in_floats =
+      correction_map<std::uint8_t>(stages, in.width, in.channels, kernels, placement);
   const std::size_t bytes = FixedRun::kLength * in.channels, share = bytes / steps.size();
   const auto apply = [&](const std::uint8_t* from, std::uint8_t* to, std::ptrdiff_t first,
                          int count) {
@@ -175,7 +187,7 @@ bool apply_in_fixed_point(std::span<const Stage> stages, StridedView<const std::
     for (const FixedStep& step : steps) {
       for (const std::size_t end = fetched + share; fetched < end; fetched += kCacheLine)
         prefetch(from, bytes + fetched);
-      step(run, first, count);
+      if (!step(run, first, count)) return in_floats(from, to, first, count);
     }
     fixed.write(run, from, in.channels, to);
   };

@@ -58,12 +58,10 @@ void GainFieldRenderer::operator()(PixelRun& run, std::ptrdiff_t first, int coun
                     columns_.lefts.data(),
                     &columns_.fractions[GainRow::kMargin],
                     columns_.ends.data()};
-  for (int done = 0, length; done < count; done += length) {
-    const std::ptrdiff_t x = (first + done) % width_;
-    length = int(std::min<std::ptrdiff_t>(count - done, width_ - x));
-    move_to_row(placement_.top + (first + done) / width_);
+  for_each_row_part(first, count, width_, [&](auto x, auto y, int done, int length) {
+    move_to_row(placement_.top + y);
     kernels_.apply_gains(row, x, run, done, length);
-  }
+  });
 }
 
 // Interpolates between two rows of nodes, which leaves luma and x to the kernel.

@@ -55,6 +55,16 @@ struct PixelColumns {
   std::vector<std::ptrdiff_t> ends;
 };
 
+// Calls `apply(x, y, done, length)` for each part of a run that lies in one row of the image. The
+// run holds `count` pixels, from the image's pixel number `first` on.
+void for_each_row_part(std::ptrdiff_t first, int count, std::ptrdiff_t width, auto apply) {
+  std::ptrdiff_t x = first % width, y = first / width;
+  for (int done = 0, length; done < count; done += length, x = 0, ++y) {
+    length = int(std::min<std::ptrdiff_t>(count - done, width - x));
+    apply(x, y, done, length);
+  }
+}
+
 // Applies a field to the runs of one image. It refers to the field, which must outlive it.
 class GainFieldRenderer {
  public:

@@ -44,10 +44,6 @@ SAMELIGHT_TARGET Shorts plus(Shorts a, Shorts b) {
   return Shorts(_mm256_adds_epi16(__m256i(a), __m256i(b)));
 }
 
-SAMELIGHT_TARGET Shorts minus(Shorts a, Shorts b) {
-  return Shorts(_mm256_subs_epi16(__m256i(a), __m256i(b)));
-}
-
 SAMELIGHT_TARGET Shorts size_of(Shorts values) { return Shorts(_mm256_abs_epi16(__m256i(values))); }
 
 template <int kSize>

@@ -43,10 +43,6 @@ SAMELIGHT_TARGET Shorts plus(Shorts a, Shorts b) {
   return Shorts(_mm512_adds_epi16(__m512i(a), __m512i(b)));
 }
 
-SAMELIGHT_TARGET Shorts minus(Shorts a, Shorts b) {
-  return Shorts(_mm512_subs_epi16(__m512i(a), __m512i(b)));
-}
-
 SAMELIGHT_TARGET Shorts size_of(Shorts values) { return Shorts(_mm512_abs_epi16(__m512i(values))); }
 
 template <int kSize>

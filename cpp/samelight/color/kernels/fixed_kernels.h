@@ -34,6 +34,9 @@ struct FixedSpline {
   std::int16_t first_slope, last_slope;  // the factors slope / 2 - 1
 };
 
+// A channel lies up to 3.55 from luma, and its change must stay under 2.
+constexpr float kMostFixedExcess = 0.55f;
+
 // The sRGB transfer curve, mirrored below zero.
 struct FixedTransfer {
   // Linear light is x + x f(|x|), where the factor f has even pieces, centred on multiples of their
@@ -58,7 +61,7 @@ struct FixedMatrix {
                        kMost = kFixedWhite * 51 / 32 - 1;
 
   FixedTransfer transfer;
-  std::int16_t factors[3][2];
+  std::int16_t factors[3][2];  // the sizes of a pair sum to less than 1
 };
 
 // A gain field between two columns of nodes, along one row of pixels. In each step of luma, gain -
@@ -80,12 +83,18 @@ struct FixedKernels {
   void (*write)(const FixedRun& run, const std::uint8_t* in, int channels, std::uint8_t* out);
 
   void (*apply_spline)(const FixedSpline& spline, std::int16_t* values);
-  void (*saturate)(FixedRun& run, std::int16_t excess);  // the saturation - 1, as a factor
+  // The saturation - 1, as a factor of less than kMostFixedExcess in size.
+  void (*saturate)(FixedRun& run, std::int16_t excess);
 
   // The first is for colours from black to white, and results within kMostLinear. The second
-  // clips its results to black and white.
+  // clips its results to black and white. It returns false, and does nothing, if the run has a
+  // colour that it cannot take.
   void (*apply_first_matrix)(const FixedMatrix& matrix, FixedRun& run);
-  void (*apply_last_matrix)(const FixedMatrix& matrix, FixedRun& run);
+  bool (*apply_last_matrix)(const FixedMatrix& matrix, FixedRun& run);
+
+  // start + fraction × rise, for `count` values.
+  void (*interpolate)(const float* start, const float* rise, float fraction, int count,
+                      std::int16_t* out);
 
   // On `count` pixels of the run from `first` on.
   void (*apply_gains)(const FixedCell& cell, FixedRun& run, int first, int count);

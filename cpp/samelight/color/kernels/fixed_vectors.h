@@ -15,9 +15,9 @@ namespace {
 SAMELIGHT_TARGET Shorts times(Shorts values, Shorts factors);
 // The upper half of the product with an even number.
 SAMELIGHT_TARGET Shorts high_product(Shorts values, Shorts even);
-// These two stop at the ends of the range.
+// It stops at the ends of the range. That takes a multiplier's place in some processors, so a sum
+// that cannot overflow is a plain one.
 SAMELIGHT_TARGET Shorts plus(Shorts a, Shorts b);
-SAMELIGHT_TARGET Shorts minus(Shorts a, Shorts b);
 // The least number, which has no opposite, stays as it is.
 SAMELIGHT_TARGET Shorts size_of(Shorts values);
 // table[index] among 8 entries, or table[index % 32] among 32. A whole vector of it may be read.
@@ -96,21 +96,21 @@ SAMELIGHT_TARGET Colors colors_at(const FixedRun& run, int pixel) {
   return colors;
 }
 
-SAMELIGHT_TARGET Shorts luma_of(const Colors& colors) {
+// Times a factor.
+SAMELIGHT_TARGET Shorts luma_of(const Colors& colors, int factor) {
   const auto& [red, green, blue] = colors.channels;
-  constexpr int kRed = int(luma(kFixedFactor, 0, 0) + 0.5f),
-                kBlue = int(luma(0, 0, kFixedFactor) + 0.5f), kGreen = kFixedFactor - kRed - kBlue;
-  return plus(Shorts(times(red, shorts(kRed)) + times(blue, shorts(kBlue))),
-              times(green, shorts(kGreen)));
+  const int of_red = int(luma(float(factor), 0, 0)), of_blue = int(luma(0, 0, float(factor)));
+  return Shorts(times(red, shorts(of_red)) + times(blue, shorts(of_blue)) +
+                times(green, shorts(factor - of_red - of_blue)));
 }
 
 SAMELIGHT_TARGET void saturate_fixed(FixedRun& run, std::int16_t excess) {
   for (int i = 0; i < FixedRun::kLength; i += kShortLanes) {
     const Colors colors = colors_at(run, i);
-    const Shorts gray = luma_of(colors);
+    const Shorts of_gray = luma_of(colors, excess);
     for (int c = 0; c < 3; ++c) {
       const Shorts x = colors.channels[c];
-      store(run.channels[c] + i, plus(x, times(minus(x, gray), shorts(excess))));
+      store(run.channels[c] + i, plus(x, Shorts(times(x, shorts(excess)) - of_gray)));
     }
   }
 }
@@ -129,28 +129,26 @@ SAMELIGHT_TARGET Shorts encoded(const FixedTransfer& transfer, Shorts size) {
   return evaluate(transfer.from_linear, locate_around<T::kStretchedWidth>(stretched));
 }
 
-SAMELIGHT_TARGET SAMELIGHT_INLINE Colors mixed(const FixedMatrix& matrix, Colors linear) {
-  const Shorts redder = minus(linear.channels[0], linear.channels[1]),
-               bluer = minus(linear.channels[2], linear.channels[1]);
+// What the matrix adds to each channel.
+SAMELIGHT_TARGET SAMELIGHT_INLINE Colors changes_of(const FixedMatrix& matrix,
+                                                    const Colors& linear) {
+  const auto& [red, green, blue] = linear.channels;
+  Colors changes;
   for (int c = 0; c < 3; ++c) {
-    const Shorts change = plus(times(redder, shorts(matrix.factors[c][0])),
-                               times(bluer, shorts(matrix.factors[c][1])));
-    linear.channels[c] = plus(linear.channels[c], change);
+    changes.channels[c] = Shorts(times(Shorts(red - green), shorts(matrix.factors[c][0])) +
+                                 times(Shorts(blue - green), shorts(matrix.factors[c][1])));
   }
-  return linear;
+  return changes;
 }
 
 SAMELIGHT_TARGET void apply_first_matrix(const FixedMatrix& __restrict matrix,
                                          FixedRun& __restrict run) {
-  for (auto& channel : run.channels) {
-    for (int i = 0; i < FixedRun::kLength; i += kShortLanes) {
-      const Shorts x = load<Shorts>(channel + i);
-      store(channel + i, Shorts(x + times(x, linear_excess(matrix.transfer, x))));
-    }
-  }
   for (int i = 0; i < FixedRun::kLength; i += kShortLanes) {
-    const Colors colors = mixed(matrix, colors_at(run, i));
-    for (int c = 0; c < 3; ++c) store(run.channels[c] + i, colors.channels[c]);
+    Colors colors = colors_at(run, i);
+    for (Shorts& x : colors.channels) x = Shorts(x + times(x, linear_excess(matrix.transfer, x)));
+    const Colors changes = changes_of(matrix, colors);
+    for (int c = 0; c < 3; ++c)
+      store(run.channels[c] + i, Shorts(colors.channels[c] + changes.channels[c]));
   }
   for (auto& channel : run.channels) {
     for (int i = 0; i < FixedRun::kLength; i += kShortLanes) {
@@ -160,46 +158,60 @@ SAMELIGHT_TARGET void apply_first_matrix(const FixedMatrix& __restrict matrix,
   }
 }
 
-SAMELIGHT_TARGET void apply_last_matrix(const FixedMatrix& __restrict matrix,
-                                        FixedRun& __restrict run) {
-  FixedRun excesses;  // in a loop of their own, since short chains of operations overlap best
-  for (int c = 0; c < 3; ++c) {
-    for (int i = 0; i < FixedRun::kLength; i += kShortLanes) {
-      const Words size = Words(size_of(load<Shorts>(run.channels[c] + i))),
-                  most = Words(shorts(FixedMatrix::kMost));
-      store(excesses.channels[c] + i,
-            linear_excess(matrix.transfer, Shorts(size < most ? size : most)));
-    }
-  }
+// Leaves linear light from black to white. Most runs have no bright pixel, and take less work.
+template <bool kHasBright>
+SAMELIGHT_TARGET void mix_and_clip(const FixedMatrix& __restrict matrix, FixedRun& __restrict run) {
   for (int i = 0; i < FixedRun::kLength; i += kShortLanes) {
     Colors colors = colors_at(run, i);
     const auto& [red, green, blue] = colors.channels;
     const auto is_bright = greater(greater(red, green), blue) > shorts(FixedMatrix::kBright);
-    for (int c = 0; c < 3; ++c) {
-      Shorts& x = colors.channels[c];
-      const Shorts excess = load<Shorts>(excesses.channels[c] + i);
-      x = plus(x, times(x, is_bright ? Shorts((excess >> 1) - shorts(kFixedFactor / 2)) : excess));
+    for (Shorts& x : colors.channels) {
+      Shorts excess = linear_excess(matrix.transfer, size_of(x));
+      if (kHasBright)
+        excess = is_bright ? Shorts((excess >> 1) - shorts(kFixedFactor / 2)) : excess;
+      x = Shorts(x + times(x, excess));
     }
-    colors = mixed(matrix, colors);
+    const Colors changes = changes_of(matrix, colors);
     for (int c = 0; c < 3; ++c) {
-      const Shorts x = colors.channels[c];
-      store(run.channels[c] + i, below_white(is_bright ? plus(x, x) : x));
+      Shorts x = plus(colors.channels[c], changes.channels[c]);
+      if (kHasBright) x = is_bright ? plus(x, x) : x;
+      store(run.channels[c] + i, below_white(x));
     }
   }
+}
+
+SAMELIGHT_TARGET bool apply_last_matrix(const FixedMatrix& __restrict matrix,
+                                        FixedRun& __restrict run) {
+  std::int16_t least = 0, most = 0;
+  for (int i = 0; i < FixedRun::kLength; ++i) {
+    const std::int16_t red = run.channels[0][i], green = run.channels[1][i],
+                       blue = run.channels[2][i];
+    least = std::min(least, std::min(std::min(red, green), blue));
+    most = std::max(most, std::max(std::max(red, green), blue));
+  }
+  if (least < FixedMatrix::kLeast || most > FixedMatrix::kMost) return false;
+  (most > FixedMatrix::kBright ? mix_and_clip<true> : mix_and_clip<false>)(matrix, run);
   for (auto& channel : run.channels) {
     for (int i = 0; i < FixedRun::kLength; i += kShortLanes)
       store(channel + i, encoded(matrix.transfer, load<Shorts>(channel + i)));
   }
+  return true;
+}
+
+SAMELIGHT_TARGET void interpolate_fixed(const float* start, const float* rise, float fraction,
+                                        int count, std::int16_t* out) {
+  for (int k = 0; k < count; ++k) out[k] = to_fixed(start[k] + fraction * rise[k]);
 }
 
 template <int kChannels, int kSteps>
 SAMELIGHT_TARGET void apply_fixed_gains_with(const FixedCell cell, FixedRun& __restrict run,
                                              int first, int count) {
   constexpr int kOffset = int(kGainOffset * kFixedWhite + 0.5f);
+  constexpr int kAlmostOne = kFixedFactor - 2;  // so that rounding cannot overflow
   const int start = first / kShortLanes * kShortLanes, end = first + count;
   alignas(64) std::int16_t tones[FixedRun::kLength];
   for (int i = start; i < end; i += kShortLanes) {
-    store(tones + i, below_white(luma_of(colors_at(run, i))));
+    store(tones + i, below_white(luma_of(colors_at(run, i), kAlmostOne)));
   }
   // A copy, which no store to the run can alias, so that it stays in registers.
   constexpr int kEntries = std::max(kSteps, kShortLanes);
@@ -215,10 +227,10 @@ SAMELIGHT_TARGET void apply_fixed_gains_with(const FixedCell cell, FixedRun& __r
     for (int c = 0; c < kChannels; ++c) {
       const auto& [middle, per_up, per_across, per_both] = terms[c];
       const Shorts base =
-          plus(look_up<kSteps>(middle, step), times(look_up<kSteps>(per_up, step), up));
+          Shorts(look_up<kSteps>(middle, step) + times(look_up<kSteps>(per_up, step), up));
       const Shorts slope =
           Shorts(look_up<kSteps>(per_across, step) + times(look_up<kSteps>(per_both, step), up));
-      excess[c] = plus(base, times(slope, across));
+      excess[c] = Shorts(base + times(slope, across));
     }
     if (i < first || i + kShortLanes > end) {
       const Shorts pixel = Shorts(short_lanes() + shorts(i));
@@ -287,6 +299,7 @@ constexpr FixedKernels kFixedKernels{.read = read_fixed,
                                      .saturate = saturate_fixed,
                                      .apply_first_matrix = apply_first_matrix,
                                      .apply_last_matrix = apply_last_matrix,
+                                     .interpolate = interpolate_fixed,
                                      .apply_gains = apply_fixed_gains};
 
 }  // namespace

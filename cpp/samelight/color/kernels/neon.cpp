@@ -26,7 +26,6 @@ Floats look_up(const float* table, Ints index) {
 Shorts times(Shorts a, Shorts b) { return vqrdmulhq_s16(a, b); }
 Shorts high_product(Shorts values, Shorts even) { return vqdmulhq_s16(values, even >> 1); }
 Shorts plus(Shorts a, Shorts b) { return vqaddq_s16(a, b); }
-Shorts minus(Shorts a, Shorts b) { return vqsubq_s16(a, b); }
 Shorts size_of(Shorts values) { return vabsq_s16(values); }
 
 template <int kSize>

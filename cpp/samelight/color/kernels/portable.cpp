@@ -17,7 +17,6 @@ Floats look_up(const float* table, Ints index) {
 Shorts times(Shorts a, Shorts b) { return Shorts((a * b + kFixedFactor / 2) >> 15); }
 Shorts high_product(Shorts a, Shorts b) { return Shorts(a * b >> 16); }
 Shorts plus(Shorts a, Shorts b) { return Shorts(std::min(std::max(a + b, INT16_MIN), INT16_MAX)); }
-Shorts minus(Shorts a, Shorts b) { return Shorts(std::min(std::max(a - b, INT16_MIN), INT16_MAX)); }
 Shorts size_of(Shorts value) { return Shorts(std::abs(value)); }
 
 template <int kSize>
