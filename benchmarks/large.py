@@ -188,22 +188,30 @@ def spent_by_stage(folder, out):
     return spent | {"All": sum(spent.values())}
 
 
-def stages():
+def crops_of(name, folder, quality):
+    """Writes 100 overlapping crops of 12 megapixels, each with a cast. Says where they are from."""
+    kind, sources = originals(name)
+    sources = [each.resize(max(1, 4620 / each.width, 3470 / each.height)) for each in sources]
+    rng = np.random.default_rng(0)
+    for index in range(100):
+        left, top = rng.integers(0, [620, 470])
+        view = sources[index % 3].crop(left, top, 4000, 3000)
+        (view * rng.uniform(0.7, 1, 3).tolist()).cast("uchar").jpegsave(
+            folder / f"{index}.jpg", Q=quality, subsample_mode="on"
+        )
+    return kind
+
+
+def stages_of(name, quality):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "album")
         folder.mkdir()
-        kind, sources = originals("conch")
-        rng = np.random.default_rng(0)
-        for index in range(100):
-            left, top = rng.integers(0, [620, 470])
-            view = sources[index % 3].crop(left, top, 4000, 3000)
-            (view * rng.uniform(0.7, 1, 3).tolist()).cast("uchar").jpegsave(
-                folder / f"{index}.jpg", Q=92, subsample_mode="on"
-            )
+        kind = crops_of(name, folder, quality)
+        megabytes = np.mean([path.stat().st_size for path in folder.iterdir()]) / 1e6
 
         def copy_all(recode):
             for path in folder.iterdir():
-                Path(scratch, path.name).write_bytes(recode(path, 92))
+                Path(scratch, path.name).write_bytes(recode(path, quality))
 
         # Each side's best of several turns, since a slow spell of the machine lasts seconds.
         runs, plain = [], math.inf
@@ -212,12 +220,11 @@ def stages():
             copies = cpu_seconds({each: partial(copy_all, each) for each in RECODERS}, 1)
             plain = min(plain, *copies.values())
     spent = min(runs, key=lambda run: run["All"])
-    rows = [[stage, duration(cpu), times(cpu, plain)] for stage, cpu in spent.items()]
-    return table(
-        [
-            f"100 photos of 12 megapixels, {kind}",
-            "CPU",
-            f"Against plain decode and encode ({duration(plain)})",
-        ],
-        rows,
-    )
+    label = f"{name}, {kind}, quality {quality}, {megabytes:.1f} MB each"
+    return [label, *map(duration, [*spent.values(), plain]), times(spent["All"], plain)]
+
+
+def stages():
+    header = ["100 photos of 12 megapixels", "Reading", "Matching", "Solving", "Writing", "All"]
+    albums = ("conch", 92), ("conch", 96), ("berlin", 92)
+    return table([*header, "Plain", "Cost"], [stages_of(*each) for each in albums])

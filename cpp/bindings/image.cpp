@@ -4,7 +4,6 @@
 #include "samelight/image/jpeg_markers.h"
 #include "samelight/image/packing.h"
 #include "samelight/image/resample.h"
-#include "samelight/simd/vectorised.h"
 
 namespace samelight::bindings {
 namespace {
@@ -18,31 +17,16 @@ py::array array_of(Plane<std::array<Sample, 4>> plane) {
   return Array<Sample>({owned->height(), owned->width(), 4}, owned->row(0)->data(), owner);
 }
 
-Plane<Rgba8> to_bytes(const Plane<Rgba>& image) {
-  Plane<Rgba8> bytes(image.width(), image.height());
-  const auto* values = reinterpret_cast<const float*>(image.row(0));
-  auto* levels = reinterpret_cast<std::uint8_t*>(bytes.row(0));
-  vectorised(best_kernels(), [=, count = 4 * image.pixels().size()]() SAMELIGHT_INLINED {
-    for (std::size_t i = 0; i < count; ++i) levels[i] = to_sample<std::uint8_t>(values[i]);
-  });
-  return bytes;
-}
-
-template <bool kAsBytes>
+template <class Result>
 py::array thumbnail(py::array image, int width, int height,
-                    const std::optional<Array<std::uint8_t>>& mask) {
+                    const std::optional<Array<bool>>& mask) {
   require(width > 0 && height > 0 && width <= 4096 && height <= 4096,
           "a thumbnail must have 1 to 4096 pixels a side");
+  const auto* usable = mask ? reinterpret_cast<const std::uint8_t*>(mask->data()) : nullptr;
   return with_view(image, [&](auto view) -> py::array {
     if (mask) require_shape(*mask, "the mask", {view.height, view.width});
-    return array_of(without_gil([&] {
-      Plane<Rgba> small = make_thumbnail(view, mask ? mask->data() : nullptr, width, height);
-      if constexpr (kAsBytes) {
-        return to_bytes(small);
-      } else {
-        return small;
-      }
-    }));
+    return array_of(
+        without_gil([&] { return make_thumbnail<Result>(view, usable, width, height); }));
   });
 }
 
@@ -80,9 +64,9 @@ void bind_image(py::module_& module) {
   module.def("pack_pixels", pack, "pixels"_a);
   module.def("unpack_pixels", unpack, "packed"_a);
   module.def("find_jpeg_marker", find_marker, "data"_a, "start"_a);
-  module.def("thumbnail", thumbnail<false>, "image"_a, "width"_a, "height"_a,
+  module.def("thumbnail", thumbnail<float>, "image"_a, "width"_a, "height"_a,
              "mask"_a = py::none());
-  module.def("thumbnail_bytes", thumbnail<true>, "image"_a, "width"_a, "height"_a,
+  module.def("thumbnail_bytes", thumbnail<std::uint8_t>, "image"_a, "width"_a, "height"_a,
              "mask"_a = py::none());
 }
 

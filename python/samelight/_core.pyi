@@ -11,8 +11,8 @@ def instruction_sets() -> list[str]:
     """The values that `kernels` takes on this processor. The last is the default."""
 
 def return_freed_memory() -> None: ...
-def thumbnail_bytes(image: Image, width: int, height: int, mask: Bytes | None = None) -> Bytes: ...
-def thumbnail(image: Image, width: int, height: int, mask: Bytes | None = None) -> Floats32:
+def thumbnail_bytes(image: Image, width: int, height: int, mask: Flags | None = None) -> Bytes: ...
+def thumbnail(image: Image, width: int, height: int, mask: Flags | None = None) -> Floats32:
     """RGBA with white at 1. Alpha is the share of each pixel that was opaque and unmasked."""
 
 def pack_pixels(pixels: Bytes) -> bytes:

@@ -79,16 +79,26 @@ auto row_by_row(auto add_row) {
   };
 }
 
+template <class Result>
+void convert(std::span<const Rgba> pixels, std::array<Result, 4>* result) {
+  const auto* values = reinterpret_cast<const float*>(pixels.data());
+  auto* samples = reinterpret_cast<Result*>(result);
+  fully_vectorised(best_kernels(), [=, count = 4 * pixels.size()]() SAMELIGHT_INLINED {
+    for (std::size_t i = 0; i < count; ++i) samples[i] = to_sample<Result>(values[i]);
+  });
+}
+
 // `add_rows(y, weights, sum)` adds the source's rows from `y` on, of `kChannels` floats a pixel, to
-// `sum`.
-template <int kChannels, class AddRows>
-Plane<Rgba> resample(std::ptrdiff_t source_width, const Taps& across, const Taps& down,
-                     AddRows add_rows) {
-  Plane<Rgba> result(across.size(), down.size());
+// `sum`. `finish(pixel)` may change each sum of pixels before it becomes a `Result`.
+template <class Result, int kChannels>
+auto resample(std::ptrdiff_t source_width, const Taps& across, const Taps& down, auto add_rows,
+              auto finish) {
+  Plane<std::array<Result, 4>> result(across.size(), down.size());
   // A sum across waits for each term in turn, so several rows are summed side by side.
   constexpr int kRows = 4;
   const std::ptrdiff_t length = source_width * kChannels + 1;  // a pixel is read as four floats
   std::vector<float> lines(kRows * length);
+  Plane<Rgba> strip(result.width(), kRows);
   for (int top = 0; top < result.height(); top += kRows) {
     const int rows = std::min(kRows, result.height() - top);
     for (int row = 0; row < rows; ++row) {
@@ -103,20 +113,21 @@ Plane<Rgba> resample(std::ptrdiff_t source_width, const Taps& across, const Taps
           sums.col(row) += weight * Eigen::Array4f::Map(pixel + row * length);
         pixel += kChannels;
       }
-      for (int row = 0; row < rows; ++row) {
-        Eigen::Array4f::Map(result(x, top + row).data()) = sums.col(row);
-        if (kChannels == 3) result(x, top + row)[3] = 1;
-      }
+      for (int row = 0; row < kRows; ++row)
+        Eigen::Array4f::Map(strip(x, row).data()) = sums.col(row);
     }
+    const auto pixels = strip.pixels().first(rows * result.width());
+    for (Rgba& pixel : pixels) finish(pixel);
+    convert(pixels, result.row(top));
   }
   return result;
 }
 
 }  // namespace
 
-template <class Sample>
-Plane<Rgba> make_thumbnail(StridedView<const Sample> image, const std::uint8_t* mask, int width,
-                           int height) {
+template <class Result, class Sample>
+Plane<std::array<Result, 4>> make_thumbnail(StridedView<const Sample> image,
+                                            const std::uint8_t* mask, int width, int height) {
   const Taps across(image.width, width, double(image.width) / width);
   const Taps down(image.height, height, double(image.height) / height);
   constexpr float kUnit = 1 / kWhite<Sample>;
@@ -133,40 +144,42 @@ Plane<Rgba> make_thumbnail(StridedView<const Sample> image, const std::uint8_t* 
       }
       if (!weights.empty()) add_scaled(row_at(y), length, weights[0] * kUnit, sum);
     };
-    return resample<3>(image.width, across, down, add_rows);
+    return resample<Result, 3>(image.width, across, down, add_rows, [](Rgba& sum) { sum[3] = 1; });
   }
   const int color_step = image.channels / 3;
   const bool has_alpha = image.channels % 2 == 0;
-  Plane<Rgba> result = resample<4>(
-      image.width, across, down, row_by_row([&](std::ptrdiff_t y, float weight, float* sum) {
-        const Sample* pixel = row_at(y);
-        if (image.channels == 4 && !mask && is_opaque(pixel, image.width))
-          return add_scaled(pixel, 4 * image.width, weight * kUnit, sum);
-        for (std::ptrdiff_t x = 0; x < image.width; ++x, pixel += image.channels, sum += 4) {
-          if (mask && !mask[y * image.width + x]) continue;
-          const float alpha = has_alpha ? from_sample(pixel[image.channels - 1]) : 1.0f;
-          const float share = weight * confine(alpha, 0.0f, 1.0f);
-          for (int c = 0; c < 3; ++c) sum[c] += share * kUnit * to_float(pixel[c * color_step]);
-          sum[3] += share * kUnit * kWhite<Sample>;  // rounded as in an opaque row
-        }
-      }));
-  for (Rgba& pixel : result.pixels()) {
-    for (int c = 0; c < 3; ++c) pixel[c] = pixel[3] > 0 ? pixel[c] / pixel[3] : 0.5f;
-  }
-  return result;
+  const auto add_row = [&](std::ptrdiff_t y, float weight, float* sum) {
+    const Sample* pixel = row_at(y);
+    if (image.channels == 4 && !mask && is_opaque(pixel, image.width))
+      return add_scaled(pixel, 4 * image.width, weight * kUnit, sum);
+    for (std::ptrdiff_t x = 0; x < image.width; ++x, pixel += image.channels, sum += 4) {
+      if (mask && !mask[y * image.width + x]) continue;
+      const float alpha = has_alpha ? from_sample(pixel[image.channels - 1]) : 1.0f;
+      const float share = weight * confine(alpha, 0.0f, 1.0f);
+      for (int c = 0; c < 3; ++c) sum[c] += share * kUnit * to_float(pixel[c * color_step]);
+      sum[3] += share * kUnit * kWhite<Sample>;  // rounded as in an opaque row
+    }
+  };
+  return resample<Result, 4>(image.width, across, down, row_by_row(add_row), [](Rgba& sum) {
+    for (int c = 0; c < 3; ++c) sum[c] = sum[3] > 0 ? sum[c] / sum[3] : 0.5f;
+  });
 }
 
-#define SAMELIGHT_INSTANTIATE(Sample) \
-  template Plane<Rgba> make_thumbnail(StridedView<const Sample>, const std::uint8_t*, int, int)
+#define SAMELIGHT_INSTANTIATE(Sample)                                                             \
+  template Plane<Rgba> make_thumbnail<float>(StridedView<const Sample>, const std::uint8_t*, int, \
+                                             int);                                                \
+  template Plane<Rgba8> make_thumbnail<std::uint8_t>(StridedView<const Sample>,                   \
+                                                     const std::uint8_t*, int, int)
 SAMELIGHT_FOR_EACH_SAMPLE(SAMELIGHT_INSTANTIATE);
 
 Plane<Rgba> shrink(const Plane<Rgba>& image, double step) {
   const int width = image.width();
   const auto taps = [step](int from) { return Taps(from, std::max(1, int(from / step)), step); };
-  return resample<4>(width, taps(width), taps(image.height()),
-                     row_by_row([&](std::ptrdiff_t y, float weight, float* sum) {
-                       add_scaled(image.row(int(y))->data(), 4 * width, weight, sum);
-                     }));
+  const auto add_row = [&](std::ptrdiff_t y, float weight, float* sum) {
+    add_scaled(image.row(int(y))->data(), 4 * width, weight, sum);
+  };
+  return resample<float, 4>(width, taps(width), taps(image.height()), row_by_row(add_row),
+                            [](Rgba&) {});
 }
 
 }  // namespace samelight

@@ -88,14 +88,12 @@ def shrink(image: Image, mask: Flags | None = None) -> Image:
 
 def resize(image: Image, shape: Sequence[int], mask: Flags | None = None) -> Image:
     """Float RGBA with white at 1. Alpha is how much of each pixel the mask allows."""
-    return _core.thumbnail(image, shape[1], shape[0], None if mask is None else mask.view(np.uint8))
+    return _core.thumbnail(image, shape[1], shape[0], mask)
 
 
 def resize_to_bytes(image: Image, shape: Sequence[int], mask: Flags | None = None) -> Bytes:
     """`to_bytes` of `resize`, in one step."""
-    return _core.thumbnail_bytes(
-        image, shape[1], shape[0], None if mask is None else mask.view(np.uint8)
-    )
+    return _core.thumbnail_bytes(image, shape[1], shape[0], mask)
 
 
 def shape_within(shape: Sequence[int], long_side: int) -> list[int]:
