@@ -21,6 +21,6 @@ def test_the_file_is_the_one_that_libvips_writes(shape, full_chroma):
         assert without_metadata(encoded) == without_metadata(expected)
 
 
-def test_a_view_gives_the_file_of_its_copy():
-    view = np.random.default_rng(0).integers(0, 256, (20, 30, 4), np.uint8)[::-1, :, :3]
-    assert encode_jpeg(view, 92) == encode_jpeg(view.copy(), 92)
+def test_alpha_and_strides_change_nothing():
+    rgba = np.random.default_rng(0).integers(0, 256, (20, 30, 4), np.uint8)[::-1]
+    assert encode_jpeg(rgba, 92) == encode_jpeg(rgba[..., :3].copy(), 92)

@@ -103,7 +103,7 @@ class Details:
 def encoded(pixels: Bytes) -> tuple[bytes, str]:
     """Small RGBA as a file, and its media type."""
     if pixels[..., 3].min() == 255:
-        return encode_jpeg(pixels[..., :3], _QUALITY, full_chroma=True), "image/jpeg"
+        return encode_jpeg(pixels, _QUALITY, full_chroma=True), "image/jpeg"
     return vips.save("pngsave", vips.from_array(pixels), compression=1), "image/png"
 
 

@@ -43,8 +43,9 @@ class PictureSize:
     def pictures(self, preview: Preview, correction: Correction) -> Pictures:
         source = before = preview(self.side)
         while True:
-            both = [before, correction.render(before)] if correction.stages else [before]
-            files = [encode_jpeg(each[..., :3], _QUALITY) for each in both]
+            files = [encode_jpeg(before, _QUALITY)]
+            if correction.stages and len(files[0]) <= self.bytes:
+                files.append(encode_jpeg(correction.render(before), _QUALITY))
             excess = sum(map(len, files)) / (len(files) * self.bytes)
             if excess <= 1:
                 *first, last = map(_address_of, files)

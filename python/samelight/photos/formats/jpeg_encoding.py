@@ -4,16 +4,23 @@ import numpy as np
 
 from samelight._types import Bytes
 
+_LAYOUTS = {1: "GRAYSCALE", 3: "RGB", 4: "EXT_RGBX"}
+
 
 def encode_jpeg(pixels: Bytes, quality: int, *, full_chroma: bool = False) -> bytes:
-    """`pixels` are (H, W, 1 or 3). Colour has half the resolution each way, unless `full_chroma`.
+    """`pixels` are grey, RGB, or RGBA whose alpha is ignored.
 
-    libvips gives the same file in half as much time again, and simplejpeg has a coarser DCT.
+    Colour has half the resolution each way, unless `full_chroma`. Optimised Huffman tables would
+    save some 3% of the bytes, in several times the time.
     """
     import imagecodecs
 
-    # Optimised Huffman tables would save some 3% of the bytes, in several times the time.
-    subsampling = "444" if full_chroma or pixels.shape[2] == 1 else "420"
-    return bytes(
-        imagecodecs.jpeg8_encode(np.ascontiguousarray(pixels), quality, subsampling=subsampling)
+    is_gray = pixels.shape[2] == 1
+    encoded = imagecodecs.jpeg8_encode(
+        np.ascontiguousarray(pixels),
+        quality,
+        colorspace=imagecodecs.JPEG8.CS[_LAYOUTS[pixels.shape[2]]],
+        outcolorspace="GRAYSCALE" if is_gray else "YCBCR",
+        subsampling="444" if full_chroma or is_gray else "420",
     )
+    return bytes(encoded)
