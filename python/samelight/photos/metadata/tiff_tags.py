@@ -58,6 +58,7 @@ BYTE, ASCII, SHORT, LONG, RATIONAL, UNDEFINED = 1, 2, 3, 4, 5, 7
 # The struct code of each TIFF type's values. A rational is two of them.
 _CODES = {1: "B", 2: "B", 3: "H", 4: "I", 5: "II", 6: "b", 7: "B", 8: "h", 9: "i", 10: "ii"}
 _CODES |= {11: "f", 12: "d", 13: "I", 16: "Q", 17: "q", 18: "Q", 129: "B"}
+_SIZES = {kind: struct.calcsize("<" + code) for kind, code in _CODES.items()}
 _BIG_TIFF_TYPES = (16, 17, 18)
 _CHILDREN: dict[int | None, tuple[Tag, ...]] = {None: (Tag.EXIF, Tag.GPS), Tag.EXIF: (Tag.INTEROP,)}
 
@@ -70,7 +71,7 @@ class Entry:
 
     @property
     def count(self) -> int:
-        return len(self.value) // _size_of(self.type)
+        return len(self.value) // _SIZES[self.type]
 
 
 @dataclass
@@ -114,15 +115,11 @@ class Directory:
         self.entries[tag] = Entry(kind, b"".join(layout.pack(int(each)) for each in numbers))
 
 
-def _size_of(kind: int) -> int:
-    return struct.calcsize("<" + _CODES[kind])
-
-
 class _Reader:
     def __init__(self, data: Buffer) -> None:
         if bytes(data[:2]) not in (b"II", b"MM"):
             raise PhotoError("its TIFF structure is damaged")
-        self.data = data
+        self.data = memoryview(data)
         self.order = "<" if data[:2] == b"II" else ">"
         is_big = unpack(self.order + "H", data, 2)[0] == 43
         self.counter, self.pointer, self.width = ("Q", "Q", 8) if is_big else ("H", "I", 4)
@@ -136,12 +133,21 @@ class _Reader:
     def directory(self, at: int, tag: int | None = None) -> tuple[Directory, int]:
         """The directory at an offset, and the offset of the next one."""
         result = Directory(self.order)
-        start, step = at + struct.calcsize(self.counter), 4 + 2 * self.width
-        end = start + len(take(self.data, start, step * self.read(self.counter, at)))
-        for place in range(start, end, step):
+        layout = struct.Struct(f"{self.order}HH{self.pointer * 2}")
+        start = at + struct.calcsize(self.counter)
+        table = take(self.data, start, layout.size * self.read(self.counter, at))
+        end = start + len(table)
+        places = range(start + layout.size - self.width, end, layout.size)
+        for place, (number, kind, count, offset) in zip(
+            places, layout.iter_unpack(table), strict=True
+        ):
+            size = count * _SIZES.get(kind, 0)
+            value_at = offset if size > self.width else place
             # Editors leave dangling entries behind. They hold nothing that could be kept.
-            with suppress(PhotoError, KeyError):
-                result.entries.setdefault(self.read("H", place), self.entry(place))
+            if kind in _SIZES and size <= min(self.bytes_left, len(self.data) - value_at):
+                self.bytes_left -= size
+                value = self.data[value_at : value_at + size]
+                result.entries.setdefault(number, Entry(kind, value, value_at))
         for child in _CHILDREN.get(tag, ()):
             offsets = result.numbers(child)[:1]
             result.entries.pop(child, None)
@@ -149,15 +155,6 @@ class _Reader:
                 with suppress(PhotoError):
                     result.children[child] = self.directory(int(offsets[0]), child)[0]
         return result, self.read(self.pointer, end) if end + self.width <= len(self.data) else 0
-
-    def entry(self, place: int) -> Entry:
-        kind, value_at = self.read("H", place + 2), place + 4 + self.width
-        size = self.read(self.pointer, place + 4) * _size_of(kind)
-        if size > self.width:
-            value_at = self.read(self.pointer, value_at)
-        value = take(self.data, value_at, size if size <= self.bytes_left else -1)
-        self.bytes_left -= size
-        return Entry(kind, value, value_at)
 
 
 def read_pages(data: Buffer, limit: int = 32) -> list[Directory]:
