@@ -122,7 +122,7 @@ def fixed_point():
     for space, for_file in (("sRGB", correction), ("Display P3", p3.around(correction, 33))):
         for name, pixels in pictures.items():
             exact = 255 * for_file.render(pixels / np.float32(255)).clip(0, 1)
-            errors = (for_file.render(pixels, for_jpeg=each) - exact for each in (False, True))
+            errors = (for_file.render(pixels, fixed_point=each) - exact for each in (False, True))
             cells = (f"{np.sqrt(np.mean(e**2)):.3f}, {abs(e).max():.2f}" for e in errors)
             rows.append([f"{space}: {name}", *cells])
     return table(["Error in levels: RMS, worst", "Floating point", "Fixed point"], rows)

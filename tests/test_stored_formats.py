@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import io
 import json
 import zlib
 from unittest import mock
@@ -13,6 +14,7 @@ import samelight as sl
 from samelight.constancy import FlowModel
 from samelight.edits.file import StoredEdits
 from samelight.output.result_file import read_result
+from samelight.photos.formats.jpeg_encoding import encode_jpeg
 from samelight.prediction.matchability import Matchability
 from tests.helpers import read_image, write_image
 
@@ -71,6 +73,17 @@ def test_a_result_of_version_1_gives_the_same_pixels(stored, tmp_path, stages, d
     photo = write_image(tmp_path / "in/a.png", colors)
     sl.apply(result, photo, check=False).save(tmp_path / "out")
     assert hashlib.sha256(read_image(tmp_path / "out/a.png").tobytes()).hexdigest()[:16] == digest
+
+
+def test_a_result_of_the_first_release_gives_the_same_jpeg(stored, tmp_path):
+    colors = np.uint8(4 * np.indices((64, 64, 64)).T.reshape(512, 512, 3))
+    record = {"name": "a.jpg", "outcome": "corrected", "correction": [VIVID, CURVES, VIVID]}
+    result = stored(pairs_tried=0, photos=[record], links=[])
+    photo = write_image(tmp_path / "in/a.png", colors)
+    for each in ("png", "jpeg"):
+        sl.apply(result, photo, check=False).save(tmp_path / each, format=each)
+    of_the_png = encode_jpeg(read_image(tmp_path / "png/a.png"), 95, full_chroma=True)
+    assert (read_image(tmp_path / "jpeg/a.jpg") == read_image(io.BytesIO(of_the_png))).all()
 
 
 def test_a_hue_table_of_version_2(stored):

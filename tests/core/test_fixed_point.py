@@ -106,7 +106,8 @@ def test_a_grey_ramp_stays_grey_and_keeps_every_level(primaries):
     "stages",
     [
         (scaling(3), saturation(0.5)),
-        (scaling(5),),
+        (scaling(5), saturation(0.9)),
+        (curves(),),
         (saturation(2.5),),
         (GainField(np.full((2, 2, 2, 3), 2.5)),),
         (HueTable(np.full((3, 2, 2, 3), 0.1)), field(2, 2, 2)),
@@ -157,9 +158,10 @@ def test_windows_views_and_alpha_agree_with_the_whole():
     np.testing.assert_array_equal(fixed(stages, gray), Correction(stages).render(gray))
 
 
+@pytest.mark.parametrize("needs_floats", [False, True])
 @pytest.mark.parametrize("stages", [USUAL, USUAL[:3]])
-def test_only_a_jpeg_of_a_correction_after_version_1_takes_it(stages, tmp_path):
-    correction, jpeg = Correction(stages), Encoding("jpeg")
+def test_only_a_jpeg_takes_it(stages, needs_floats, tmp_path):
+    correction, jpeg = Correction(stages, needs_floats=needs_floats), Encoding("jpeg")
 
     def copy(pixels, correction, encoding=None):
         photo = FilePhoto("", write_image(tmp_path / "a.png", pixels))
@@ -167,5 +169,5 @@ def test_only_a_jpeg_of_a_correction_after_version_1_takes_it(stages, tmp_path):
 
     (tmp_path / "b.png").write_bytes(copy(COLORS, correction))
     np.testing.assert_array_equal(read_image(tmp_path / "b.png"), correction.render(COLORS))
-    expected = fixed(stages, COLORS) if stages == USUAL else correction.render(COLORS)
+    expected = correction.render(COLORS) if needs_floats else fixed(stages, COLORS)
     assert copy(COLORS, correction, jpeg) == copy(expected, Correction(), jpeg)

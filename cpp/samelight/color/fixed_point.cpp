@@ -167,6 +167,8 @@ bool apply_in_fixed_point(std::span<const Stage> stages, StridedView<const std::
                           StridedView<std::uint8_t> out, const Kernels& kernels,
                           const Placement& placement) {
   if (in.channels < 3 || placement.places || stages.empty()) return false;
+  // Curves alone are quicker to look up.
+  if (stages.size() == 1 && std::holds_alternative<CurvesStage>(stages[0])) return false;
   const FixedKernels& fixed = color_kernels(kernels).fixed;
   std::vector<FixedStep> steps;
   for (const Stage& stage : stages) {

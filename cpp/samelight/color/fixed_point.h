@@ -8,8 +8,9 @@
 namespace samelight {
 
 // As apply_correction. It returns false, and writes nothing, for other pixels, for a list of
-// samples, and for stages that fixed point is too coarse or narrow for. A run of pixels that comes
-// out far beyond black or white before a profile's last matrix is done in floating point.
+// samples, for curves alone, and for stages that fixed point is too coarse or narrow for. A run of
+// pixels that comes out far beyond black or white before a profile's last matrix is done in
+// floating point.
 bool apply_in_fixed_point(std::span<const Stage> stages, StridedView<const std::uint8_t> in,
                           StridedView<std::uint8_t> out, const Kernels& kernels,
                           const Placement& placement);

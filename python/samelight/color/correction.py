@@ -1,6 +1,6 @@
 """What is done to one photo: an ordered list of stages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,8 @@ class Correction:
     """
 
     stages: tuple[Stage, ...] = ()
+    # Set for a result of 0.1.0, whose JPEG copies keep the very pixels that they always had.
+    needs_floats: bool = field(default=False, repr=False, kw_only=True)
 
     @property
     def is_pointwise(self) -> bool:
@@ -98,16 +100,14 @@ class Correction:
         *,
         window: Window | None = None,
         in_place: bool = False,
-        for_jpeg: bool = False,
+        fixed_point: bool = False,
     ) -> Image:
         """`apply` without its checks. With `in_place`, the result may take the image's memory.
 
-        With `for_jpeg`, 8-bit pixels may be corrected in fixed point, whose error is far below that
-        of a JPEG. Corrections of format version 1 keep the very pixels that they have always given.
+        With `fixed_point`, 8-bit pixels may take arithmetic whose error is far below a JPEG's.
         """
         is_usable = in_place and image.flags.behaved and image.dtype.isnative
         out = image if is_usable else None
-        fixed_point = for_jpeg and self.format_version > 1
         return _core.apply_correction(
             self._for_core(), image, window=window, out=out, fixed_point=fixed_point
         )

@@ -34,6 +34,7 @@ class _PhotoRecord(Struct):
     source: Text | None = None
     output: Text | None = None
     camera_look: Annotated[int, Meta(ge=0)] = 0
+    check: Any = None  # every release but 0.1.0 writes it
 
 
 class _Document(Struct):
@@ -88,10 +89,11 @@ def _stored_photo(record: _PhotoRecord, folder: Path) -> StoredPhoto:
     except ValueError as error:
         raise InvalidDataError(f"in the correction of {record.name}, {error}") from error
     look, rest = correction.stages[: record.camera_look], correction.stages[record.camera_look :]
+    own = Correction(rest, needs_floats=record.check is None)
     is_raw = look or Path(record.name).suffix.lower() in RAW_SUFFIXES
     return StoredPhoto(
         Identity(record.name, record.content_hash, record.fingerprint),
-        PhotoResult(record.name, record.outcome, Correction(rest), record.reason),
+        PhotoResult(record.name, record.outcome, own, record.reason),
         folder / record.source if record.source else None,
         folder / record.output if record.output else None,
         Correction(look) if is_raw else None,

@@ -133,8 +133,10 @@ class FilePhoto:
         if not correction.stages and encoding == Encoding(source.format):
             return source.data, []
         look = self._look_of(source)
+        fixed_point = (
+            encoding_for(source, encoding).format == "jpeg" and not correction.needs_floats
+        )
         correction = look.then(correction)
-        for_jpeg = encoding_for(source, encoding).format == "jpeg"
 
         def preview(pixels: Image, orientation: int, long_side: int) -> Bytes:
             # Whole rows are skipped for nothing, where skipping columns would cost a copy.
@@ -154,7 +156,9 @@ class FilePhoto:
             for_file = space_of(source, pixels).around(
                 correction, _COARSE_TABLE if pixels.itemsize == 1 else _FINE_TABLE
             )
-            return for_file.as_stored(orientation).render(pixels, in_place=True, for_jpeg=for_jpeg)
+            return for_file.as_stored(orientation).render(
+                pixels, in_place=True, fixed_point=fixed_point
+            )
 
         with as_photo_error(_NO_MEMORY, MemoryError):
             return write_copy(source, correct, encoding)
