@@ -1,4 +1,4 @@
-"""Large albums. Each run is a process of its own, and is timed in CPU seconds."""
+"""Large albums. Each run is a process of its own with one thread, and is timed in CPU seconds."""
 
 import math
 import shutil
@@ -26,12 +26,13 @@ COUNTS = 865, 8650
 
 SOLVE = """
 import samelight
-result = samelight.Album(sys.argv[1], jobs=2, sequence="sequence" in sys.argv[2:]).solve()
+result = samelight.Album(sys.argv[1], jobs=1, sequence="sequence" in sys.argv[2:]).solve()
 linked = sum(photo.outcome == "corrected" for photo in result.photos)
 figures = {"matched": result.pairs_matched, "linked": linked}
 """
 SIFT = """
 import pathlib, cv2
+cv2.setNumThreads(1)
 for path in pathlib.Path(sys.argv[1]).iterdir():
     cv2.SIFT_create().detectAndCompute(cv2.imread(str(path)), None)
 """
@@ -103,7 +104,9 @@ def make_sequence(folder, count):
 
 
 def measured(code, folder, cache, *arguments):
-    return in_own_process(code, folder, *arguments, SAMELIGHT_CACHE=str(cache))
+    return in_own_process(
+        code, folder, *arguments, SAMELIGHT_CACHE=str(cache), OPENBLAS_NUM_THREADS="1"
+    )
 
 
 def scaling():
@@ -120,7 +123,6 @@ def scaling():
             name,
             duration(run["cpu"]),
             f"{run['cpu'] / cold['cpu']:.3g}",
-            duration(run["wall"]),
             f"{run['peak']:.2f} GB",
             f"{run['matched']:,}",
             f"{run['linked']:,}",
@@ -131,7 +133,6 @@ def scaling():
         "To solved corrections",
         "CPU",
         "Against cold",
-        "Wall, two cores",
         "Peak memory",
         "Pairs matched",
         "Photos linked",
