@@ -33,8 +33,9 @@ figures = {"matched": result.pairs_matched, "linked": linked}
 SIFT = """
 import pathlib, cv2
 cv2.setNumThreads(1)
+sift = cv2.SIFT_create()
 for path in pathlib.Path(sys.argv[1]).iterdir():
-    cv2.SIFT_create().detectAndCompute(cv2.imread(str(path)), None)
+    sift.detectAndCompute(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE), None)
 """
 
 
@@ -113,7 +114,12 @@ def scaling():
     with tempfile.TemporaryDirectory() as scratch:
         folder, cache, runs = Path(scratch, "album"), Path(scratch, "cache"), {}
         make_album(folder, 865)
-        sift = measured(SIFT, folder, cache)
+        # Else glibc hands SIFT's pyramid back after each photo, which costs half as much again.
+        keeping_memory = {
+            "MALLOC_TRIM_THRESHOLD_": str(2**30),
+            "MALLOC_MMAP_THRESHOLD_": str(2**25),
+        }
+        sift = in_own_process(SIFT, folder, OPENBLAS_NUM_THREADS="1", **keeping_memory)
         cold = runs["865 photos, cold"] = measured(SOLVE, folder, cache)
         runs["again"] = measured(SOLVE, folder, cache)
         make_album(folder, 875)
