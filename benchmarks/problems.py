@@ -141,7 +141,14 @@ def simulated_photos(palettes):
 
 def simulated_solve(links, palettes):
     """`pipeline.solve` for simulated links, as a function of the choices. No pixel is ever read."""
-    graph = MatchGraph([PhotoFeatures(palette=each) for each in palettes], {}, links, len(links), 0)
+    graph = MatchGraph(
+        [PhotoFeatures(palette=each) for each in palettes],
+        {},
+        links,
+        np.zeros(len(palettes)),
+        len(links),
+        0,
+    )
     collection = pipeline.collect([each[None] for each in palettes])
     return partial(pipeline.solve, collection, pipeline.set_up(graph))
 

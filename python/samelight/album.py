@@ -24,7 +24,7 @@ from samelight.edits.retouch import learn_retouch
 from samelight.edits.store import EditsStore
 from samelight.errors import ChoiceWarning, SamelightError, needing_photo
 from samelight.linking.build import MatchGraph
-from samelight.linking.options import PAUSE_MINUTES, LinkOptions
+from samelight.linking.options import PAUSE_MINUTES, link_preset
 from samelight.linking.point_matches import check_points
 from samelight.output.result import Result
 from samelight.output.saving import check_output
@@ -33,7 +33,6 @@ from samelight.photos.collection import PhotoKey
 from samelight.photos.identity import Identity
 from samelight.photos.photo import MAX_MEGAPIXELS, Photo
 from samelight.prediction.matchability import Matchability
-from samelight.prediction.strategy import LinkStrategy
 from samelight.workers import Progress, Workers
 
 PointMatches = Mapping[tuple[PhotoKey, PhotoKey], tuple[ArrayLike, ArrayLike]]
@@ -160,24 +159,20 @@ class Album:
         )
         self._channel_axis = channel_axis
         given = None if pairs is None else [self._indices_of(*pair) for pair in pairs]
-        kind = presets.matchability_kind(preset)
-        model = Matchability.load(matchability) if matchability else Matchability.shipped(kind)
-        self._link_options = LinkOptions(
-            matchability=model,
-            strategy=LinkStrategy(thrifty=preset != "paper"),
-            closer_look=preset != "paper",
+        usual = link_preset(preset)
+        self._link_options = replace(
+            usual,
+            matchability=Matchability.load(matchability) if matchability else usual.matchability,
             all_pairs=all_pairs,
             sequence=sequence,
-            only_shared=only_shared or preset != "default",
-            keeps_colourways=preset == "default",
+            brackets=brackets,
+            only_shared=only_shared or usual.only_shared,
             pairs=None if given is None else unique_pairs(as_pairs(given)),
             matches=None if matches is None else self._indexed(matches),
             group_by=group_by,
             pause_minutes=pause_minutes,
         )
         self._use_cache = cache
-        # A timelapse's exposure ramp would pass for a bracket.
-        self._keeps_brackets = brackets and not sequence
         self.choices = Choices()
 
     @property
@@ -645,9 +640,7 @@ class Album:
 
     @lazy
     def _problem(self) -> pipeline.Problem:
-        return pipeline.set_up(
-            self.graph, self._solve_options, self._workers, keep_brackets=self._keeps_brackets
-        )
+        return pipeline.set_up(self.graph, self._solve_options, self._workers)
 
     def _solution(self, choices: Choices) -> Solution:
         return self._problem.solution(choices)

@@ -15,7 +15,6 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import asdict
 
-from samelight._types import Floats
 from samelight.consistency.album_photos import AlbumPhotos
 from samelight.consistency.frames import Frames
 from samelight.consistency.presets import DEFAULT, SolveOptions
@@ -23,7 +22,6 @@ from samelight.consistency.solution import Solution
 from samelight.consistency.solver import AlbumSolver
 from samelight.edits.choices import Choices
 from samelight.errors import SamelightError
-from samelight.linking.brackets import bracket_offsets
 from samelight.linking.build import MatchGraph, link
 from samelight.linking.reading import describe
 from samelight.output.outcomes import PhotoResult, Reason
@@ -42,7 +40,6 @@ class Problem:
     """A linked album, ready to be solved for any choices."""
 
     graph: MatchGraph
-    brackets: Floats  # each photo's offset within its exposure bracket, which is kept
     solver: AlbumSolver
 
     def solution(self, choices: Choices) -> Solution:
@@ -61,19 +58,13 @@ class Problem:
 
 
 def set_up(
-    graph: MatchGraph,
-    options: SolveOptions = DEFAULT,
-    workers: Workers = ALL_CORES,
-    *,
-    keep_brackets: bool = True,
+    graph: MatchGraph, options: SolveOptions = DEFAULT, workers: Workers = ALL_CORES
 ) -> Problem:
-    captures = [each.capture for each in graph.features]
-    brackets = bracket_offsets(captures) if keep_brackets else np.zeros(len(captures))
     palettes = np.array([each.palette for each in graph.features])
     is_gray = np.array([each.is_gray for each in graph.features])
     layouts = np.array([each.layout() for each in graph.features])
-    photos = AlbumPhotos(palettes, is_gray, brackets, Frames.of(graph.features), layouts)
-    return Problem(graph, brackets, AlbumSolver(graph.links, photos, options, workers))
+    photos = AlbumPhotos(palettes, is_gray, graph.brackets, Frames.of(graph.features), layouts)
+    return Problem(graph, AlbumSolver(graph.links, photos, options, workers))
 
 
 def solve(
@@ -90,7 +81,7 @@ def solve(
         collection,
         graph.features,
         kept | {i: PhotoResult(names[i], "skipped", reason=why) for i, why in skipped.items()},
-        Solved(problem.solution(choices), graph.links, problem.brackets),
+        Solved(problem.solution(choices), graph.links, graph.brackets),
         choices,
         notes=(
             *graph.notes,

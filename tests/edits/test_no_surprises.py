@@ -105,7 +105,9 @@ def test_no_action_surprises_among_strong_and_weak_links(seed, sequence):
     links, palettes, _ = simulated_links(rng, np.array([*combinations(range(4), 2), *chain]))
     links.coverage[:] = rng.choice([0.05, 0.1, 0.4], (len(links), 1))
     album = sl.Album([each[None] for each in palettes], sequence=sequence)
-    album.graph = MatchGraph([PhotoFeatures(palette=each) for each in palettes], {}, links, 0, 0)
+    album.graph = MatchGraph(
+        [PhotoFeatures(palette=each) for each in palettes], {}, links, np.zeros(len(palettes)), 0, 0
+    )
     play(album, rng, 25, lambda decide: album.decide(decide(album.choices)))
 
 

@@ -200,3 +200,12 @@ def test_a_slight_likeness_between_products_yields_to_their_backdrop():
     photos = [truths[0], relight(truths[1], -0.3)]
     assert [link.kind for link in sl.Album(photos, only_shared=True).solve().links] == ["texture"]
     assert backdrop_pairs(photos) == {("0", "1")}
+
+
+def test_without_brackets_a_shoot_that_looks_like_one_is_linked(tmp_path):
+    for index, photo in enumerate(miscast(packshots(GREY, range(3)))):
+        exif = PIL.Image.Exif()
+        exif.get_ifd(34665).update({37380: index - 1.0, 41986: 2})  # compensation; bracketing
+        PIL.Image.fromarray(photo).save(tmp_path / f"{index}.jpg", quality=95, exif=exif)
+    assert not backdrop_pairs(tmp_path)
+    assert sl.Album(tmp_path, brackets=False).solve().groups == [["0.jpg", "1.jpg", "2.jpg"]]

@@ -160,11 +160,6 @@ def preset_named(name: str) -> SolveOptions:
     return presets[name]
 
 
-def matchability_kind(name: str) -> str:
-    """Which descriptors and model a preset predicts links with."""
-    return "paper" if preset_named(name) is PAPER else "default"
-
-
 def for_sequence(options: SolveOptions) -> SolveOptions:
     """Frames have no common look. One that was left alone, or had its own field, would flicker."""
     if not options.references:

@@ -11,9 +11,9 @@ from samelight._types import Flags, Floats, Indices
 from samelight.color.spaces import from_linear, to_linear
 from samelight.linking.backdrop_light import USABLE_TONES, are_usable, log_light
 from samelight.linking.backdrop_sets import Backdrops, sort_into_sets
-from samelight.linking.brackets import bracket_offsets
 from samelight.linking.colourways import judge_subjects
 from samelight.linking.links import SAMPLES, Comparisons, LinkKind, Links, Overlap
+from samelight.linking.scenes import camera_labels
 from samelight.prediction.photo_features import PhotoFeatures
 
 _PARTNERS = 3  # so that no one photo, nor the cut of one link, decides
@@ -35,6 +35,7 @@ class SharedBackdrop:
 
     features: Sequence[PhotoFeatures]
     scenes: Indices  # of each photo; a pair never spans two
+    brackets: Floats
     adds_links: bool
 
     def compare(self, earlier: Comparisons) -> Comparisons:
@@ -69,9 +70,7 @@ class SharedBackdrop:
 
     def _setups(self, photos: Indices) -> Indices:
         """A label for each. Plain walls look alike, so another camera means another wall."""
-        captures = [each.capture for each in self.features]
-        _, cameras = np.unique([each.camera for each in captures], return_inverse=True)
-        labels = np.stack([self.scenes, cameras, bracket_offsets(captures)], axis=1)
+        labels = np.stack([self.scenes, camera_labels(self.features), self.brackets], axis=1)
         return np.unique(labels[photos], axis=0, return_inverse=True)[1].ravel()
 
 

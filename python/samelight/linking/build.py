@@ -8,7 +8,9 @@ import numpy as np
 
 from samelight import _core
 from samelight._graphs import Pair, is_among
+from samelight._types import Floats
 from samelight.linking.backdrops import SharedBackdrop
+from samelight.linking.brackets import bracket_offsets
 from samelight.linking.cache import Cache
 from samelight.linking.closer_look import CloserLook
 from samelight.linking.links import Links, LinkSource, Overlap
@@ -34,6 +36,7 @@ class MatchGraph:
     features: list[PhotoFeatures]  # blank where there is an error
     errors: dict[int, str]  # why a photo could not be read
     links: Links
+    brackets: Floats  # each photo's offset within its exposure bracket, which is kept
     pairs_tried: int
     pairs_matched: int  # the others came from the cache, or were given
     notes: Sequence[str] = ()  # on pairs that could not be compared
@@ -59,6 +62,7 @@ def _graph_from_sources(
         captures = [each.capture for each in features]
         scenes = partition(names, captures, options.group_by, options.pause_minutes)
         scenes[list(errors)] = -1 - np.arange(len(errors))  # each unreadable photo is alone
+        brackets = bracket_offsets(captures) if options.keeps_brackets else np.zeros(len(captures))
         matcher = PairMatcher(features, described.prepared, cache, workers)
         sources: list[LinkSource] = [
             SharedTexture(described, scenes, options, matcher, workers),
@@ -66,7 +70,7 @@ def _graph_from_sources(
             GivenPoints(features, scenes, options.matches or {}),
         ]
         if options.uses_backdrops:
-            sources.append(SharedBackdrop(features, scenes, options.infers_links))
+            sources.append(SharedBackdrop(features, scenes, brackets, options.infers_links))
         if options.infers_links:
             sources.append(SimilarPalettes(features, names, scenes, workers))
         found: dict[Pair, Overlap | None] = {}
@@ -74,7 +78,7 @@ def _graph_from_sources(
             found |= source.compare(found)
     tried = len(matcher.tried if options.matches is None else found)  # as whole photos, or given
     return MatchGraph(
-        features, errors, Links.of(found), tried, matcher.matched, matcher.notes(names)
+        features, errors, Links.of(found), brackets, tried, matcher.matched, matcher.notes(names)
     )
 
 
@@ -83,7 +87,7 @@ def labelled_pairs(photos: Sequence[Photo], descriptors: str, workers: Workers) 
     described = describe(photos, workers)
     graph = link(
         described,
-        LinkOptions(all_pairs=True, closer_look=False, only_shared=True, keeps_colourways=False),
+        LinkOptions(all_pairs=True, closer_look=False, only_shared=True, backdrops=False),
         workers,
     )
     readable = np.setdiff1d(np.arange(len(photos)), list(graph.errors))

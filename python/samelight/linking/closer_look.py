@@ -17,6 +17,7 @@ from samelight.linking.close_ups import Sighting, glance, look
 from samelight.linking.links import Comparisons, Overlap
 from samelight.linking.prepared import PreparedPhotos
 from samelight.linking.reading import DescribedPhotos
+from samelight.linking.scenes import camera_labels
 from samelight.prediction.photo_features import PhotoFeatures, word_similarity
 from samelight.workers import Workers
 
@@ -126,7 +127,7 @@ def _nearby_frames(photos: Sequence[PhotoFeatures], is_loose: Flags) -> Indices:
     positions = np.flatnonzero(is_loose[order])[:, None]
     others = (positions + np.arange(-_FRAMES, _FRAMES + 1)).clip(0, len(order) - 1)
     pairs = order[np.stack(np.broadcast_arrays(positions, others), axis=2).reshape(-1, 2)]
-    _, cameras = np.unique([each.capture.camera for each in photos], return_inverse=True)
+    cameras = camera_labels(photos)
     return unique_pairs(pairs[cameras[pairs[:, 0]] == cameras[pairs[:, 1]]])
 
 

@@ -1,7 +1,7 @@
 """Which pairs of an album are compared, and how."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from samelight._graphs import Pair
 from samelight._types import Floats, Indices
@@ -31,8 +31,11 @@ class LinkOptions:
     only_shared: bool = False
     # After a search, try the photos that it left loose as close-ups of others, and as wide shots.
     closer_look: bool = True
-    # A subject that differs before a backdrop that agrees keeps its colours.
-    keeps_colourways: bool = True
+    # Look for plain backdrops. They link photos, unless `only_shared`, and a subject that differs
+    # before a backdrop that agrees keeps its colours.
+    backdrops: bool = True
+    # Keep the differences within an exposure bracket.
+    brackets: bool = True
     # "folder" or "time" keeps groups of photos apart. By default only their content does.
     group_by: str | None = None
     # The pause that starts a new group, if they are grouped by time.
@@ -45,7 +48,12 @@ class LinkOptions:
 
     @property
     def uses_backdrops(self) -> bool:
-        return self._is_album and self.keeps_colourways
+        return self._is_album and self.backdrops
+
+    @property
+    def keeps_brackets(self) -> bool:
+        """A timelapse's exposure ramp would pass for a bracket."""
+        return self.brackets and not self.sequence
 
     @property
     def _is_album(self) -> bool:
@@ -62,3 +70,15 @@ class LinkOptions:
             )
         if not self.pause_minutes > 0:
             raise SamelightError(f"The pause must be above 0 minutes, not {self.pause_minutes}.")
+
+
+def link_preset(name: str) -> LinkOptions:
+    """That of "default", "survey" or "paper"."""
+    survey = LinkOptions(only_shared=True, backdrops=False)
+    paper = replace(
+        survey,
+        matchability=Matchability.shipped("paper"),
+        strategy=LinkStrategy(thrifty=False),
+        closer_look=False,
+    )
+    return {"default": LinkOptions(), "survey": survey, "paper": paper}[name]

@@ -8,6 +8,7 @@ import numpy as np
 from samelight._types import Indices
 from samelight.errors import SamelightError
 from samelight.photos.capture import Capture
+from samelight.photos.info import PhotoInfo
 
 
 def partition(
@@ -15,8 +16,7 @@ def partition(
 ) -> Indices:
     """A label for each photo. Photos with different labels are never compared."""
     if group_by == "folder":
-        folders = [str(PurePosixPath(name).parent) for name in names]
-        return np.unique(folders, return_inverse=True)[1]
+        return folder_labels(names)
     labels = np.zeros(len(names), np.int64)
     if group_by == "time":
         times = np.array([capture.time for capture in captures], np.float64)
@@ -25,3 +25,11 @@ def partition(
             raise SamelightError("No photo has a capture time to be grouped by.")
         labels[dated] = np.cumsum(np.diff(times[dated], prepend=-np.inf) > 60 * pause_minutes)
     return labels
+
+
+def folder_labels(names: Sequence[str]) -> Indices:
+    return np.unique([str(PurePosixPath(name).parent) for name in names], return_inverse=True)[1]
+
+
+def camera_labels(photos: Sequence[PhotoInfo]) -> Indices:
+    return np.unique([photo.capture.camera for photo in photos], return_inverse=True)[1]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from samelight._graphs import unique_pairs
 from samelight._types import Flags, Floats, Indices
 from samelight.color.spaces import LUMA, to_linear
 from samelight.linking.options import PAUSE_MINUTES
+from samelight.linking.scenes import camera_labels, folder_labels
 from samelight.photos.info import PhotoInfo
 from samelight.prediction.candidates import neighbours_in
 
@@ -34,8 +34,7 @@ def find_neighbours(
 ) -> Neighbours:
     """`groups` are those that shared content makes. Photos without a time go by their names."""
     times = np.array([photo.capture.time for photo in photos], np.float64)
-    cameras = np.unique([photo.capture.camera for photo in photos], return_inverse=True)[1]
-    folders = np.unique([str(PurePosixPath(name).parent) for name in names], return_inverse=True)[1]
+    cameras, folders = camera_labels(photos), folder_labels(names)
     # A roll is what one clock, or else one folder, puts in order.
     keys = np.stack([scenes, cameras, np.where(np.isnan(times), folders, -1)])
     rolls = np.unique(keys, axis=1, return_inverse=True)[1].ravel()

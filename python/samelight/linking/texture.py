@@ -9,6 +9,7 @@ from samelight.linking.links import Comparisons
 from samelight.linking.options import LinkOptions
 from samelight.linking.pair_matcher import PairMatcher
 from samelight.linking.reading import DescribedPhotos
+from samelight.linking.scenes import camera_labels
 from samelight.prediction.candidates import all_pairs, bursts_of, find_candidates, neighbours_in
 from samelight.prediction.features import pair_features
 from samelight.prediction.photo_features import word_similarity
@@ -70,8 +71,7 @@ class SharedTexture:
         pairs = find_candidates(members, signatures, workers)  # numbered within the scene
         scores = model.score(pair_features(model.descriptors, members, people, pairs, workers))
         bursts = bursts_of(len(features), scene[pairs], word_similarity(signatures, pairs, workers))
-        _, cameras = np.unique([each.capture.camera for each in features], return_inverse=True)
-        return Candidates(scene[pairs], scores, bursts, cameras)
+        return Candidates(scene[pairs], scores, bursts, camera_labels(features))
 
 
 def people_in(described: DescribedPhotos, indices: Indices) -> list[frozenset[str]]:
