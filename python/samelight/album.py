@@ -157,7 +157,7 @@ class Album:
             in_name_order=sequence,
             channel_axis=channel_axis,
         )
-        self._channel_axis = channel_axis
+        self._channel_axis, self._max_megapixels = channel_axis, max_megapixels
         given = None if pairs is None else [self._indices_of(*pair) for pair in pairs]
         usual = link_preset(preset)
         self._link_options = replace(
@@ -450,7 +450,11 @@ class Album:
         True
         """
         index, collection, within = self.index_of(photo), self._collection, Scope.checked(scope)
-        given = collect([retouched], channel_axis=self._channel_axis)  # type: ignore[arg-type]
+        given = collect(
+            [retouched],  # type: ignore[arg-type]
+            max_megapixels=self._max_megapixels,
+            channel_axis=self._channel_axis,
+        )
         copy, name = given.photos[0], collection.names[index]
         if given.folders or given.has_files != collection.has_files:
             raise SamelightError(

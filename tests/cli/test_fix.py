@@ -153,3 +153,12 @@ def test_many_photos_that_are_skipped_for_one_cause_share_a_line(photos, tmp_pat
     assert status == 1
     assert shared.startswith(f"Skipped 12 photos (for each, {cause}): empty0.jpg, empty1.jpg")
     assert single.startswith("text.jpg: ")
+
+
+def test_the_limit_on_megapixels_holds_for_every_file_that_is_given(photos, tmp_path):
+    large = write_image(
+        tmp_path / "large.jpg", read_image(photos / "0.jpg").repeat(4, 0).repeat(4, 1)
+    )
+    rest = photos, "-o", tmp_path / "out", "--max-megapixels", 1
+    assert "limit of 1 " in refused("fix", *rest, "--edited", f"0.jpg={large}")
+    assert "limit of 1 " in refused("constancy", "fix", *rest, "--reference", large)

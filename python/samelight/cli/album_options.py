@@ -10,6 +10,7 @@ from typer import Option
 
 from samelight.cli import options
 from samelight.linking.options import PAUSE_MINUTES
+from samelight.photos.photo import MAX_MEGAPIXELS
 
 
 def _album_options(
@@ -45,6 +46,7 @@ def _album_options(
         Option(metavar="FOLDER", help="Ignore the pixels where FOLDER/NAME.png is zero."),
     ] = None,
     exclude: options.Exclude = None,
+    max_megapixels: options.MaxMegapixels = MAX_MEGAPIXELS,
     jobs: options.Jobs = None,
     no_cache: Annotated[
         bool, Option("--no-cache", help="Neither read nor write the cache.")

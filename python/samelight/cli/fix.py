@@ -16,7 +16,6 @@ from samelight.edits.choices import checked_setting
 from samelight.edits.look import Scope
 from samelight.errors import SamelightError
 from samelight.photos.formats.encoding import Encoding
-from samelight.photos.photo import MAX_MEGAPIXELS
 
 
 @with_album_options
@@ -82,7 +81,6 @@ def fix(
     solver: Annotated[
         str, Option(metavar="goldfarb-idnani|osqp", help="Both give the same curves.")
     ] = "goldfarb-idnani",
-    max_megapixels: options.MaxMegapixels = MAX_MEGAPIXELS,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
@@ -109,7 +107,6 @@ def fix(
             sequence=sequence,
             matchability=matchability,
             solver=solver,
-            max_megapixels=max_megapixels,
             executor=executor,
             progress=progress,
             **album_options,

@@ -88,7 +88,9 @@ def correct(
     else:
         flows = FlowModel.load(model)
         collection = collection.protecting([Path(model)])
-    given = Collection([]) if references is None else collect(references)
+    given = (
+        Collection([]) if references is None else collect(references, max_megapixels=max_megapixels)
+    )
     known = [*flows.references, *read_references(given.photos)]
     if not known:
         raise SamelightError(
