@@ -362,3 +362,20 @@ def test_the_demo_renews_the_picture_that_the_release_made(tmp_path):
     before = picture.read_bytes()
     assert run("demo", "-o", tmp_path / "demo").status == 0
     assert picture.read_bytes() != before
+
+
+def test_a_dry_run_skips_only_the_sidecar_that_is_in_the_way(photos, out):
+    (photos / "1.xmp").write_bytes(PACKET)
+    (out / "1.xmp").write_bytes(b"someone else's")
+    dry, real = (run("fix", photos, "-o", out, *more) for more in (["--dry-run"], []))
+    assert dry.status == real.status == 1
+    assert "Would write 3 photos" in dry.messages
+    assert "1.xmp" in dry.messages
+
+
+def test_a_retouched_copy_keeps_the_way_its_sidecars_are_named(photos, tmp_path):
+    copy = write_image(tmp_path / "edit.jpg", relight(read_image(photos / "0.jpg"), 0.3))
+    for name in ("edit.xmp", "edit.jpg.xmp"):
+        (tmp_path / name).write_bytes(PACKET)
+    run("fix", photos, "-o", tmp_path / "out", "--edited", f"0.jpg={copy}")
+    assert {path.name for path in (tmp_path / "out").glob("*.xmp")} == {"0.xmp", "0.jpg.xmp"}

@@ -11,6 +11,7 @@ from samelight.export.sample import Exported, Sample, through_curves
 from samelight.photos import icc
 from samelight.photos.files import FilePhoto
 from samelight.photos.metadata.extended_xmp import with_extended_xmp
+from samelight.photos.names import has_whole_name
 
 _PROPHOTO = 0.3457, 0.3585, 0.7347, 0.2653, 0.1596, 0.8404, 0.0366, 0.0001
 _PROPHOTO_FROM_SRGB = np.linalg.solve(
@@ -56,8 +57,7 @@ def _sidecars_of(sample: Sample) -> dict[str, bytes]:
     """By their names in the export: Lightroom's IMG.xmp, and other programs' IMG.CR2.xmp."""
     photo, sidecars = sample.photo, {}
     for path in reversed(photo.sidecars):
-        has_whole_name = path.stem.casefold() == photo.path.name.casefold()
-        name = f"{photo.name}.xmp" if has_whole_name else sample.sidecar_name
+        name = f"{photo.name}.xmp" if has_whole_name(path, photo.path) else sample.sidecar_name
         sidecars[name] = FilePhoto(name, path).read()
     return sidecars
 

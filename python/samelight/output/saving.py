@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from samelight._types import PathLike
 from samelight.color.correction import Correction
@@ -19,7 +19,7 @@ from samelight.output.result_file import RESULT_NAME, encode_result
 from samelight.photos.collection import Collection
 from samelight.photos.files import FilePhoto
 from samelight.photos.formats.encoding import Encoding
-from samelight.photos.names import without_suffix
+from samelight.photos.names import has_whole_name, without_suffix
 from samelight.photos.photo import Photo, Preview
 from samelight.photos.safe_writing import mode_for
 from samelight.photos.thumbnail import to_bytes
@@ -172,8 +172,7 @@ def _plan(result: ResultData, encoding: Encoding | None, names: OutputNames) -> 
             output = names.claim(name)
         task.result = replace(task.result, output=output)
         for sidecar in task.photo.sidecars:
-            has_whole_name = sidecar.stem.casefold() == PurePosixPath(name).name.casefold()
-            base = output if has_whole_name else without_suffix(output)
+            base = output if has_whole_name(sidecar, task.photo.path) else without_suffix(output)
             if (base, sidecar) not in planned_sidecars:
                 planned_sidecars.add((base, sidecar))
                 task.sidecars[names.claim(base + sidecar.suffix)] = sidecar
@@ -230,8 +229,7 @@ def _deliver(
         if rendered:
             _commit(rendered, index, delivery, saved)
         else:
-            for name in task.outputs:
-                delivery.rehearse(name, index)
+            _rehearse(task, index, delivery, saved)
         saved.photos.append(task.result)
     except PhotoError as error:
         _skip(task.result, str(error), saved)
@@ -245,6 +243,14 @@ def _commit(rendered: _Rendered, index: int, delivery: Delivery, saved: Saved) -
     for sidecar in rendered.sidecars:
         with skipping(sidecar.name, saved.problems):
             delivery.commit(sidecar, index, is_sidecar=True)
+
+
+def _rehearse(task: _Task, index: int, delivery: Delivery, saved: Saved) -> None:
+    copy, *sidecars = task.outputs
+    delivery.rehearse(copy, index)
+    for name in sidecars:
+        with skipping(name, saved.problems):
+            delivery.rehearse(name, index)
 
 
 def _skip(result: PhotoResult, reason: str | None, saved: Saved) -> None:

@@ -47,6 +47,11 @@ def without_suffix(name: str) -> str:
     return str(PurePosixPath(name).with_suffix(""))
 
 
+def has_whole_name(sidecar: Path, photo: Path | None) -> bool:
+    """Whether it is named as IMG.CR2.xmp is, and not as Lightroom's IMG.xmp."""
+    return photo is not None and sidecar.stem.casefold() == photo.name.casefold()
+
+
 def unused_name(name: str, is_taken: Callable[[str], bool]) -> str:
     path = PurePosixPath(name)
     numbered = (str(path.with_stem(f"{path.stem} ({number})")) for number in count(2))
