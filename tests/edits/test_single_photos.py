@@ -207,3 +207,12 @@ def test_edits_of_version_1_keep_their_looks_from_the_first_change_on(photos, tm
         pinned["1.jpg"],
         new["2.jpg"],
     )
+
+
+def test_the_report_gives_no_share_for_a_join_without_texture(strangers, tmp_path):
+    album = sl.Album([strangers[0], relight(strangers[1], WARM)], only_shared=True)
+    album.same_light(1, 0)
+    album.solve().save(tmp_path)
+    page = (tmp_path / "samelight-report.html").read_text("utf-8")
+    assert "same light, as given" in page
+    assert "% shared" not in page

@@ -25,7 +25,7 @@ class LinkKind(StrEnum):
     """The evidence that a link rests on."""
 
     TEXTURE = "texture"  # the matcher found the same content in both photos
-    GIVEN = "given"  # the caller said where it is, by points or by corners on a canvas
+    GIVEN = "given"  # by the caller's points or corners on a canvas, or by a join
     BACKDROP = "backdrop"  # both subjects stand before one plain sweep or wall
     PALETTE = "palette"  # both photos are of one shoot, and show the same mix of colours
 

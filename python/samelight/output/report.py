@@ -91,6 +91,8 @@ def _curves_of(correction: Correction) -> list[str]:
 def _in_words(link: Link) -> str:
     if not link.used:
         return "in other light"
+    if link.kind == LinkKind.GIVEN and not link.weight:
+        return "same light, as given"
     shared = f"{link.weight:.0%} shared"
     inferred = {LinkKind.BACKDROP: "same backdrop", LinkKind.PALETTE: "similar colours"}
     return inferred.get(link.kind, shared)
