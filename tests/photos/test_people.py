@@ -5,6 +5,8 @@ import pytest
 import samelight as sl
 from benchmarks.scenes import sample
 from samelight.photos.files import FilePhoto
+from samelight.photos.metadata import xmp
+from samelight.photos.metadata.people import people_in
 from tests.helpers import set_tags, write_image
 
 pytestmark = pytest.mark.usefixtures("exiftool")
@@ -34,3 +36,14 @@ def test_real_files_name_one_person_in_common(shared):
     ]
     assert [len(each) for each in names] == [1, 1, 4]
     assert len(set.intersection(*names)) == 1
+
+
+@pytest.mark.parametrize(
+    ("encoding", "end"),
+    [("utf-8", "\0"), ("utf-8-sig", "\n"), ("utf-16", "\n"), ("utf-16-le", ""), ("utf-16-be", "")],
+)
+def test_both_readers_take_a_packet_however_it_is_saved(encoding, end):
+    text = '<a xmlns:i="http://iptc.org/std/Iptc4xmpExt/2008-02-29/" i:PersonInImage="á"/>'
+    packet = (text + end).encode(encoding)
+    assert people_in(packet) == {"á"}
+    assert xmp.parse(packet).documentElement.getAttribute("i:PersonInImage") == "á"

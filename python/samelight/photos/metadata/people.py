@@ -4,6 +4,8 @@ import unicodedata
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
+from samelight.photos.metadata.xmp import unpadded
+
 _MWG = "{http://www.metadataworkinggroup.com/schemas/regions/}"
 _MICROSOFT = "{http://ns.microsoft.com/photo/1.2/t/Region#}PersonDisplayName"
 _IPTC = "{http://iptc.org/std/Iptc4xmpExt/2008-02-29/}PersonInImage"
@@ -12,7 +14,7 @@ _PLACEHOLDERS = {"", "unknown", "unnamed", "f" * 16}
 
 def people_in(packet: bytes) -> frozenset[str]:
     try:
-        root = ElementTree.fromstring(packet.strip(b"\0 \t\r\n") if b"<?x" in packet else packet)
+        root = ElementTree.fromstring(unpadded(packet))
     except (ElementTree.ParseError, ValueError, LookupError):
         return frozenset()
     people, others = set[str](), set[str]()

@@ -11,10 +11,16 @@ RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 Property = minidom.Attr | minidom.Element  # XMP allows either form
 
 
+def unpadded(packet: bytes) -> bytes:
+    """In UTF-16, what looks like padding at either end may be half of a character."""
+    is_utf16 = packet.startswith((b"\xff\xfe", b"\xfe\xff", b"<\0", b"\0<\0"))
+    return packet if is_utf16 else packet.strip(b"\0 \t\r\n")
+
+
 def parse(packet: bytes) -> minidom.Document | None:
     """None for a packet that is not XML, which no program will act on either."""
     try:
-        return minidom.parseString(packet.strip(b"\0 \t\r\n"))
+        return minidom.parseString(unpadded(packet))
     except (ExpatError, ValueError, LookupError):
         return None
 
