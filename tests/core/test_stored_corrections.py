@@ -82,3 +82,9 @@ def test_a_malformed_stage_is_called_damage(kind, values, tmp_path):
         (tmp_path / "a.json").write_text(json.dumps({"format_version": 2, "photos": [photo]}))
         with pytest.raises(SamelightError, match="damaged"):
             read_result(tmp_path / "a.json")
+
+
+@pytest.mark.parametrize("record", [{}, {"values": 1}, *({"kind": kind} for kind in KINDS)])
+def test_a_stage_that_lacks_a_key_is_a_value_error(record):
+    with pytest.raises(ValueError, match="lacks"):
+        Correction.from_json([record])

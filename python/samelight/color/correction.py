@@ -7,13 +7,14 @@ import numpy as np
 
 from samelight import _core
 from samelight._types import Floats, Image
-from samelight.color.frames import Window
 from samelight.color.given import given_image, masked_like
 from samelight.color.images import check_range, no_data
 from samelight.color.stages import KINDS, MAX_TABLE_SIZE, Stage, StageRecord, Table, color_grid
 
+Window = tuple[int, int, int, int]
+
 # Limits on what is stored.
-_MAX_STAGES = 16  # a solved correction has up to six
+_MAX_STAGES = 16  # a RAW photo's look, the album's correction and the edits take up to 13
 _MAX_OUTPUT = 1e6  # times white, for any colour from black to white
 # A smaller image may be a crop of one highlight, and says nothing of the whole one's range.
 _PIXELS_THAT_SHOW_A_RANGE = 64 * 64
@@ -232,6 +233,8 @@ class Correction:
         """
         if len(records) > _MAX_STAGES:
             raise ValueError(f"a correction has more than {_MAX_STAGES} stages")
+        if not all(record.keys() >= {"kind", "values"} for record in records):
+            raise ValueError("a stage lacks its kind or its values")
         if unknown := {record["kind"] for record in records} - KINDS.keys():
             raise ValueError(f"no stage is of the kind {min(unknown)!r}")
         stages = tuple(KINDS[record["kind"]].from_json(record) for record in records)

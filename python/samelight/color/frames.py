@@ -1,17 +1,6 @@
 """How an array of pixels lies in its upright photo."""
 
-from typing import NamedTuple
-
 from samelight._types import Image
-
-
-class Window(NamedTuple):
-    """Where a crop or a strip starts in the whole image, and the whole image's size, in pixels."""
-
-    left: int
-    top: int
-    whole_width: int
-    whole_height: int
 
 
 def upright(pixels: Image, orientation: int) -> Image:
