@@ -13,7 +13,7 @@ from benchmarks.data import files_of, load
 from benchmarks.measure import duration, race, table, times
 from benchmarks.scenes import sample
 
-TUNED_ON = ("sceaux", "lund", "reception", "subjects", "pano_cliff", "conch")
+# It was tuned on sceaux, lund, reception, subjects, pano_cliff and conch.
 HELD_OUT = ("sacre_coeur", "park_objects", "davis", "seneca", "wxbs", "pano_deck", "small_room")
 SIZES = {
     "8 × 8": (8, 8),
@@ -129,8 +129,8 @@ def error(image, truth):
 METHODS = partial(sl.transfer, aligned=True), partial(match_histograms, channel_axis=-1)
 
 
-def accuracy(albums=HELD_OUT, each=4):
-    photos, rows = photos_of(albums, each), []
+def accuracy():
+    photos, rows = photos_of(HELD_OUT, 4), []
     for name, case in cases().items():
         errors = np.array(
             [

@@ -264,7 +264,8 @@ def displaced(source, target, rng):
         truth = flow_coefficients(model, before[usable], after[usable], robust=robust)
         found = flow_coefficients(model, before[still_usable], moved[still_usable], robust=robust)
         results.append(
-            100 * np.sqrt(np.mean(np.sum(model.at(before[usable], found - truth) ** 2, axis=1)))
+            100
+            * np.sqrt(np.mean(np.sum((model.at(before[usable]) @ (found - truth)) ** 2, axis=1)))
         )
     return results
 

@@ -88,7 +88,7 @@ def cold_sets():
             ("random, bounds only", problems.with_bounds),
         )
     }
-    return (problems.published(SHARED / "qp") if SHARED.is_dir() else {}) | sets
+    return (problems.published(SHARED / "qp") if (SHARED / "qp").is_dir() else {}) | sets
 
 
 def cold():
@@ -151,7 +151,7 @@ def warm():
         rows.append(row)
     header = [f"{kind}, {drift:.0%}" for kind in ("Dense rows", "Bounds") for drift in DRIFTS]
     text = table(["A drifting q", *header], rows)
-    if not SHARED.is_dir():
+    if not (SHARED / "qp").is_dir():
         return text
     published = problems.published(SHARED / "qp")
     robots = [

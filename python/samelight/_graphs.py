@@ -35,6 +35,11 @@ def ranks_within(owners: Indices, scores: Floats) -> Indices:
     return ranks
 
 
+def rows_by_owner(owners: Indices, count: int) -> list[Indices]:
+    """For each of `count` owners, where it stands among `owners`."""
+    return np.split(np.argsort(owners), np.bincount(owners, minlength=count).cumsum()[:-1])
+
+
 def degrees(pairs: Indices, weights: Floats, count: int) -> Floats:
     """The total weight of each photo's links."""
     return sum_at(pairs.ravel(), weights.repeat(2), count)

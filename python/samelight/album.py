@@ -387,17 +387,13 @@ class Album:
         """
         self.decide(self.choices.with_edit(self.index_of(photo), self.grey_edit(photo, x, y)))
 
-    def grey_edit(
-        self, photo: PhotoKey, x: float, y: float, choices: Choices | None = None
-    ) -> Edit:
+    def grey_edit(self, photo: PhotoKey, x: float, y: float) -> Edit:
         """The edit that `pick_grey` would make. Nothing is stored.
 
         Parameters
         ----------
         photo, x, y
             As for `pick_grey`.
-        choices : Choices, optional
-            In place of the album's own.
 
         Returns
         -------
@@ -409,7 +405,7 @@ class Album:
         >>> sl.Album(sl.sample_images()[:1]).grey_edit(0, 0.9, 0.1).temperature > 0
         True
         """
-        index, choices = self.index_of(photo), choices or self.choices
+        index, choices = self.index_of(photo), self.choices
         name, info = self._collection.names[index], self.graph.features[index]
         if cause := self.graph.errors.get(index):
             raise SamelightError(f"{name} cannot be edited: {cause}.")

@@ -51,7 +51,7 @@ def harmonize(
     aligned : bool
         All show the same view, however redrawn or resized. Nothing is matched, and each follows the
         reference fully, but for the parts that changed. Several references give their mean look.
-        Without any, all take the look of the most typical.
+        Without any, all take the look of the most typical or, with another preset, their mean look.
     channel_axis : int
         Where the channels are: 1 for a stack of (N, C, H, W), 0 for a list of (C, H, W), or -3 for
         either.

@@ -8,8 +8,8 @@ import pytest
 from benchmarks.scenes import sample
 from benchmarks.twins.stages import apply_stages, table
 from samelight.color.stages import GainField
-from samelight.consistency.disagreement import color_differences
 from samelight.export import export
+from samelight.output.disagreement import color_differences
 from tests.helpers import read_image, run, write_image
 
 # Darker and bluer at the top.

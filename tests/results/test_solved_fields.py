@@ -15,8 +15,8 @@ import tifffile
 import samelight as sl
 from benchmarks.scenes import difference, saturate
 from benchmarks.twins.stages import apply_stages, table
-from samelight.consistency.disagreement import color_differences
 from samelight.export import export
+from samelight.output.disagreement import color_differences
 from tests.helpers import outcomes, read_image, run, write_image
 from tests.photos.test_color_space import PROFILES, SRGB, convert
 

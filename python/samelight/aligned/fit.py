@@ -5,27 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from samelight import _core
-from samelight._types import Floats
 from samelight.aligned.sampling import Samples, sample_alike
 from samelight.color.correction import Correction
 from samelight.color.spaces import LUMA
-from samelight.color.stages import GAIN_OFFSET, Saturation, Stage
+from samelight.color.stages import Saturation, Stage, ToneTables
 from samelight.photos.arrays import ArrayPhoto
-
-
-class ToneTables(Stage):
-    """Evenly spaced inputs, and what red, green and blue become there: (4, knots). Never stored."""
-
-    kind, axes = "tone_tables", 2
-
-    def identity(self) -> Floats:
-        return np.asarray(self.values[0])
-
-    def keeping_luma(self) -> "ToneTables":
-        """With each grey in the same tint, but as bright as it was."""
-        inputs, lifted = self.values[0], np.maximum(self.values[1:], 0) + GAIN_OFFSET
-        outputs = lifted / (LUMA @ lifted) * (inputs + GAIN_OFFSET) - GAIN_OFFSET
-        return ToneTables(np.vstack([inputs, np.maximum.accumulate(outputs, axis=1)]))
 
 
 def fit_correction(

@@ -9,7 +9,8 @@ from samelight import constancy
 from samelight.cli import options
 from samelight.cli.console import count_of, print_message, progress_bars
 from samelight.cli.single_output import SingleOutput
-from samelight.cli.summary import save_quietly, summarise
+from samelight.cli.summary import summarise
+from samelight.output.saving import save
 from samelight.photos.collect import collect
 from samelight.photos.formats.encoding import Encoding
 from samelight.photos.photo import MAX_MEGAPIXELS
@@ -85,7 +86,7 @@ def fix(
             jobs=jobs,
             progress=progress,
         )
-        saved = save_quietly(
+        saved = save(
             result,
             output,
             overwrite=overwrite,

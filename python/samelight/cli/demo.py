@@ -9,9 +9,10 @@ from samelight.album import Album
 from samelight.cli import options
 from samelight.cli.console import print_message, progress_bars
 from samelight.cli.pictures import sheet
-from samelight.cli.summary import save_quietly, summarise
+from samelight.cli.summary import summarise
 from samelight.output.delivery import Delivery
 from samelight.output.folder import OutputFolder
+from samelight.output.saving import save
 from samelight.photos.files import FilePhoto
 from samelight.photos.thumbnail import to_bytes
 from samelight.samples import REFERENCES, sample_files, to_jpeg
@@ -34,7 +35,7 @@ def demo(
         for name in REFERENCES:
             album.pin(name)
         result = album.solve()
-        saved = save_quietly(result, output / "after", overwrite=overwrite)
+        saved = save(result, output / "after", overwrite=overwrite)
     summarise(result, saved, output / "after")
     rows = [
         [

@@ -27,7 +27,6 @@ def edit(
     """Edit one photo in the browser, and watch the album follow."""
     from samelight.editor.server import serve  # with Starlette and Uvicorn, which load slowly
 
-    stored = edits or default_edits_path(photos)
     folder = default_edits_path(photos).parent.resolve()
     output = output or folder.parent / f"{folder.name}-fixed"
     session = Session(photos, edits, output, **album_options)
@@ -35,6 +34,6 @@ def edit(
     def announce(address: str) -> None:
         print(address, flush=True)
         print_message(f"The editor is at {address}")
-        print_message(f"Edits are saved in {stored} as you make them. Ctrl-C ends it.")
+        print_message(f"Edits are saved in {session.home} as you make them. Ctrl-C ends it.")
 
     serve(session, port, announce, open_browser=not no_browser)

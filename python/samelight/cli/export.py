@@ -8,8 +8,9 @@ from typer import Argument, Exit, Option
 from samelight.cli import options
 from samelight.cli.console import count_of, print_message, progress_bars
 from samelight.cli.status import NOTHING_DONE, PARTLY_DONE
-from samelight.cli.summary import save_quietly, summarise
+from samelight.cli.summary import summarise
 from samelight.output import renditions
+from samelight.output.saving import save
 from samelight.photos.formats.encoding import Encoding
 from samelight.photos.photo import MAX_MEGAPIXELS
 
@@ -85,7 +86,7 @@ def apply(
             jobs=jobs,
             progress=progress,
         )
-        saved = save_quietly(
+        saved = save(
             applied, output, overwrite=overwrite, report=False, format=format, quality=quality
         )
     summarise(applied, saved, output)

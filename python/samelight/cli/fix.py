@@ -11,10 +11,11 @@ from samelight.cli import options
 from samelight.cli.album_options import with_album_options
 from samelight.cli.cluster import cluster_at
 from samelight.cli.console import print_message, progress_bars
-from samelight.cli.summary import save_quietly, summarise
+from samelight.cli.summary import summarise
 from samelight.edits.choices import checked_setting
 from samelight.edits.look import Scope
 from samelight.errors import SamelightError
+from samelight.output.saving import save
 from samelight.photos.formats.encoding import Encoding
 
 
@@ -124,7 +125,7 @@ def fix(
                 print_message(f"Using the edits in {path}.")
         album.decide(album.choices.with_commanded(references, kept, album.names))
         result = album.solve(**settings)
-        saved = save_quietly(
+        saved = save(
             result,
             output,
             overwrite=overwrite,

@@ -14,9 +14,10 @@ from samelight.cli.pictures import sheet
 from samelight.cli.single_output import SingleOutput
 from samelight.color.spaces import LUMA
 from samelight.errors import PhotoError, SamelightError, needing_photo
+from samelight.linking.pair_matcher import TEXTURE_CONFIDENCE
 from samelight.photos import vips
 from samelight.photos.files import FilePhoto
-from samelight.photos.thumbnail import TEXTURE_CONFIDENCE, to_bytes
+from samelight.photos.thumbnail import to_bytes
 
 _LONG_SIDE = 800
 _DOT_SPACING, _DOT_RADIUS = 40, 3

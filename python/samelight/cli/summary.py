@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import typer
 
@@ -15,12 +14,7 @@ from samelight.output.checks import Check
 from samelight.output.outcomes import Reason
 from samelight.output.report import REPORT_NAME
 from samelight.output.result import Result
-from samelight.output.saving import Saved, save
-
-
-def save_quietly(result: Result, output: Path, **options: Any) -> Saved:
-    """Without the warning of `Result.save`, since the summary says it all."""
-    return save(result, output, **options)
+from samelight.output.saving import Saved
 
 
 def _grouped_problems(saved: Saved) -> list[str]:

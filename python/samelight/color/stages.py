@@ -23,7 +23,7 @@ from samelight.color.spaces import LUMA
 
 # A change that moves no 8-bit value is not worth a new generation of a lossy file.
 NEGLIGIBLE = 0.5 / 255
-MAX_TABLE_SIZE = 129  # nodes a side, in a stored table; a solved one has 33
+MAX_TABLE_SIZE = 129  # nodes a side, in a stored table; those that samelight makes have up to 33
 # A field's gains multiply value + offset. A change of exposure does just that to all but the
 # darkest sRGB values, whose curve is a power with about this offset.
 GAIN_OFFSET = 0.04
@@ -289,6 +289,21 @@ class HueTable(Stage):
         if len(shape) != 3 or min(shape) < 2 or any(map(operator.gt, shape, cls._MAX_SHAPE)):
             raise ValueError(f"a hue table has from 2 to {cls._MAX_SHAPE} hues, chromas and levels")
         return cls(_grid_steps(record) / cls._STEPS - cls._LIMIT)
+
+
+class ToneTables(Stage):
+    """Evenly spaced inputs, and what red, green and blue become there: (4, knots). Never stored."""
+
+    kind, axes = "tone_tables", 2
+
+    def identity(self) -> Floats:
+        return np.asarray(self.values[0])
+
+    def keeping_luma(self) -> "ToneTables":
+        """With each grey in the same tint, but as bright as it was."""
+        inputs, lifted = self.values[0], np.maximum(self.values[1:], 0) + GAIN_OFFSET
+        outputs = lifted / (LUMA @ lifted) * (inputs + GAIN_OFFSET) - GAIN_OFFSET
+        return ToneTables(np.vstack([inputs, np.maximum.accumulate(outputs, axis=1)]))
 
 
 KINDS: dict[str, type[Stage]] = {

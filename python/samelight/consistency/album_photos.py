@@ -7,6 +7,7 @@ import numpy as np
 
 from samelight._lazy import lazy
 from samelight._types import Bytes, Flags, Floats
+from samelight.color import splines
 from samelight.color.spaces import LUMA
 from samelight.consistency.frames import Frames
 from samelight.consistency.swatches import Swatches
@@ -38,6 +39,10 @@ class AlbumPhotos:
     def pixels(self, count: int) -> Floats:
         """The same, with white at 1."""
         return self.levels(count) / 255
+
+    def pixels_through(self, curves: Floats, count: int) -> Floats:
+        """(3, photos, count): `pixels`, each photo's under its own curves."""
+        return splines.evaluate(curves, self.pixels(count).transpose(2, 0, 1))
 
     @lazy
     def swatches(self) -> Swatches:

@@ -70,7 +70,7 @@ def aim_at_best_look(
 def _exposure_scores(
     curves: Floats, responses: Floats, network: Network, in_studio: Flags, options: BestLookOptions
 ) -> Floats:
-    pixels = splines.evaluate(curves, network.photos.pixels(options.pixels).transpose(2, 0, 1))
+    pixels = network.photos.pixels_through(curves, options.pixels)
     tones = network.group_means(np.sort(np.tensordot(LUMA, pixels, 1), axis=1))
     shown = np.tensordot(LUMA, splines.evaluate(responses, tones), 1)
     # A white sweep is not overexposed, nor a black one dark. There the usual exposure is right.

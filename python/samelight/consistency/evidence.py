@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from samelight import _core
+from samelight._graphs import rows_by_owner
 from samelight._types import Bytes, Flags, Floats, Indices
 from samelight.color.correction import Correction
 from samelight.color.spaces import CLIPPED_TONE, largest_channel
@@ -90,9 +91,7 @@ class Evidence:
         """With each photo's samples under its field. What was clipped still shows as clipped."""
         links = self.links
         colors, owners = links.colors.copy(), links.pairs.ravel()
-        ends = np.split(
-            np.argsort(owners), np.bincount(owners, minlength=len(self.photos)).cumsum()
-        )
+        ends = rows_by_owner(owners, len(self.photos))
         for photo in np.flatnonzero(shading.in_effect()).tolist():
             rows, sides = np.divmod(ends[photo], 2)
             own, places = colors[rows, :, sides], links.places[rows, :, sides] / WHOLE_SIDE

@@ -70,7 +70,7 @@ def steady(
 
 def _typical_tones(curves: Floats, network: Network, options: SequenceOptions) -> Floats:
     """(frames, any): how each frame shows the same few colours of its group."""
-    pixels = splines.evaluate(curves, network.photos.pixels(options.pixels).transpose(2, 0, 1))
+    pixels = network.photos.pixels_through(curves, options.pixels)
     typical = network.group_means(np.quantile(pixels, options.quantiles, axis=2).T)
     return np.hstack(list(splines.invert(curves, typical.swapaxes(0, 1))))
 

@@ -206,8 +206,7 @@ def restrain_field(stage: AlbumStage, sliders: Sliders) -> AlbumStage:
     if not isinstance(stage, GainField):
         return stage
     shares = np.full((stage.values.shape[-2], 1), 1.0 - sliders.keep_look)  # for each level
-    if len(shares) > 1:
-        shares[[0, -1]] *= 1 - sliders.keep_range
+    shares[[0, -1]] *= 1 - sliders.keep_range
     return GainField(1 + shares * (stage.values - 1))
 
 

@@ -136,7 +136,6 @@ class FlowModel:
         """
         write_atomically(Path(path), self.encode())
 
-    def at(self, colors: Floats, coefficients: Floats | None = None) -> Floats:
-        """The eigenflows at (N, 3) colours, (N, 2, components), or their sum, (N, 2, 1)."""
-        flows = self.eigenflows if coefficients is None else self.eigenflows @ coefficients[:, None]
-        return interpolate(flows, colors)
+    def at(self, colors: Floats) -> Floats:
+        """The eigenflows at (N, 3) colours, as (N, 2, components)."""
+        return interpolate(self.eigenflows, colors)

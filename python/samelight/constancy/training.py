@@ -13,8 +13,9 @@ from samelight.constancy.grid import BINS, local_means
 from samelight.constancy.model import FlowModel
 from samelight.constancy.pictures import read_references
 from samelight.errors import SamelightError, needing_photo
+from samelight.linking.pair_matcher import TEXTURE_CONFIDENCE
 from samelight.photos.collect import Photos, collect
-from samelight.photos.thumbnail import TEXTURE_CONFIDENCE, Thumbnail, are_opaque
+from samelight.photos.thumbnail import Thumbnail, are_opaque
 from samelight.workers import Workers
 
 COMPONENTS = 12  # few enough to be fitted to the colours of one small object

@@ -13,14 +13,13 @@ from samelight import _core
 from samelight._types import Bytes, Flags, Image
 from samelight.color.correction import Correction
 from samelight.color.frames import upright
-from samelight.linking.pair_matcher import FOR_SAMPLES
+from samelight.linking.pair_matcher import FOR_SAMPLES, TEXTURE_CONFIDENCE
 from samelight.photos import vips
 from samelight.photos.files import FilePhoto, space_of
 from samelight.photos.formats.jpeg_encoding import encode_jpeg
 from samelight.photos.formats.source import Source
 from samelight.photos.info import PhotoInfo
 from samelight.photos.thumbnail import (
-    TEXTURE_CONFIDENCE,
     prepare_pixels,
     resize,
     shape_within,

@@ -32,13 +32,13 @@ class Session:
         self, photos: Sequence[Path], edits: Path | None, output: Path, **options: Any
     ) -> None:
         self._album = Album(photos, progress=self._report, **options)
-        self._given, self._home = [edits] if edits else [], edits or default_edits_path(photos)
-        if not os.access(real_path(self._home).parent, os.W_OK):
+        self._given, self.home = [edits] if edits else [], edits or default_edits_path(photos)
+        if not os.access(real_path(self.home).parent, os.W_OK):
             raise SamelightError(
-                f"{self._home} cannot be written. Choose another place with --edits."
+                f"{self.home} cannot be written. Choose another place with --edits."
             )
-        if os.path.exists(self._home):  # noqa: PTH110
-            StoredEdits.read(self._home)  # so that a damaged one ends the command, before matching
+        if os.path.exists(self.home):  # noqa: PTH110
+            StoredEdits.read(self.home)  # so that a damaged one ends the command, before matching
         self._output = output
         self._lock = threading.RLock()
         self._store: EditsStore  # once the album is ready
@@ -156,7 +156,7 @@ class Session:
         return self._album.solve()
 
     def _open(self) -> str:
-        self._store = self._album.edits_store(self._given, self._home)
+        self._store = self._album.edits_store(self._given, self.home)
         self._pages = Pages(self._store, self._subject_of)
         self._album.follow(self._store)
         self._album.solve()

@@ -9,7 +9,7 @@ from samelight._types import Floats
 from samelight.color import splines
 from samelight.color.correction import Correction
 from samelight.color.stages import Curves
-from samelight.consistency.disagreement import color_differences
+from samelight.output.disagreement import color_differences
 from samelight.photos.files import FilePhoto
 from samelight.photos.thumbnail import to_bytes
 

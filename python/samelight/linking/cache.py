@@ -19,6 +19,7 @@ import platformdirs
 
 from samelight import _core
 from samelight._types import Image
+from samelight.photos import vips
 
 _DEFAULT_MEGABYTES = 2000  # the thumbnails of several thousand photos
 _KEYS_PER_QUERY = 500  # an old SQLite takes 999 parameters
@@ -26,12 +27,10 @@ _PATIENCE = 2  # seconds; another run holds its lock for milliseconds
 # Those whose releases may decode or compute other pixels.
 _LIBRARIES = (
     "numpy",
-    "pillow",
     "pillow-heif",
     "pyvips",
     "pyvips-binary",
     "rawpy",
-    "scipy",
     "simplejpeg",
 )
 _SCHEMA = """
@@ -99,11 +98,9 @@ def decode(data: bytes, kind: Any) -> Any:
 @cache
 def _code_version() -> bytes:
     """The code that makes the entries is its own version, which nobody can forget to raise."""
-    import pyvips
-
     package = Path(__file__).parents[1]
     sources = [*package.rglob("*.py"), *package.glob("prediction/models/*.npy")]
-    libraries = [*map(_version_of, _LIBRARIES), *map(pyvips.version, range(3))]
+    libraries = [*map(_version_of, _LIBRARIES), *map(vips.library().version, range(3))]
     digest = hashlib.sha256(repr(libraries).encode())
     for path in [Path(_core.__file__), *sorted(sources)]:
         digest.update(path.read_bytes())

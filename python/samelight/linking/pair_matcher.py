@@ -18,6 +18,8 @@ from samelight.workers import Workers
 
 _BLOCK = 120  # photos; two blocks of them fit in `PreparedPhotos`, with room for tasks in flight
 FOR_SAMPLES = _core.MatchOptions(only_for_samples=True)
+# Of the matcher's confidences, those above this are of texture. Below it only colours matched.
+TEXTURE_CONFIDENCE = 0.5
 
 
 def find_overlap(a: _core.PreparedPhoto, b: _core.PreparedPhoto) -> Overlap | None:

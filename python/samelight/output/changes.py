@@ -6,8 +6,8 @@ import numpy as np
 
 from samelight._types import Bytes, Flags, Image
 from samelight.color.spaces import LUMA
-from samelight.consistency.disagreement import color_differences
 from samelight.consistency.swatches import has_skin_hue, whiteness
+from samelight.output.disagreement import color_differences
 
 _STEP = 3  # pixels between samples. A face a twentieth of the photo wide still gets some twenty
 _STEP_FOR_DIFFERENCE = 4  # and samples between those that give the mean CIEDE2000

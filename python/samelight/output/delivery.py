@@ -129,7 +129,7 @@ class Delivery:
 
     def withdraw_stale(
         self,
-        inputs: Sequence[Path] = (),
+        inputs: Sequence[Path],
         *,
         left_out: Set[int] = frozenset(),
         in_doubt: Set[int] = frozenset(),

@@ -1,6 +1,5 @@
 """An output folder as a place: whether it is safe, which names it tells apart, and its lock."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
@@ -10,10 +9,10 @@ from tempfile import TemporaryDirectory
 
 from samelight._types import PathLike
 from samelight.errors import PhotoError, SamelightError, os_errors_as
+from samelight.photos.files import hash_of
 from samelight.photos.formats.signatures import PHOTO_SUFFIXES
 from samelight.photos.names import composed, real_path, unused_name
 from samelight.photos.safe_writing import (
-    ANYONE,
     LEDGER_NAME,
     PARTIAL_NAME,
     identity_of,
@@ -109,7 +108,7 @@ class OutputFolder:
                 self._is_closed = True
 
     def write_partial(
-        self, name: str, data: bytes, *, mode: int = ANYONE, like: Path | None = None
+        self, name: str, data: bytes, *, mode: int, like: Path | None = None
     ) -> PartialFile:
         """Any thread or worker may call this. Raises `PhotoError`."""
         path = self.path / name
@@ -118,7 +117,7 @@ class OutputFolder:
             partial = write_beside(path, data, mode=mode, like=like)
             if self._is_closed:  # the run was interrupted while this thread was at work
                 partial.unlink(missing_ok=True)
-        return PartialFile(name, partial, hashlib.sha256(data).hexdigest())
+        return PartialFile(name, partial, hash_of(data))
 
     def clear_partial_files(self, names: Iterable[str]) -> None:
         for folder in {PurePosixPath(name).parent for name in names}:

@@ -41,6 +41,8 @@ class Result(ResultData):
         For each photo, the reasons to look at it, gravest first. Most have none.
     edits : list of EditResult
         For each edit, how many photos it reached in full, in part and not at all.
+    notes : sequence of str
+        What its owner should know, such as the parts of a retouch that others cannot follow.
     pairs_tried, pairs_matched : int
         The pairs that were compared, and those of them that were not already in the cache.
 

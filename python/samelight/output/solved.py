@@ -9,9 +9,9 @@ import numpy as np
 from samelight._graphs import is_among
 from samelight._lazy import lazy
 from samelight._types import Floats
-from samelight.consistency.disagreement import link_differences
 from samelight.consistency.solution import Solution
 from samelight.linking.links import LinkKind, Links
+from samelight.output.disagreement import link_differences
 from samelight.output.outcomes import Link, PhotoResult, Reason
 
 _LEADERS_NAMED = 3

@@ -45,7 +45,8 @@ class ColorSpace:
             raise PhotoError(_UNUSABLE)
         self._profile = whole
         self._is_gray = icc.is_gray(whole)
-        self._grids: dict[int, tuple[Floats, Floats, Floats]] = {}
+        self._grids: dict[int, tuple[Floats, Floats]] = {}
+        self._round_trips: dict[int, Floats] = {}  # of a grid's nodes, through the working space
 
     @lazy
     def is_working_space(self) -> bool:
@@ -64,7 +65,7 @@ class ColorSpace:
             return Correction()
         if self._matrix_profile:
             return Correction(tuple(self.conversions[0]))
-        _, working, _ = self._grid(_PREVIEW_SIZE)
+        _, working = self._grid(_PREVIEW_SIZE)
         return Correction((self._shaper, Table(working)))
 
     def around(self, correction: Correction, table_size: int) -> Correction:
@@ -74,10 +75,12 @@ class ColorSpace:
         if not correction.is_pointwise or self._matrix_profile:
             into, back = self.conversions
             return Correction((*into, *correction.stages, *back))
-        nodes, working, round_trip = self._grid(table_size)
+        nodes, working = self._grid(table_size)
+        if table_size not in self._round_trips:
+            self._round_trips[table_size] = self.from_working(working)
         corrected = self.from_working(correction.on_colors(working))
         # A profile's two directions need not agree, so only the change is taken from them.
-        return Correction((self._shaper, Table(nodes + corrected - round_trip)))
+        return Correction((self._shaper, Table(nodes + corrected - self._round_trips[table_size])))
 
     def to_working(self, colors: Floats) -> Floats:
         return from_linear(self._to_xyz(colors) @ _srgb_from_xyz())
@@ -152,7 +155,7 @@ class ColorSpace:
             return self._matrix_profile.conversions()
         srgb_from_own = self._srgb_from_own
         own_from_srgb = np.linalg.inv(srgb_from_own).astype(np.float64)
-        _, working, _ = self._grid(_CONVERSION_SIZE)
+        _, working = self._grid(_CONVERSION_SIZE)
         own = from_linear(to_linear(working) @ own_from_srgb.T)
         # A pure power curve is far steeper at black than sRGB's, so nodes crowd there.
         crowding = splines.monotone_through(splines.CONTROL_POINTS**_CROWDING_POWER)
@@ -163,12 +166,11 @@ class ColorSpace:
             [Matrix(own_from_srgb), Curves(np.tile(crowding, (3, 1))), _keeping_gray(device)],
         )
 
-    def _grid(self, size: int) -> tuple[Floats, Floats, Floats]:
-        """A table's nodes: in this space, in the working space, and brought back from it."""
+    def _grid(self, size: int) -> tuple[Floats, Floats]:
+        """A table's nodes: in this space, and in the working space."""
         if size not in self._grids:
             nodes = color_grid(splines.invert(self._shaper.values[0], np.linspace(0, 1, size)))
-            working = self.to_working(nodes)
-            self._grids[size] = nodes, working, self.from_working(working)
+            self._grids[size] = nodes, self.to_working(nodes)
         return self._grids[size]
 
 

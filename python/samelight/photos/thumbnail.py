@@ -18,8 +18,6 @@ _PALETTE_PLACES = np.arange(PALETTE_SIZE) * 0.6180339887 % 1
 # In a black-and-white photo, less than this share of the pixels is that many levels from grey.
 _MAX_COLORED, _GRAY_NOISE = 0.001, 2
 _FIRST_STEP = 37  # pixels
-# Of the matcher's confidences, those above this are of texture. Below it only colours matched.
-TEXTURE_CONFIDENCE = 0.5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

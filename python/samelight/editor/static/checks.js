@@ -32,7 +32,7 @@ class Checks extends Emitter {
     const [start, { serial }] = [performance.now(), store.outbox];
     const found = await fetchJson("checks");
     this.#lull = Math.min(MAX_LULL_MS, (performance.now() - start) / 2);
-    this.#found = found.map((reasons) => reasons.toSorted((a, b) => b.harm - a.harm));
+    this.#found = found;
     byId("next-check").ariaBusy = serial !== store.outbox.serial;
     this.areKnown = true;
     this.emit("change");

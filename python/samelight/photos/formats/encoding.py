@@ -12,7 +12,7 @@ _SPELLINGS = {suffix[1:]: format for format, each in SUFFIXES.items() for suffix
 
 @dataclass(frozen=True)
 class Encoding:
-    format: str  # a key of `SUFFIXES`
+    format: str  # a key of `SUFFIXES`, or else a source's own format, which has no `suffix` here
     quality: int | None = None  # of a JPEG
 
     @staticmethod

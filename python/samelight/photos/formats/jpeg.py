@@ -13,7 +13,7 @@ from samelight.errors import PhotoError
 from samelight.photos.formats.jpeg_encoding import encode_jpeg
 from samelight.photos.formats.jpeg_scans import decode_irregular, unused_bytes
 from samelight.photos.formats.new_file import FULL_CHROMA_QUALITY
-from samelight.photos.formats.source import C2PA_BOX, Render, VipsSource
+from samelight.photos.formats.source import C2PA_BOX, LOSSY_QUALITY, Render, VipsSource
 from samelight.photos.metadata import photoshop
 from samelight.photos.metadata.extended_xmp import extended_xmp_of
 from samelight.photos.metadata.jpeg_segments import (
@@ -32,8 +32,6 @@ from samelight.photos.metadata.jpeg_segments import (
 from samelight.photos.metadata.multi_picture import append_trailer
 from samelight.photos.metadata.tiff_tags import Tag, read_exif
 
-# A second generation at a low quality shows more than the first did.
-MIN_QUALITY = 92
 # What may follow the first picture, by a mark that it carries.
 _ATTACHMENTS = {
     "gain map": re.compile(rb"hdr-gain-map|HDRGainMap|hdrgainmap|iso:ts:21496"),
@@ -161,7 +159,7 @@ def _encoder_quantisation(quality: int) -> Indices:
 def _quality_for(source: JpegFile) -> int:
     """The lowest quality at which no step is coarser than the source's."""
     steps = _quantisation(source)
-    qualities = range(MIN_QUALITY, 100)
+    qualities = range(LOSSY_QUALITY, 100)
     return next(
         (q for q in qualities if (_encoder_quantisation(q)[: len(steps)] <= steps).all()), 100
     )

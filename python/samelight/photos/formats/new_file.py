@@ -15,7 +15,7 @@ from samelight.photos.formats.jpeg_encoding import encode_jpeg
 from samelight.photos.formats.tiff_encoding import encode_tiff
 from samelight.photos.metadata import jpeg_segments as jpeg
 from samelight.photos.metadata import photoshop
-from samelight.photos.metadata.chunks import XMP_KEYWORD, Chunk, join_png, split_png
+from samelight.photos.metadata.chunks import Chunk, join_png, split_png, xmp_chunk
 from samelight.photos.metadata.extended_xmp import xmp_segments
 from samelight.photos.metadata.raw_profiles import raw_profile
 from samelight.photos.metadata.tiff_tags import BYTE, UNDEFINED, Directory, Entry, Tag, write_tiff
@@ -71,7 +71,7 @@ def _png(pixels: Image, metadata: Metadata, lost: list[str]) -> bytes:
     if block := _exif_block(metadata.exif, lost):
         chunks.append(Chunk(b"eXIf", block))
     if metadata.xmp:
-        chunks.append(Chunk(b"iTXt", XMP_KEYWORD + bytes(4) + metadata.xmp))
+        chunks.append(xmp_chunk(metadata.xmp))
     if metadata.resources:
         chunks.append(raw_profile(b"iptc", metadata.resources))
     header, *rest = png_chunks(pixels)

@@ -10,7 +10,14 @@ from samelight.photos.formats.no_data import holds_key, render_valid
 from samelight.photos.formats.source import Render, VipsSource
 from samelight.photos.metadata import photoshop
 from samelight.photos.metadata.binary import unpack
-from samelight.photos.metadata.chunks import XMP_KEYWORD, Chunk, first_body, join_png, split_png
+from samelight.photos.metadata.chunks import (
+    XMP_KEYWORD,
+    Chunk,
+    first_body,
+    join_png,
+    split_png,
+    xmp_chunk,
+)
 from samelight.photos.metadata.jpeg_segments import EXIF_PREFIX
 from samelight.photos.metadata.raw_profiles import is_raw_profile, read_raw_profile
 from samelight.photos.metadata.tiff_tags import Tag, read_exif
@@ -81,7 +88,7 @@ class Png(VipsSource):
         kept = [chunk for chunk in self.chunks if chunk.name not in dropped]
         if xmp != self.xmp:
             kept = [chunk for chunk in kept if chunk.body[: len(XMP_KEYWORD)] != XMP_KEYWORD]
-            kept.append(Chunk(b"iTXt", XMP_KEYWORD + bytes(4) + xmp))
+            kept.append(xmp_chunk(xmp))
         if self._key:
             kept.append(Chunk(b"tRNS", struct.pack(f">{len(self._key)}H", *self._key)))
         return join_png([header, *kept, *rest])

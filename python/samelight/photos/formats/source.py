@@ -18,7 +18,7 @@ Render = Callable[[Image, int], Image]
 
 C2PA_BOX = b"jumdc2pa"
 _INTEROP_INDEX = 1
-_LOSSY_QUALITY = 92  # a second generation at less shows more than the first did
+LOSSY_QUALITY = 92  # a second generation at less shows more than the first did
 _UNSTATED_DPI = 72  # the most that libvips gives a file that states none
 
 
@@ -137,7 +137,7 @@ class VipsSource(Source):
 
     def save_lossy(self, saver: str, image: vips.VipsImage, **options: object) -> bytes:
         """For formats that do not record their quality: a smaller file may be a worse one."""
-        encoded = vips.save(saver, image, Q=_LOSSY_QUALITY, **options)
+        encoded = vips.save(saver, image, Q=LOSSY_QUALITY, **options)
         return (
             encoded if len(encoded) >= len(self.data) else vips.save(saver, image, Q=100, **options)
         )

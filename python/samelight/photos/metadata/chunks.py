@@ -21,6 +21,10 @@ def first_body(chunks: Iterable[Chunk], name: bytes) -> bytes:
     return next((bytes(chunk.body) for chunk in chunks if chunk.name == name), b"")
 
 
+def xmp_chunk(packet: bytes) -> Chunk:
+    return Chunk(b"iTXt", XMP_KEYWORD + bytes(4) + packet)
+
+
 def split_png(data: Buffer) -> list[Chunk]:
     """The chunks that are there. Whether those hold every pixel is for the decoder to say."""
     chunks: list[Chunk] = []

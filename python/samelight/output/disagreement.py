@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from samelight._graphs import rows_by_owner
 from samelight._types import Bytes, Floats
 from samelight.color.correction import Correction
 from samelight.linking.links import WHOLE_SIDE, Links
@@ -26,8 +27,7 @@ def link_differences(links: Links, corrections: Sequence[Correction] = ()) -> Fl
     some = np.s_[:, _EVERY // 2 :: _EVERY]
     ends = np.concatenate(links.colors[some].transpose(2, 0, 1, 3))
     places = np.concatenate(links.places[some].transpose(2, 0, 1, 3))
-    owners = links.pairs.T.ravel()
-    rows = np.split(np.argsort(owners), np.bincount(owners).cumsum())
+    rows = rows_by_owner(links.pairs.T.ravel(), len(corrections))
     for own, correction in zip(rows, corrections, strict=False):
         if len(own):
             ends[own] = correction.at(ends[own], places[own] / WHOLE_SIDE)
