@@ -82,12 +82,6 @@ inline auto as_matrix(const Array<double>& array) {
   return RowMajorMatrix::Map(array.data(), array.shape(0), array.shape(1));
 }
 
-inline Array<double> to_array(const Vector& vector) {
-  Array<double> array(vector.size());
-  std::ranges::copy(vector, array.mutable_data());
-  return array;
-}
-
 inline Array<double> to_matrix_array(const RowMajorMatrix& matrix) {
   return Array<double>({matrix.rows(), matrix.cols()}, matrix.data());
 }

@@ -1,6 +1,7 @@
 #include "bindings/arrays.h"
 #include "samelight/graph/laplacian.h"
 #include "samelight/graph/neighbours.h"
+#include "samelight/graph/parts.h"
 
 namespace samelight::bindings {
 namespace {

@@ -122,7 +122,7 @@ Array<double> varieties(const Array<std::uint8_t>& colors, int knots) {
     for (py::ssize_t i = 0; i < found.size(); ++i)
       found[i] = variety_of(std::span(first + i * count, count), knots);
   });
-  return to_array(found);
+  return Array<double>(found.size(), found.data());
 }
 
 Array<double> ratios_of_variety(const Array<std::uint8_t>& samples, int knots) {

@@ -45,8 +45,8 @@ class PaddedBoxQp {
     });
     return py::make_tuple(
         to_matrix_array(RowMajorMatrix::Map(solution.x.data(), nodes_, kBlockSize).leftCols(size_)),
-        py::dict("active_bounds"_a = solution.active_bounds, "bulk_rounds"_a = solution.bulk_rounds,
-                 "dual_steps"_a = solution.dual_steps, "kkt_residual"_a = solution.kkt_residual));
+        py::dict("bulk_rounds"_a = solution.bulk_rounds, "dual_steps"_a = solution.dual_steps,
+                 "kkt_residual"_a = solution.kkt_residual));
   }
 
  private:

@@ -271,7 +271,6 @@ class Graph:
         """Whether conjugate gradients take the place of a factorisation."""
 
 class _Report(TypedDict):
-    active_bounds: int
     bulk_rounds: int
     dual_steps: int
     kkt_residual: float

@@ -15,6 +15,9 @@ struct ColorPair {
   std::uint8_t b[3];
 };
 
+// Its (x, y) in each photo, with 65535 for the whole width or height.
+using PlacePair = std::array<std::array<std::uint16_t, 2>, 2>;
+
 // One channel, with white at 1. A clipped value is only a bound on the true one.
 struct ChannelPairs {
   explicit ChannelPairs(std::ptrdiff_t count) : middles(count), differences(count), bounds(count) {}

@@ -16,8 +16,6 @@ struct BeforeField {
   bool is_gray;  // then it takes its partner's colour, so that only their lumas differ
 };
 
-using PlacePair = std::array<std::array<std::uint16_t, 2>, 2>;  // a whole side is 65535
-
 // Fills one of `samples` for each of the colours. They share the link's `weight`, but for those
 // that are clipped or are mismatches.
 void make_field_samples(std::span<const ColorPair> colors, const PlacePair* places,

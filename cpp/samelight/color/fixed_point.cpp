@@ -71,7 +71,7 @@ bool can_take(const Stage& stage, float low, float high) {
 }
 
 // Whether the most vivid colours, tried all over the photo, stay where the kernels can hold them.
-// Others reach less far.
+// Any other that leaves the range stops at its end.
 bool stays_in_range(std::span<const Stage> stages, const Kernels& kernels) {
   constexpr int kCorners = 8, kSide = 9, kCount = kCorners * kSide * kSide;
   std::vector<float> colors;

@@ -9,13 +9,6 @@
 namespace samelight {
 namespace {
 
-void add_slope_basis(double x, double weight, CurveVector& sum) {
-  const double position = confine(x, 0.0, 1.0) * kCurveSegments;
-  const int segment = std::min(int(position), kCurveSegments - 1);
-  sum[segment + 1] += weight * (segment + 1 - position);
-  sum[segment + 2] += weight * (position - segment);
-}
-
 template <int kPoints>
 LinkTerm term_of(const AtPoints<kPoints>& x, const AtPoints<kPoints>& y,
                  const AtPoints<kPoints>& weights, double misfit) {
@@ -31,8 +24,8 @@ LinkTerm term_of(const AtPoints<kPoints>& x, const AtPoints<kPoints>& y,
   // aa(0, 0) is the total weight, because the basis function of f(0) is 1 everywhere.
   const double scale = 1 / std::max(term.aa(0, 0), 1e-12);
   for (int i = 0; i < kPoints; ++i) {
-    add_slope_basis(x[i], scale * weights[i], term.slope_a);
-    add_slope_basis(y[i], scale * weights[i], term.slope_b);
+    term.slope_a += scale * weights[i] * slope_basis(x[i]);
+    term.slope_b += scale * weights[i] * slope_basis(y[i]);
   }
   return term;
 }

@@ -28,9 +28,8 @@ class BinnedFit {
     CurveVector moment;
     vectorised(best_kernels(), [&]() SAMELIGHT_INLINED { add_up(weights, normal, moment); });
     normal += caution * pull;
-    using Hessian = Eigen::Matrix<double, kCurveParameters, kCurveParameters, Eigen::RowMajor>;
     thread_local DenseQp qp;  // keeps its memory
-    if (!qp.set_up(Hessian(normal), RowMajorMatrix(0, kCurveParameters))) return moment;
+    if (!qp.set_up(normal, RowMajorMatrix(0, kCurveParameters))) return moment;
     CurveVector::Map(qp.linear().data()) = -moment;
     std::ranges::fill(qp.lower().subspan(1), min_slope);
     std::ranges::fill(qp.upper().subspan(1), max_slope);

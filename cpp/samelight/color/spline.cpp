@@ -10,39 +10,38 @@ namespace {
 
 struct Place {
   int segment;
-  double t;       // within the segment, 0..1
-  double beyond;  // how far outside 0..1
+  double t;  // within the segment, 0..1
 };
 
 Place locate(double x, int segments) {
-  const double inside = confine(x, 0.0, 1.0), position = inside * segments;
+  const double position = confine(x, 0.0, 1.0) * segments;
   const int segment = std::min(int(position), segments - 1);
-  return {segment, position - segment, x - inside};
+  return {segment, position - segment};
 }
 
-// f(x) = curve_basis(x) . parameters, and likewise f'(x).
+// f(x) = curve_basis(x) . parameters, from 0 to 1.
 CurveVector curve_basis(double x) {
   constexpr double kStep = 1.0 / kCurveSegments;
-  const auto [segment, t, beyond] = locate(x, kCurveSegments);
+  const auto [segment, t] = locate(x, kCurveSegments);
   CurveVector basis = CurveVector::Unit(0);
   for (int k = 0; k < segment; ++k) {
     basis[k + 1] += kStep / 2;
     basis[k + 2] += kStep / 2;
   }
-  basis[segment + 1] += kStep * t * (1 - t / 2) + beyond * (1 - t);
-  basis[segment + 2] += kStep * t * t / 2 + beyond * t;
+  basis[segment + 1] += kStep * t * (1 - t / 2);
+  basis[segment + 2] += kStep * t * t / 2;
   return basis;
 }
 
+}  // namespace
+
 CurveVector slope_basis(double x) {
-  const auto [segment, t, beyond] = locate(x, kCurveSegments);
+  const auto [segment, t] = locate(x, kCurveSegments);
   CurveVector basis = CurveVector::Zero();
   basis[segment + 1] = 1 - t;
   basis[segment + 2] = t;
   return basis;
 }
-
-}  // namespace
 
 Spline::Spline(std::span<const double> parameters)
     : segments_(int(parameters.size()) - 2),

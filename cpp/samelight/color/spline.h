@@ -38,6 +38,9 @@ class Spline {
   std::vector<double> values_;  // at the knots
 };
 
+// f'(x) = slope_basis(x) . parameters.
+CurveVector slope_basis(double x);
+
 // z' Q z = value ∫f² + slope ∫f'² + bend ∫f''², over 0..1.
 CurveMatrix roughness(double value, double slope, double bend);
 

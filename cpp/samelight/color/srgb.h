@@ -10,7 +10,7 @@ namespace samelight::srgb {
 constexpr double kToeSlope = 12.92, kEncodedToe = 0.04045, kLinearToe = 0.0031308;
 constexpr double kOffset = 0.055, kGamma = 2.4;
 
-// For values that are not negative.
+// Below zero, the toe goes on.
 inline double to_linear(double x) {
   return x <= kEncodedToe ? x / kToeSlope : std::pow((x + kOffset) / (1 + kOffset), kGamma);
 }

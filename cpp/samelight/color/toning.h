@@ -2,10 +2,9 @@
 #pragma once
 
 #include "samelight/color/color_pair.h"
+#include "samelight/image/plane.h"
 
 namespace samelight {
-
-using Rgb8 = std::array<std::uint8_t, 3>;
 
 // The chroma that a polyline of luma with that many `knots` leaves, over the spread of luma.
 double variety_of(std::span<const Rgb8> colors, int knots);

@@ -56,6 +56,7 @@ constexpr float kWhite =
 
 using Rgb = std::array<float, 3>;
 using Rgba = std::array<float, 4>;
+using Rgb8 = std::array<std::uint8_t, 3>;
 using Rgba8 = std::array<std::uint8_t, 4>;
 
 // Rec. 601 luma, as JPEG uses it. Of numbers or of Eigen's arrays, with weights of the type `Real`.

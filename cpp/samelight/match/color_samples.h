@@ -8,8 +8,7 @@ namespace samelight {
 
 struct Sample {
   ColorPair colors;
-  // The (x, y) of the cell's centre in each photo, with 65535 for the whole width or height.
-  std::array<std::array<std::uint16_t, 2>, 2> places;
+  PlacePair places;  // of the cell's centre
   Origin origin;
 };
 

@@ -1,4 +1,5 @@
-// Finds what two photos share, in both directions. Swapping the photos swaps the results.
+// Finds what two photos share, in both directions. Swapping the photos swaps the results, unless
+// they are `only_for_samples`.
 //
 //   features/  what is computed once for each photo: a pyramid, descriptors and patches
 //   field/     seeds from the descriptors, and PatchMatch from the seeds, coarse and then fine

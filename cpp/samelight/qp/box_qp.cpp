@@ -59,7 +59,6 @@ BoxQpSolution BoxQp::solve(const Vector& linear, const Bounds& bounds, int max_b
     if (is_pinned(bounds, i)) continue;
     const double unexplained = side_[i] ? -side_[i] * gradient_[i] : std::abs(gradient_[i]);
     solution.kkt_residual = std::max(solution.kkt_residual, unexplained / scale);
-    solution.active_bounds += side_[i] != 0;
   }
   return solution;
 }

@@ -18,7 +18,6 @@ struct Bounds {
 
 struct BoxQpSolution {
   Vector x;
-  int active_bounds = 0;
   int bulk_rounds = 0;
   int dual_steps = 0;
   double kkt_residual = 0;  // the largest gradient that no bound explains, relative to b
@@ -31,7 +30,7 @@ class BoxQp {
   BoxQp(const BoxQp&) = delete;
 
   // With no bulk rounds this is the plain method of Goldfarb and Idnani.
-  BoxQpSolution solve(const Vector& linear, const Bounds& bounds, int max_bulk_rounds = 30);
+  BoxQpSolution solve(const Vector& linear, const Bounds& bounds, int max_bulk_rounds);
 
  private:
   struct Problem {

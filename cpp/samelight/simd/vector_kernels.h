@@ -10,8 +10,6 @@
 namespace samelight {
 namespace {
 
-typedef std::int16_t Shorts __attribute__((vector_size(4 * kLanes)));
-
 // Bilinear samples times kWarpedGain, at places in 16.16 pixels that lie inside the target.
 SAMELIGHT_TARGET Ints interpolate(const PairedPixels& target, Ints x, Ints y);
 

@@ -42,4 +42,9 @@ struct Warp {
   }
 };
 
+// Whether `point` is within `distance` source pixels of the warp's centre.
+inline bool lands_near(const Warp& warp, Point point, float distance) {
+  return squared_length(warp.centre - point) < distance * distance * warp.determinant();
+}
+
 }  // namespace samelight

@@ -109,9 +109,7 @@ void PatchField::offer(PatchAligner& aligner, int x, int y, const Warp& warp, Ef
 
 bool PatchField::is_settled_at(int x, int y, const Warp& warp) const {
   const NodeMatch& node = matches_(x, y);
-  return node.correlation > kWorthSpreading &&
-         squared_length(node.warp.centre - warp.centre) <
-             kSamePlace * kSamePlace * node.warp.determinant();
+  return node.correlation > kWorthSpreading && lands_near(node.warp, warp.centre, kSamePlace);
 }
 
 // Moves a warp by up to `radius` source pixels, and turns and scales it a little.

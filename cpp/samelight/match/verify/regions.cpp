@@ -12,11 +12,6 @@ constexpr float kMaxRoundTripError = 3;  // less than a grid step, with room for
 
 constexpr float kMaxSeedTurn = 0.5f;  // a squared distance between warps: a turn of about 30°
 
-// Whether `point` is within `distance` source pixels of the warp's centre.
-bool lands_near(const Warp& warp, Point point, float distance) {
-  return squared_length(warp.centre - point) < distance * distance * warp.determinant();
-}
-
 bool agree(const Warp& first, const Warp& second, Point offset) {
   return lands_near(second, first.at(offset), kMaxBend) &&
          lands_near(first, second.at(-1 * offset), kMaxBend);
