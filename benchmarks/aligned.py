@@ -10,8 +10,8 @@ from skimage.exposure import match_histograms
 
 import samelight as sl
 from benchmarks.data import files_of, load
-from benchmarks.measure import duration, race, table, times
-from benchmarks.scenes import sample
+from benchmarks.measure import duration, least_seconds, race, table, times
+from benchmarks.scenes import sample, to_bytes
 
 # It was tuned on sceaux, lund, reception, subjects, pano_cliff and conch.
 HELD_OUT = ("sacre_coeur", "park_objects", "davis", "seneca", "wxbs", "pano_deck", "small_room")
@@ -42,10 +42,6 @@ CHANGES = {
     "Saturation 0.7, and a cast": lambda image: cast(saturated(image, 0.7).clip(0, 1)),
     "A cast, and saturation 1.3": lambda image: saturated(cast(image), 1.3),
 }
-
-
-def to_bytes(image):
-    return np.rint(image.clip(0, 1) * 255).astype(np.uint8)
 
 
 def with_quarter(photo, other, rng):
@@ -164,13 +160,9 @@ def speed():
             "float32": (cast(photo), photo),
         }.items():
             methods = [*METHODS, by_opencv] if label != "float32" else METHODS
-            best = [np.inf] * len(methods)
-            for _ in range(1 if label == "float32" and size[0] > 1024 else 7):
-                for index, method in enumerate(methods):
-                    start = time.thread_time()
-                    method(*pair)
-                    best[index] = min(best[index], time.thread_time() - start)
-            ours, theirs, *opencv = best
+            rounds = 1 if label == "float32" and size[0] > 1024 else 7
+            calls = [partial(method, *pair) for method in methods]
+            ours, theirs, *opencv = least_seconds(calls, rounds, time.thread_time)
             also = [duration(opencv[0]), times(opencv[0], ours)] if opencv else ["", ""]
             rows.append([*race(f"{name}, {label}", ours, theirs), *also])
     return table(["Images", "samelight", "`match_histograms`", "Ratio", "OpenCV", "Ratio"], rows)

@@ -1,12 +1,15 @@
 """Arrays as pipelines hold them: other dtypes and strides, and small calls."""
 
+import time
+from functools import partial
+
 import cv2
 import numpy as np
 from scipy.interpolate import BSpline, PPoly
 
 from benchmarks import problems
 from benchmarks.data import files_to_time, load
-from benchmarks.measure import duration, race, seconds, table, times
+from benchmarks.measure import duration, least_seconds, race, table, times
 from samelight import kernels
 from samelight.color import splines
 
@@ -14,12 +17,14 @@ SIZES = {"1080p": (1080, 1920), "24 megapixels": (4000, 6000)}
 
 
 def in_turns(*works, calls=1, rounds=11):
-    """The shortest time of a call of each. They take turns, so that a busy spell hits all."""
+    """The shortest time of a call of each, from so many `calls` in a row."""
 
-    def repeated(work):
-        return seconds(lambda: [work() is None for _ in range(calls)], 1) / calls
+    def repeat(work):
+        for _ in range(calls):
+            work()
 
-    return np.min([[repeated(work) for work in works] for _ in range(rounds)], axis=0)
+    repeated = [partial(repeat, work) for work in works]
+    return np.array(least_seconds(repeated, rounds, time.perf_counter)) / calls
 
 
 def photo(height, width):

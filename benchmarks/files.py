@@ -1,8 +1,6 @@
 """Writing full-size photos, against the fastest plain decode and encode."""
 
-import math
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +11,7 @@ from sklearn.datasets import load_sample_image
 
 import samelight as sl
 from benchmarks.data import PHOTOS, files_to_time
-from benchmarks.measure import duration, in_own_process, table, times
+from benchmarks.measure import duration, in_own_process, least_seconds, table, times
 from benchmarks.problems import random_spline
 from samelight.color.correction import Correction
 from samelight.color.stages import Curves, GainField, Saturation, color_grid
@@ -56,17 +54,6 @@ def recode_with_libjpeg_turbo(path, quality):
 RECODERS = recode_with_libvips, recode_with_libjpeg_turbo
 
 
-def cpu_seconds(calls, rounds):
-    """The least for each, in all threads, since libvips has its own. The calls take turns."""
-    best = dict.fromkeys(calls, math.inf)
-    for _ in range(rounds):
-        for name, call in calls.items():
-            start = time.process_time()
-            call()
-            best[name] = min(best[name], time.process_time() - start)
-    return best
-
-
 def corrections():
     curves = Curves(random_spline(np.random.default_rng(0), 32, (3,)))
     pointwise = Saturation(np.array(1.1)), curves, Saturation(np.array(0.95))
@@ -96,7 +83,7 @@ def writing():
             calls = {each: partial(each, path, 95) for each in RECODERS}
             render = FilePhoto("", path).render
             calls |= {name: partial(render, each) for name, each in timed.items()}
-            spent = cpu_seconds(calls, 15)
+            spent = dict(zip(calls, least_seconds(calls.values(), 15), strict=True))
             plain = min(spent[each] for each in RECODERS)
             rows += [
                 [

@@ -14,8 +14,8 @@ import numpy as np
 
 import samelight as sl
 from benchmarks.data import PHOTOS, files_of, tool
-from benchmarks.files import RECODERS, cpu_seconds, originals
-from benchmarks.measure import duration, in_own_process, table, times
+from benchmarks.files import RECODERS, originals
+from benchmarks.measure import duration, in_own_process, least_seconds, table, times
 from benchmarks.scenes import dead_leaves, relight, view
 
 # Made albums are kept here between runs, since making them takes minutes.
@@ -224,8 +224,7 @@ def stages_of(name, quality):
         runs, plain = [], math.inf
         for turn in range(3):
             runs.append(spent_by_stage(folder, Path(scratch, f"out{turn}")))
-            copies = cpu_seconds({each: partial(copy_all, each) for each in RECODERS}, 1)
-            plain = min(plain, *copies.values())
+            plain = min(plain, *least_seconds([partial(copy_all, each) for each in RECODERS], 1))
     spent = min(runs, key=lambda run: run["All"])
     label = f"{name}, {kind}, quality {quality}, {megabytes:.1f} MB each"
     return [label, *map(duration, [*spent.values(), plain]), times(spent["All"], plain)]

@@ -1,6 +1,5 @@
 """How well and how fast the matcher finds shared content."""
 
-import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -12,7 +11,7 @@ import numpy as np
 import samelight as sl
 from benchmarks import sift
 from benchmarks.data import PHOTOS, files_of, files_to_time, load, unrelated_pairs
-from benchmarks.measure import duration, fastest, race, table, times
+from benchmarks.measure import duration, fastest, least_seconds, race, table, times
 from benchmarks.problems import prepare
 from benchmarks.scenes import OVERLAYS, sample
 from samelight import _core
@@ -113,12 +112,6 @@ def flow():
     return table(["Scene", "Pairs linked", "Within 5 px", "Worst pair", "Median error"], rows)
 
 
-def cpu_of(work):
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
 def sift_all_pairs(images):
     for pair in combinations([sift.features(image) for image in images], 2):
         sift.inliers(*pair)
@@ -131,7 +124,7 @@ def albums():
         images = [load(path) for path in files_to_time(name)[:20]]
         sides = partial(sl.harmonize, images, jobs=1), partial(sift_all_pairs, images)
         with warnings.catch_warnings(action="ignore", category=sl.LeftAloneWarning):
-            ours, theirs = np.min([list(map(cpu_of, sides)) for _ in range(2)], axis=0)
+            ours, theirs = least_seconds(sides, 2)
         result = sl.Album(images).solve()
         tried = f"{result.pairs_tried} of {len(images) * (len(images) - 1) // 2}"
         rows.append([*race(name if PHOTOS.is_dir() else "made views", ours, theirs), tried])

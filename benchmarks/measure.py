@@ -18,6 +18,12 @@ def seconds(work, repeats=3, clock=time.perf_counter):
     return min(times)
 
 
+def least_seconds(calls, rounds, clock=time.process_time):
+    """By default of CPU, in all threads. The calls take turns, so that a busy spell hits all."""
+    turns = [[seconds(call, 1, clock) for call in calls] for _ in range(rounds)]
+    return list(map(min, zip(*turns, strict=True)))
+
+
 def fastest(calls, budget=0.05):
     """Seconds for each. They take turns, so that a slow spell of the machine slows all alike."""
     best, repeats = dict.fromkeys(calls, math.inf), dict.fromkeys(calls, 1)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from benchmarks.scenes import relight
+from benchmarks.scenes import relight, to_bytes
 
 # The centres of the bands of an HSL panel, in degrees.
 BANDS = {
@@ -16,10 +16,6 @@ BANDS = {
     "purple": 270,
     "magenta": 315,
 }
-
-
-def to_bytes(image):
-    return np.uint8(np.rint(255 * image.clip(0, 1)))
 
 
 def hsl_panel(image, **bands):

@@ -206,3 +206,7 @@ def retouch(image):
     tones = relight(image, [0.25, 0.05, -0.3]) / 255
     tones = 0.04 + 0.96 * (tones - 0.25 * np.sin(2 * np.pi * tones) / (2 * np.pi))
     return saturate(255 * tones, 1.15)
+
+
+def to_bytes(image):
+    return np.uint8(np.rint(255 * image.clip(0, 1)))
