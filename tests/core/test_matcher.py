@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import samelight as sl
+from benchmarks.data import files_of, load
 from benchmarks.problems import prepare, seeded_pair
 from benchmarks.scenes import OVERLAYS, relight, sample, view
 from benchmarks.twins.patch_field import PatchField
@@ -230,3 +231,16 @@ def test_patchmatch_agrees_with_its_twin():
         assert twin.patches[x, y].score(field[y, x, :6].reshape(3, 2)) == pytest.approx(
             field[y, x, 6], abs=0.01
         )
+
+
+def test_a_quick_try_that_lacks_only_the_coarse_score_is_not_searched_again(shared):
+    usual = _core.MatchOptions(only_for_samples=True)
+    lenient = _core.MatchOptions(only_for_samples=True, min_link_score=1)  # ends at the quick try
+    completed = 0
+    for a, b in combinations([prepare(load(path)) for path in files_of("lund")[:12]], 2):
+        found, quick = _core.match(a, b, usual), _core.match(a, b, lenient)
+        (coarse, fine), (skipped, quick_fine) = found.level_scores, quick.level_scores
+        if coarse and not skipped and (coarse + quick_fine) / 2 > 1.5 * usual.min_link_score:
+            assert (found.linked, fine) == (True, quick_fine)
+            completed += 1
+    assert completed > 0

@@ -1,6 +1,7 @@
 #include "samelight/match/matcher.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "samelight/match/extend/color_patches.h"
 #include "samelight/match/extend/flat_areas.h"
@@ -141,7 +142,19 @@ class Attempt {
   }
 
   // Unless its seeds were spent on an overlay, behind which there may be more.
-  bool is_far_from_a_link() const { return match_.fine_score < kLeastQuickScore && !has_overlay_; }
+  bool is_far_from_a_link() const { return fine_score_ < kLeastQuickScore && !has_overlay_; }
+
+  // From its fine score, and the pair's coarse score so far. Returns whether the pair is linked.
+  bool judge() {
+    match_.fine_score = fine_score_;
+    match_.score = (match_.coarse_score + fine_score_) / 2;
+    // The coarse score may have been the overlay's.
+    if (has_overlay_) match_.score = std::min(match_.score, fine_score_);
+    const float share = std::max(forward_.matched_share(), backward_.matched_share());
+    const double doubt = std::max(1.0f, std::sqrt(kSmallShare / share));
+    return match_.linked =
+               share > options_.min_matched_share && match_.score > doubt * options_.min_link_score;
+  }
 
   void extend() {
     Correspondence &ahead = match_.b_from_a, &back = match_.a_from_b;
@@ -185,15 +198,8 @@ class Attempt {
     const Regions of_a = regions_of_scene(forward_), of_b = regions_of_scene(backward_);
     record("overlays", &NodeMatch::correlates);
 
-    const float fine = match_.fine_score =
-        accept("fine regions", of_a, of_b, options_.min_fine_region_score);
-    match_.score = (match_.coarse_score + fine) / 2;
-    // The coarse score may have been the overlay's.
-    if (has_overlay_) match_.score = std::min(match_.score, fine);
-    const float share = std::max(forward_.matched_share(), backward_.matched_share());
-    const double doubt = std::max(1.0f, std::sqrt(kSmallShare / share));
-    match_.linked =
-        share > options_.min_matched_share && match_.score > doubt * options_.min_link_score;
+    fine_score_ = accept("fine regions", of_a, of_b, options_.min_fine_region_score);
+    judge();
   }
 
   void search(Direction& each, int level, Effort effort) {
@@ -222,6 +228,7 @@ class Attempt {
   const MatchOptions& options_;
   const Kernels& kernels_;
   PairMatch& match_;
+  float fine_score_ = 0;
   bool is_one_way_ = false, has_overlay_ = false;
 };
 
@@ -231,22 +238,25 @@ PairMatch match_photos(const PreparedPhoto& a, const PreparedPhoto& b, const Mat
                        const Kernels& kernels) {
   PairMatch match;
   Seeds seeds;
-  bool may_hurry = options.only_for_samples;
+  std::optional<Attempt> quick;
   for (const auto kind : {&Descriptors::upright, &Descriptors::turned}) {
     seeds.add(a.descriptors().*kind, b.descriptors().*kind, options.max_level_gap, kernels);
     match.stats.record("seeds", seeds.count(kFairSupport));
-    if (!may_hurry || seeds.count(kPlainSupport) < kPlainSeeds) continue;
-    may_hurry = false;
-    Attempt quick(a, b, seeds, options, kernels, match);
-    quick.search_quickly();
-    if (match.linked) quick.extend();
-    if (match.linked || (options.reject_early && quick.is_far_from_a_link())) return match;
+    if (quick || !options.only_for_samples || seeds.count(kPlainSupport) < kPlainSeeds) continue;
+    quick.emplace(a, b, seeds, options, kernels, match).search_quickly();
+    if (match.linked) quick->extend();
+    if (match.linked || (options.reject_early && quick->is_far_from_a_link())) return match;
   }
-  match.score = match.fine_score = 0;
   if (options.reject_early && seeds.count(kFairSupport) < kFairSeeds) return match;
 
   Attempt thorough(a, b, seeds, options, kernels, match);
   thorough.search_coarse();
+  // The coarse score is often all that a quick try lacked.
+  if (quick && quick->judge()) {
+    quick->extend();
+    return match;
+  }
+  match.score = match.coarse_score, match.fine_score = 0;
   if (options.reject_early && match.coarse_score <= options.min_coarse_score) return match;
   thorough.search_fine();
   if (match.linked) thorough.extend();
