@@ -1,11 +1,13 @@
 """Large albums. Each run is a process of its own with one thread, and is timed in CPU seconds."""
 
-import math
+import os
 import shutil
 import tempfile
+import threading
 import time
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import cycle, takewhile
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -14,8 +16,8 @@ import numpy as np
 
 import samelight as sl
 from benchmarks.data import PHOTOS, files_of, tool
-from benchmarks.files import RECODERS, originals
-from benchmarks.measure import duration, in_own_process, least_seconds, table, times
+from benchmarks.files import originals, recode_with_libjpeg_turbo
+from benchmarks.measure import duration, in_own_process, table, times
 from benchmarks.scenes import dead_leaves, relight, view
 
 # Made albums are kept here between runs, since making them takes minutes.
@@ -179,20 +181,43 @@ def sequence():
     return growth("Frames, cold, of one shot that is made up", make_sequence, "sequence")
 
 
-def spent_by_stage(folder, out):
-    start, marks = time.process_time(), {}
+@contextmanager
+def copying_meanwhile(folder, out, quality):
+    """Has the peer copy the album over and over, on the one core that the block gets too.
+
+    A slow spell of the machine lasts seconds, and so hits both alike. Yields a list that grows by
+    the peer's CPU seconds for each photo.
+    """
+    spent, is_done, cores = [], threading.Event(), os.sched_getaffinity(0)
+
+    def copy():
+        for path in takewhile(lambda _: not is_done.is_set(), cycle(folder.iterdir())):
+            start = time.thread_time()
+            Path(out, path.name).write_bytes(recode_with_libjpeg_turbo(path, quality))
+            spent.append(time.thread_time() - start)
+
+    os.sched_setaffinity(0, {min(cores)})
+    with ThreadPoolExecutor(1) as pool:
+        copying = pool.submit(copy)
+        try:
+            yield spent
+        finally:
+            is_done.set()
+            os.sched_setaffinity(0, cores)
+        copying.result()
+
+
+def spent_by_stage(folder, out, clock):
+    start, marks = clock(), {}
     album = sl.Album(
-        folder,
-        cache=False,
-        jobs=1,
-        progress=lambda stage, *_: marks.update({stage: time.process_time()}),
+        folder, cache=False, jobs=1, progress=lambda stage, *_: marks.update({stage: clock()})
     )
     result = album.solve()
-    marks["Solving"] = time.process_time()
+    marks["Solving"] = clock()
     result.save(out)
-    marks["Writing"] = time.process_time()
-    spent = dict(zip(marks, np.diff([start, *marks.values()]), strict=True))
-    return spent | {"All": sum(spent.values())}
+    marks["Writing"] = clock()
+    spent = np.diff([start, *marks.values()])
+    return [*spent, spent.sum()]
 
 
 def crops_of(name, folder, quality):
@@ -215,19 +240,15 @@ def stages_of(name, quality):
         folder.mkdir()
         kind = crops_of(name, folder, quality)
         megabytes = np.mean([path.stat().st_size for path in folder.iterdir()]) / 1e6
+        with copying_meanwhile(folder, scratch, quality) as copies:
 
-        def copy_all(recode):
-            for path in folder.iterdir():
-                Path(scratch, path.name).write_bytes(recode(path, quality))
+            def clock():
+                return time.process_time() - sum(copies)
 
-        # Each side's best of several turns, since a slow spell of the machine lasts seconds.
-        runs, plain = [], math.inf
-        for turn in range(3):
-            runs.append(spent_by_stage(folder, Path(scratch, f"out{turn}")))
-            plain = min(plain, *least_seconds([partial(copy_all, each) for each in RECODERS], 1))
-    spent = min(runs, key=lambda run: run["All"])
+            runs = [spent_by_stage(folder, Path(scratch, out), clock) for out in ("a", "b")]
+    spent, plain = np.mean(runs, axis=0), 100 * np.mean(copies)
     label = f"{name}, {kind}, quality {quality}, {megabytes:.1f} MB each"
-    return [label, *map(duration, [*spent.values(), plain]), times(spent["All"], plain)]
+    return [label, *map(duration, [*spent, plain]), times(spent[-1], plain)]
 
 
 def stages():
