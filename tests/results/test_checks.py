@@ -10,8 +10,9 @@ import samelight as sl
 from benchmarks.scenes import relight, sample, spoiled_views
 from samelight.color.stages import GainField
 from samelight.linking.links import LinkKind
-from samelight.output.changes import Change
+from samelight.output.changes import Change, changes_between
 from samelight.output.checks import checks_of
+from samelight.workers import Workers
 from tests.helpers import run, write_image
 
 Check = sl.Check
@@ -20,7 +21,8 @@ CORRECTED = sl.PhotoResult("a", "corrected")
 
 def checks_between(before, after):
     opaque = (np.dstack([each, np.full(each.shape[:2], 255, np.uint8)]) for each in (before, after))
-    return checks_of(CORRECTED, Change.between(*opaque), [])
+    (change,) = changes_between(tuple, [opaque], Workers())
+    return checks_of(CORRECTED, change, [])
 
 
 def lecture(skin=(190, 140, 115)):

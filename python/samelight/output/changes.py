@@ -1,6 +1,7 @@
 """What a correction does to a photo, measured on its thumbnail. Tones run from 0 to 1."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,9 +9,11 @@ from samelight._types import Bytes, Flags, Image
 from samelight.color.spaces import LUMA
 from samelight.consistency.swatches import has_skin_hue, whiteness
 from samelight.output.disagreement import color_differences
+from samelight.workers import Item, Workers
 
 _STEP = 3  # pixels between samples. A face a twentieth of the photo wide still gets some twenty
 _STEP_FOR_DIFFERENCE = 4  # and samples between those that give the mean CIEDE2000
+_BATCH = 50_000  # of those, over many photos, since a call of libvips costs more than one's samples
 _VISIBLE_DROP, _VISIBLE_RISE = 0.06, 0.07  # tones: about half a stop
 _DIM, _GLARING, _WHITE = 0.55, 0.85, 0.98  # tones
 _LEAST_SKIN_TONE = 0.15  # below it, hue says nothing
@@ -32,28 +35,47 @@ class Change:
     cast: float = 0  # tones: how far the whites are from their old colour, neutral, and all between
     shadow_gain: float = 1  # the factor on the shadows, nearer 1 as they are fewer
 
-    @classmethod
-    def between(cls, before: Bytes, after: Bytes) -> "Change":
-        """Both are (h, w, 4), where alpha is how much of a pixel may be used."""
-        usable = before[::_STEP, ::_STEP, 3]
-        usable = usable >= usable.max() / 2
-        old_bytes, new_bytes = (each[::_STEP, ::_STEP, :3][usable] for each in (before, after))
-        old, new = old_bytes / np.float32(255), new_bytes / np.float32(255)
-        was, now = old @ np.float32(LUMA), new @ np.float32(LUMA)
-        is_skin = (has_skin_hue(old) | has_skin_hue(new)) & (was > _LEAST_SKIN_TONE)
-        has_sunk = (now < was - _VISIBLE_DROP) & (now < _DIM)
-        has_burnt = (now > was + _VISIBLE_RISE) & (now > _GLARING)
-        is_shadow = (was > _SHADOW[0]) & (was < _SHADOW[1])
-        some = np.s_[None, :: _STEP_FOR_DIFFERENCE**2 + 1]
-        return cls(
-            difference=float(color_differences(old_bytes[some], new_bytes[some]).mean()),
-            sunk=float(has_sunk.mean()),
-            sunk_skin=float((has_sunk & is_skin).mean()),
-            burnt_skin=_share(has_burnt, is_skin),
-            washed_out=_washed_out(before, after, usable),
-            cast=_new_cast(old, new, was),
-            shadow_gain=1 + float(np.sum(now - was, where=is_shadow) / (was.size * _SHADOW[1])),
-        )
+
+def changes_between(
+    pictures: Callable[[Item], tuple[Bytes, Bytes]], photos: Sequence[Item], workers: Workers
+) -> list[Change]:
+    """`pictures` gives a photo before and after: (h, w, 4), with alpha for how much may be used."""
+    if not photos:
+        return []
+    changes, colors = zip(
+        *workers.map(None, lambda each: _measure(*pictures(each)), photos), strict=True
+    )
+    pairs = np.concatenate(colors, axis=1)[:, None]
+    batches = np.array_split(pairs, 1 + pairs.shape[2] // _BATCH, axis=2)
+    differences = np.concatenate([color_differences(*each)[0] for each in batches])
+    own = np.split(differences, np.cumsum([each.shape[1] for each in colors[:-1]], dtype=int))
+    return [
+        replace(change, difference=float(each.mean()))
+        for change, each in zip(changes, own, strict=True)
+    ]
+
+
+def _measure(before: Bytes, after: Bytes) -> tuple[Change, Bytes]:
+    """All but the difference, and the colours that give that: (2, samples, 3)."""
+    usable = before[::_STEP, ::_STEP, 3]
+    usable = usable >= usable.max() / 2
+    old_bytes, new_bytes = (each[::_STEP, ::_STEP, :3][usable] for each in (before, after))
+    old, new = old_bytes / np.float32(255), new_bytes / np.float32(255)
+    was, now = old @ np.float32(LUMA), new @ np.float32(LUMA)
+    is_skin = (has_skin_hue(old) | has_skin_hue(new)) & (was > _LEAST_SKIN_TONE)
+    has_sunk = (now < was - _VISIBLE_DROP) & (now < _DIM)
+    has_burnt = (now > was + _VISIBLE_RISE) & (now > _GLARING)
+    is_shadow = (was > _SHADOW[0]) & (was < _SHADOW[1])
+    some = np.s_[:: _STEP_FOR_DIFFERENCE**2 + 1]
+    change = Change(
+        sunk=float(has_sunk.mean()),
+        sunk_skin=float((has_sunk & is_skin).mean()),
+        burnt_skin=_share(has_burnt, is_skin),
+        washed_out=_washed_out(before, after, usable),
+        cast=_new_cast(old, new, was),
+        shadow_gain=1 + float(np.sum(now - was, where=is_shadow) / (was.size * _SHADOW[1])),
+    )
+    return change, np.stack([old_bytes[some], new_bytes[some]])
 
 
 def _share(chosen: Flags, among: Flags) -> float:

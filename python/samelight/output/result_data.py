@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from samelight._lazy import lazy
+from samelight._types import Bytes
 from samelight.color.correction import Correction
 from samelight.edits.choices import Choices
 from samelight.linking.links import INFERRED_KINDS
-from samelight.output.changes import Change
+from samelight.output.changes import Change, changes_between
 from samelight.output.checks import Check, checks_of
 from samelight.output.outcomes import EditResult, Link, PhotoResult
 from samelight.output.solved import Solved
@@ -86,15 +87,16 @@ class ResultData:
     def changes(self) -> list[Change]:
         """A retouched photo has none: its copy is the user's own work."""
 
-        def measure(index: int) -> Change:
-            correction, info = corrections[index], self.infos[index]
-            if not correction.stages or not info.key:
-                return Change()
-            before = info.thumbnail()
-            return Change.between(before, correction.render(before))
+        def pictures(index: int) -> tuple[Bytes, Bytes]:
+            before = self.infos[index].thumbnail()
+            return before, corrections[index].render(before)
 
         corrections = [self.to_render(index)[1] for index in range(len(self.photos))]
-        return self.workers.local.map(None, measure, range(len(corrections)))
+        changed = [i for i, each in enumerate(corrections) if each.stages and self.infos[i].key]
+        found = dict(
+            zip(changed, changes_between(pictures, changed, self.workers.local), strict=True)
+        )
+        return [found.get(index, Change()) for index in range(len(corrections))]
 
     @lazy
     def checks(self) -> list[tuple[Check, ...]]:
