@@ -18,6 +18,7 @@ constexpr float kLeastQuickScore = 3;  // a pair that scored less never linked i
 // One small thing can look like another, as two spires do. So a match on less of its photo than
 // this must score more.
 constexpr float kSmallShare = 0.014f;
+constexpr float kPlainShare = 2 * kSmallShare;  // the faces of two dogs match on less
 constexpr double kNearly = 0.8;  // the two directions' scores seldom change places by more
 
 // One direction gives samples enough if this share of its photo correlates, in the same light.
@@ -141,6 +142,9 @@ class Attempt {
     }
   }
 
+  // A small match may be chance, and what an overlay left may be more of it. Those need rivals.
+  bool is_plain() const { return !has_overlay_ && matched_share() > kPlainShare; }
+
   // Unless its seeds were spent on an overlay, behind which there may be more.
   bool is_far_from_a_link() const { return fine_score_ < kLeastQuickScore && !has_overlay_; }
 
@@ -150,7 +154,7 @@ class Attempt {
     match_.score = (match_.coarse_score + fine_score_) / 2;
     // The coarse score may have been the overlay's.
     if (has_overlay_) match_.score = std::min(match_.score, fine_score_);
-    const float share = std::max(forward_.matched_share(), backward_.matched_share());
+    const float share = matched_share();
     const double doubt = std::max(1.0f, std::sqrt(kSmallShare / share));
     return match_.linked =
                share > options_.min_matched_share && match_.score > doubt * options_.min_link_score;
@@ -181,6 +185,10 @@ class Attempt {
   }
 
  private:
+  float matched_share() const {
+    return std::max(forward_.matched_share(), backward_.matched_share());
+  }
+
   void verify() {
     MatchField checked = drop_contradicted(forward_.matches, backward_.matches);
     backward_.matches = drop_contradicted(std::move(backward_.matches), forward_.matches);
@@ -252,7 +260,7 @@ PairMatch match_photos(const PreparedPhoto& a, const PreparedPhoto& b, const Mat
   Attempt thorough(a, b, seeds, options, kernels, match);
   thorough.search_coarse();
   // The coarse score is often all that a quick try lacked.
-  if (quick && quick->judge()) {
+  if (quick && quick->is_plain() && quick->judge()) {
     quick->extend();
     return match;
   }
