@@ -84,6 +84,8 @@ def test_a_result_of_the_first_release_gives_the_same_jpeg(stored, tmp_path):
         sl.apply(result, photo, check=False).save(tmp_path / each, format=each)
     of_the_png = encode_jpeg(read_image(tmp_path / "png/a.png"), 95, full_chroma=True)
     assert (read_image(tmp_path / "jpeg/a.jpg") == read_image(io.BytesIO(of_the_png))).all()
+    sl.apply(tmp_path / "jpeg", photo).save(tmp_path / "again", format="jpeg")
+    assert (tmp_path / "again/a.jpg").read_bytes() == (tmp_path / "jpeg/a.jpg").read_bytes()
 
 
 def test_a_hue_table_of_version_2(stored):

@@ -35,6 +35,7 @@ class _PhotoRecord(Struct):
     output: Text | None = None
     camera_look: Annotated[int, Meta(ge=0)] = 0
     check: Any = None  # every release but 0.1.0 writes it
+    needs_floats: bool = False
 
 
 class _Document(Struct):
@@ -57,6 +58,7 @@ def encode_result(result: ResultData, photos: Sequence[PhotoResult], folder: Out
         record: dict[str, Any] = vars(photo) | {
             "correction": photo.correction.to_json(),
             "check": (),
+            "needs_floats": photo.correction.needs_floats or None,
         }
         if photo.outcome != "skipped":
             record |= asdict(result.infos[index].identity(photo.name)) | {
@@ -89,7 +91,7 @@ def _stored_photo(record: _PhotoRecord, folder: Path) -> StoredPhoto:
     except ValueError as error:
         raise InvalidDataError(f"in the correction of {record.name}, {error}") from error
     look, rest = correction.stages[: record.camera_look], correction.stages[record.camera_look :]
-    own = Correction(rest, needs_floats=record.check is None)
+    own = Correction(rest, needs_floats=record.needs_floats or record.check is None)
     is_raw = look or Path(record.name).suffix.lower() in RAW_SUFFIXES
     return StoredPhoto(
         Identity(record.name, record.content_hash, record.fingerprint),
