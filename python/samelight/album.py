@@ -24,7 +24,7 @@ from samelight.edits.retouch import learn_retouch
 from samelight.edits.store import EditsStore
 from samelight.errors import ChoiceWarning, SamelightError, needing_photo
 from samelight.linking.build import MatchGraph
-from samelight.linking.options import PAUSE_MINUTES, link_preset
+from samelight.linking.options import PAUSE_MINUTES
 from samelight.linking.point_matches import check_points
 from samelight.output.result import Result
 from samelight.output.saving import check_output
@@ -33,6 +33,7 @@ from samelight.photos.collection import PhotoKey
 from samelight.photos.identity import Identity
 from samelight.photos.photo import MAX_MEGAPIXELS, Photo
 from samelight.prediction.matchability import Matchability
+from samelight.presets import preset_named
 from samelight.workers import Progress, Workers
 
 PointMatches = Mapping[tuple[PhotoKey, PhotoKey], tuple[ArrayLike, ArrayLike]]
@@ -144,7 +145,8 @@ class Album:
         jobs: int | None = None,
         progress: Progress | None = None,
     ) -> None:
-        options = replace(presets.preset_named(preset), backend=solver)
+        chosen = preset_named(preset)
+        options = replace(chosen.solving, backend=solver)
         options = presets.for_sequence(options) if sequence else options
         options = presets.keeping_exposure(options) if keep_exposure else options
         self._solve_options = presets.in_one_light(options) if same_light else options
@@ -159,7 +161,7 @@ class Album:
         )
         self._channel_axis, self._max_megapixels = channel_axis, max_megapixels
         given = None if pairs is None else [self._indices_of(*pair) for pair in pairs]
-        usual = link_preset(preset)
+        usual = chosen.linking
         self._link_options = replace(
             usual,
             matchability=Matchability.load(matchability) if matchability else usual.matchability,

@@ -10,16 +10,16 @@ from benchmarks.problems import album_graph, simulated_links, simulated_photos
 from benchmarks.twins import splines as twin
 from samelight.color import splines
 from samelight.color.stages import Curves
-from samelight.consistency.presets import preset_named
 from samelight.consistency.solver import AlbumSolver
 from samelight.linking.links import Links, Overlap
+from samelight.presets import preset_named
 from samelight.workers import Workers
 
 TONES = np.linspace(0.15, 0.7, 15)  # brighter ones clip in some of the cameras
 
 
 def solved(links, palettes, preset="default", backend="goldfarb-idnani", pinned=()):
-    options = replace(preset_named(preset), backend=backend)
+    options = replace(preset_named(preset).solving, backend=backend)
     return AlbumSolver(links, simulated_photos(palettes), options, Workers()).solve(pinned=pinned)
 
 

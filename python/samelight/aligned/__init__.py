@@ -8,11 +8,11 @@ from samelight._types import Image
 from samelight.aligned.fit import fit_correction, most_typical
 from samelight.color.correction import Correction
 from samelight.color.given import GivenImage
-from samelight.consistency.presets import preset_named
 from samelight.edits.choices import checked_setting
 from samelight.errors import LeftAloneWarning, SamelightError
 from samelight.photos.arrays import ArrayPhoto
 from samelight.photos.collect import collect
+from samelight.presets import preset_named
 from samelight.workers import Workers
 
 ArrayMasks = Iterable[Image | None] | None

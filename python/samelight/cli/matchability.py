@@ -8,11 +8,10 @@ from typer import Argument, Option, Typer
 from samelight.cli import options
 from samelight.cli.console import count_of, print_message, progress_bars
 from samelight.cli.single_output import SingleOutput
-from samelight.consistency.presets import preset_named
 from samelight.linking.build import labelled_pairs
-from samelight.linking.options import link_preset
 from samelight.photos.collect import collect
 from samelight.prediction.matchability import Matchability, fit_matchability
+from samelight.presets import preset_named
 from samelight.workers import Workers
 
 app = Typer(
@@ -32,8 +31,7 @@ def train(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Match all pairs within each album, and learn from that, for `fix --matchability`."""
-    preset_named(preset)  # refuses an unknown one
-    kind = link_preset(preset).matchability.descriptors
+    kind = preset_named(preset).linking.matchability.descriptors
     collections = [collect(album, exclude=exclude or ()) for album in albums]
     originals = [path for each in collections for path in each.originals]
     file = SingleOutput(output, originals, overwrite=overwrite, opens=Matchability.load)

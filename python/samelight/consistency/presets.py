@@ -153,13 +153,6 @@ def for_panorama(references: frozenset[int]) -> SolveOptions:
     return replace(_PANORAMA, shading=shading)
 
 
-def preset_named(name: str) -> SolveOptions:
-    presets = {"default": DEFAULT, "survey": SURVEY, "paper": PAPER}
-    if name not in presets:
-        raise SamelightError(f"preset must be default, survey or paper, not {name!r}.")
-    return presets[name]
-
-
 def for_sequence(options: SolveOptions) -> SolveOptions:
     """Frames have no common look. One that was left alone, or had its own field, would flicker."""
     if not options.references:

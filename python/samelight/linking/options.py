@@ -1,7 +1,7 @@
 """Which pairs of an album are compared, and how."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from samelight._graphs import Pair
 from samelight._types import Floats, Indices
@@ -70,15 +70,3 @@ class LinkOptions:
             )
         if not self.pause_minutes > 0:
             raise SamelightError(f"The pause must be above 0 minutes, not {self.pause_minutes}.")
-
-
-def link_preset(name: str) -> LinkOptions:
-    """That of "default", "survey" or "paper"."""
-    survey = LinkOptions(only_shared=True, backdrops=False)
-    paper = replace(
-        survey,
-        matchability=Matchability.shipped("paper"),
-        strategy=LinkStrategy(thrifty=False),
-        closer_look=False,
-    )
-    return {"default": LinkOptions(), "survey": survey, "paper": paper}[name]
