@@ -135,11 +135,7 @@ class Attempt {
                              first->regions(kFineLevel).best_score() < kNearly * needed;
     if (!is_hopeless) search(*second, kFineLevel, kInDoubt);
     record("fine search", &NodeMatch::correlates);
-    if (is_hopeless) {
-      match_.score = match_.coarse_score / 2;
-    } else {
-      verify();
-    }
+    if (!is_hopeless) verify();
   }
 
   // A small match may be chance, and what an overlay left may be more of it. Those need rivals.
@@ -148,16 +144,24 @@ class Attempt {
   // Unless its seeds were spent on an overlay, behind which there may be more.
   bool is_far_from_a_link() const { return fine_score_ < kLeastQuickScore && !has_overlay_; }
 
-  // From its fine score, and the pair's coarse score so far. Returns whether the pair is linked.
-  bool judge() {
-    match_.fine_score = fine_score_;
-    match_.score = (match_.coarse_score + fine_score_) / 2;
-    // The coarse score may have been the overlay's.
-    if (has_overlay_) match_.score = std::min(match_.score, fine_score_);
+  bool links() const {
     const float share = matched_share();
     const double doubt = std::max(1.0f, std::sqrt(kSmallShare / share));
-    return match_.linked =
-               share > options_.min_matched_share && match_.score > doubt * options_.min_link_score;
+    return share > options_.min_matched_share && score() > doubt * options_.min_link_score;
+  }
+
+  // Makes this try the pair's last word.
+  void conclude() {
+    match_.fine_score = fine_score_, match_.score = score(), match_.linked = links();
+    if (match_.linked) extend();
+  }
+
+ private:
+  // From its fine score, and the pair's coarse score so far.
+  float score() const {
+    const float mean = (match_.coarse_score + fine_score_) / 2;
+    // The coarse score may have been the overlay's.
+    return has_overlay_ ? std::min(mean, fine_score_) : mean;
   }
 
   void extend() {
@@ -184,7 +188,6 @@ class Attempt {
     match_.stats.record("subjects", cells());
   }
 
- private:
   float matched_share() const {
     return std::max(forward_.matched_share(), backward_.matched_share());
   }
@@ -207,7 +210,6 @@ class Attempt {
     record("overlays", &NodeMatch::correlates);
 
     fine_score_ = accept("fine regions", of_a, of_b, options_.min_fine_region_score);
-    judge();
   }
 
   void search(Direction& each, int level, Effort effort) {
@@ -245,6 +247,10 @@ class Attempt {
 PairMatch match_photos(const PreparedPhoto& a, const PreparedPhoto& b, const MatchOptions& options,
                        const Kernels& kernels) {
   PairMatch match;
+  const auto concluded = [&](Attempt& attempt) {
+    attempt.conclude();
+    return std::move(match);
+  };
   Seeds seeds;
   std::optional<Attempt> quick;
   for (const auto kind : {&Descriptors::upright, &Descriptors::turned}) {
@@ -252,23 +258,18 @@ PairMatch match_photos(const PreparedPhoto& a, const PreparedPhoto& b, const Mat
     match.stats.record("seeds", seeds.count(kFairSupport));
     if (quick || !options.only_for_samples || seeds.count(kPlainSupport) < kPlainSeeds) continue;
     quick.emplace(a, b, seeds, options, kernels, match).search_quickly();
-    if (match.linked) quick->extend();
-    if (match.linked || (options.reject_early && quick->is_far_from_a_link())) return match;
+    if (quick->links() || (options.reject_early && quick->is_far_from_a_link()))
+      return concluded(*quick);
   }
   if (options.reject_early && seeds.count(kFairSupport) < kFairSeeds) return match;
 
   Attempt thorough(a, b, seeds, options, kernels, match);
   thorough.search_coarse();
   // The coarse score is often all that a quick try lacked.
-  if (quick && quick->is_plain() && quick->judge()) {
-    quick->extend();
-    return match;
-  }
-  match.score = match.coarse_score, match.fine_score = 0;
+  if (quick && quick->is_plain() && quick->links()) return concluded(*quick);
   if (options.reject_early && match.coarse_score <= options.min_coarse_score) return match;
   thorough.search_fine();
-  if (match.linked) thorough.extend();
-  return match;
+  return concluded(thorough);
 }
 
 }  // namespace samelight
