@@ -177,8 +177,9 @@ bool apply_in_fixed_point(std::span<const Stage> stages, StridedView<const std::
     if (!steps.emplace_back(std::visit(make_step, stage))) return false;
   }
   if (!stays_in_range(stages, kernels)) return false;
-  const auto in_floats =
-      correction_map<std::uint8_t>(stages, in.width, in.channels, kernels, placement);
+  PixelMap<std::uint8_t> in_floats;  // only a last matrix can run out of room
+  if (std::holds_alternative<MatrixStage>(stages.back()))
+    in_floats = correction_map<std::uint8_t>(stages, in.width, in.channels, kernels, placement);
   const std::size_t bytes = FixedRun::kLength * in.channels, share = bytes / steps.size();
   const auto apply = [&](const std::uint8_t* from, std::uint8_t* to, std::ptrdiff_t first,
                          int count) {
