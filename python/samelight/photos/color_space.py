@@ -45,8 +45,7 @@ class ColorSpace:
             raise PhotoError(_UNUSABLE)
         self._profile = whole
         self._is_gray = icc.is_gray(whole)
-        self._grids: dict[int, tuple[Floats, Floats]] = {}
-        self._round_trips: dict[int, Floats] = {}  # of a grid's nodes, through the working space
+        self._grids: dict[int, _Grid] = {}
 
     @lazy
     def is_working_space(self) -> bool:
@@ -65,8 +64,7 @@ class ColorSpace:
             return Correction()
         if self._matrix_profile:
             return Correction(tuple(self.conversions[0]))
-        _, working = self._grid(_PREVIEW_SIZE)
-        return Correction((self._shaper, Table(working)))
+        return Correction((self._shaper, Table(self._grid(_PREVIEW_SIZE).working)))
 
     def around(self, correction: Correction, table_size: int) -> Correction:
         """The correction of this space's numbers that does what `correction` does."""
@@ -75,12 +73,10 @@ class ColorSpace:
         if not correction.is_pointwise or self._matrix_profile:
             into, back = self.conversions
             return Correction((*into, *correction.stages, *back))
-        nodes, working = self._grid(table_size)
-        if table_size not in self._round_trips:
-            self._round_trips[table_size] = self.from_working(working)
-        corrected = self.from_working(correction.on_colors(working))
+        grid = self._grid(table_size)
+        corrected = self.from_working(correction.on_colors(grid.working))
         # A profile's two directions need not agree, so only the change is taken from them.
-        return Correction((self._shaper, Table(nodes + corrected - self._round_trips[table_size])))
+        return Correction((self._shaper, Table(grid.nodes + corrected - grid.round_trip)))
 
     def to_working(self, colors: Floats) -> Floats:
         return from_linear(self._to_xyz(colors) @ _srgb_from_xyz())
@@ -155,8 +151,7 @@ class ColorSpace:
             return self._matrix_profile.conversions()
         srgb_from_own = self._srgb_from_own
         own_from_srgb = np.linalg.inv(srgb_from_own).astype(np.float64)
-        _, working = self._grid(_CONVERSION_SIZE)
-        own = from_linear(to_linear(working) @ own_from_srgb.T)
+        own = from_linear(to_linear(self._grid(_CONVERSION_SIZE).working) @ own_from_srgb.T)
         # A pure power curve is far steeper at black than sRGB's, so nodes crowd there.
         crowding = splines.monotone_through(splines.CONTROL_POINTS**_CROWDING_POWER)
         own_nodes = color_grid(splines.invert(crowding, np.linspace(0, 1, _CONVERSION_SIZE)))
@@ -166,12 +161,22 @@ class ColorSpace:
             [Matrix(own_from_srgb), Curves(np.tile(crowding, (3, 1))), _keeping_gray(device)],
         )
 
-    def _grid(self, size: int) -> tuple[Floats, Floats]:
-        """A table's nodes: in this space, and in the working space."""
+    def _grid(self, size: int) -> "_Grid":
         if size not in self._grids:
             nodes = color_grid(splines.invert(self._shaper.values[0], np.linspace(0, 1, size)))
-            self._grids[size] = nodes, self.to_working(nodes)
+            self._grids[size] = _Grid(self, nodes)
         return self._grids[size]
+
+
+class _Grid:
+    """A table's nodes: in a space, in the working space, and taken back from there."""
+
+    def __init__(self, space: ColorSpace, nodes: Floats) -> None:
+        self._space, self.nodes, self.working = space, nodes, space.to_working(nodes)
+
+    @lazy
+    def round_trip(self) -> Floats:
+        return self._space.from_working(self.working)
 
 
 def _keeping_gray(nodes: Floats) -> Table:
