@@ -12,6 +12,7 @@ from benchmarks.data import NOT_PHOTOS, PHOTOS, files_of, load
 from benchmarks.measure import table
 from benchmarks.scenes import bursts, difference, flicker_and_fade, flickering_fade
 from samelight.linking.build import labelled_pairs
+from samelight.linking.reading import describe
 from samelight.photos.collect import collect
 from samelight.prediction.features import FEATURES
 from samelight.prediction.matchability import fit_matchability
@@ -22,7 +23,9 @@ ALBUMS = ["davis", "ettlingen", "lund", "park_objects", "subjects", "conch", "se
 
 @cache
 def examples(album, kind):
-    return labelled_pairs(collect(PHOTOS / album, exclude=NOT_PHOTOS).photos, kind, Workers())
+    return labelled_pairs(
+        describe(collect(PHOTOS / album, exclude=NOT_PHOTOS).photos), kind, Workers()
+    )
 
 
 def left_out(kind, names=None):

@@ -91,6 +91,18 @@ def test_the_shipped_models_favour_a_shared_moment_and_person(views, kind):
     assert min(same_moment, same_person) > neither
 
 
+def test_training_names_what_it_cannot_use(photos, tmp_path):
+    command = "matchability", "train", "-o", tmp_path / "model.json", photos
+    alone = write_image(tmp_path / "alone/other.jpg", sample("flower"))
+    assert "alone has no two photos" in refused(*command, alone.parent)
+    alone.rename(photos / alone.name)
+    (photos / "text.jpg").write_text("no photo")
+    outcome = run(*command)
+    assert outcome.status == 1
+    assert "Skipped text.jpg" in outcome.messages
+    assert Matchability.load(tmp_path / "model.json").weights["words"] > 0
+
+
 def test_users_can_train_their_own_classifier(photos, tmp_path):
     model = tmp_path / "model.json"
     assert "both pairs" in refused("matchability", "train", photos, "-o", model)

@@ -18,10 +18,9 @@ from samelight.linking.options import LinkOptions
 from samelight.linking.pair_matcher import PairMatcher
 from samelight.linking.palettes import SimilarPalettes
 from samelight.linking.point_matches import GivenPoints
-from samelight.linking.reading import DescribedPhotos, describe
+from samelight.linking.reading import DescribedPhotos
 from samelight.linking.scenes import partition
 from samelight.linking.texture import SharedTexture, people_in
-from samelight.photos.photo import Photo
 from samelight.prediction.candidates import all_pairs
 from samelight.prediction.features import pair_features
 from samelight.prediction.matchability import Examples
@@ -82,15 +81,14 @@ def _graph_from_sources(
     )
 
 
-def labelled_pairs(photos: Sequence[Photo], descriptors: str, workers: Workers) -> Examples:
+def labelled_pairs(described: DescribedPhotos, descriptors: str, workers: Workers) -> Examples:
     """Training data: the features of all pairs, and whether the matcher linked each."""
-    described = describe(photos, workers)
     graph = link(
         described,
         LinkOptions(all_pairs=True, closer_look=False, only_shared=True, backdrops=False),
         workers,
     )
-    readable = np.setdiff1d(np.arange(len(photos)), list(graph.errors))
+    readable = np.setdiff1d(np.arange(len(described.photos)), list(graph.errors))
     members = [graph.features[index] for index in readable]
     pairs = all_pairs(np.arange(len(members)))
     features = pair_features(descriptors, members, people_in(described, readable), pairs, workers)
