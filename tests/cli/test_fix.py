@@ -162,3 +162,13 @@ def test_the_limit_on_megapixels_holds_for_every_file_that_is_given(photos, tmp_
     rest = photos, "-o", tmp_path / "out", "--max-megapixels", 1
     assert "limit of 1 " in refused("fix", *rest, "--edited", f"0.jpg={large}")
     assert "limit of 1 " in refused("constancy", "fix", *rest, "--reference", large)
+
+
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [("match", "o.jpg"), ("constancy train", "o.npz"), ("matchability train", "o.json")],
+)
+def test_each_command_that_names_the_limit_takes_it(command, output, photos, tmp_path):
+    given = [photos / "0.jpg", photos / "1.jpg"] if command == "match" else [photos]
+    rest = "-o", tmp_path / output, "--max-megapixels", 0.01
+    assert "limit of 0.01 " in refused(*command.split(), *given, *rest)

@@ -5,7 +5,7 @@ import pytest
 from samelight.editor.folders import folder_from
 from samelight.edits.edit import Edit
 from tests.editor.driving import change, client, stored, wait_until_idle
-from tests.helpers import run
+from tests.helpers import read_image, run, write_image
 
 
 def exposures(address):
@@ -100,3 +100,11 @@ def test_edits_survive_a_second_editor_and_a_killed_server(start_editor, photos)
 def test_a_folder_may_be_pasted_as_file_managers_copy_it(form, tmp_path):
     path = tmp_path / "Zoë's 100% #1"
     assert folder_from(form.format(path=path, address=path.as_uri())) == path
+
+
+def test_the_limit_on_megapixels_holds(start_editor, photos):
+    write_image(photos / "large.jpg", read_image(photos / "0.jpg").repeat(4, 0).repeat(4, 1))
+    address, _ = start_editor(photos, "--max-megapixels", "1")
+    *small, large = client(address).get("api/album").json()["photos"]
+    assert "limit of 1 " in large["reason"]
+    assert all(photo["readable"] for photo in small)

@@ -34,6 +34,7 @@ def train(
     components: Annotated[
         int | None, Option(metavar="N", help="Eigenflows.  [default: up to 12]")
     ] = None,
+    max_megapixels: options.MaxMegapixels = MAX_MEGAPIXELS,
     jobs: options.Jobs = None,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -42,7 +43,13 @@ def train(
     file = SingleOutput(output, originals, overwrite=overwrite, opens=constancy.FlowModel.load)
     loose = [path for path in scenes if not path.is_dir()]
     groups = [[path] for path in scenes if path.is_dir()] + ([loose] if loose else [])
-    model = constancy.train(groups, components=components, references=references or None, jobs=jobs)
+    model = constancy.train(
+        groups,
+        components=components,
+        references=references or None,
+        max_megapixels=max_megapixels,
+        jobs=jobs,
+    )
     file.write(model.encode())
     print_message(f"Learnt {count_of(model.eigenflows.shape[-1], 'eigenflow')}. Wrote {output}.")
 

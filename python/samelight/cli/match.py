@@ -17,6 +17,7 @@ from samelight.errors import PhotoError, SamelightError, needing_photo
 from samelight.linking.pair_matcher import TEXTURE_CONFIDENCE
 from samelight.photos import vips
 from samelight.photos.files import FilePhoto
+from samelight.photos.photo import MAX_MEGAPIXELS
 from samelight.photos.thumbnail import to_bytes
 
 _LONG_SIDE = 800
@@ -33,13 +34,14 @@ def match(
     output: Annotated[
         Path, Option("--output", "-o", metavar="PICTURE", help="A .jpg or .png file.")
     ],
+    max_megapixels: options.MaxMegapixels = MAX_MEGAPIXELS,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Show what two photos share: the rest is dimmed, and dots of one colour mark one place."""
     file = SingleOutput(output, [a, b], overwrite=overwrite, opens=_open_own_picture)
     if output.suffix.lower() not in _SAVERS:
         raise SamelightError(f"{output}: the picture's name must end in .jpg or .png.")
-    first, second = _read(a), _read(b)
+    first, second = _read(a, max_megapixels), _read(b, max_megapixels)
     forward, backward = matching.match(first, second), matching.match(second, first)
     left, right = _dimmed(first, forward), _dimmed(second, backward)
     _draw_dots(left, right, forward)
@@ -54,9 +56,9 @@ def _open_own_picture(path: Path) -> None:
         raise PhotoError("it is another picture")
 
 
-def _read(path: Path) -> Bytes:
+def _read(path: Path, max_megapixels: float) -> Bytes:
     with needing_photo(str(path)):
-        return to_bytes(FilePhoto(path.name, path).preview(_LONG_SIDE))
+        return to_bytes(FilePhoto(path.name, path, None, max_megapixels).preview(_LONG_SIDE))
 
 
 def _dimmed(picture: Bytes, found: matching.Match) -> Bytes:

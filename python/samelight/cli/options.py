@@ -15,7 +15,7 @@ Exclude = Annotated[
     list[str] | None,
     Option(metavar="GLOB", help="Leave out matching files and folders. Repeatable."),
 ]
-MaxMegapixels = Annotated[float, Option(metavar="N", help="Skip photos larger than this.")]
+MaxMegapixels = Annotated[float, Option(metavar="N", help="Open no photo larger than this.")]
 Jobs = Annotated[
     int | None, Option("--jobs", "-j", metavar="N", help="Threads.  [default: all cores]")
 ]

@@ -15,6 +15,8 @@ from samelight.constancy.pictures import read_references
 from samelight.errors import SamelightError, needing_photo
 from samelight.linking.pair_matcher import TEXTURE_CONFIDENCE
 from samelight.photos.collect import Photos, collect
+from samelight.photos.collection import Collection
+from samelight.photos.photo import MAX_MEGAPIXELS
 from samelight.photos.thumbnail import Thumbnail, are_opaque
 from samelight.workers import Workers
 
@@ -45,6 +47,7 @@ def train(
     *,
     components: int | None = None,
     references: Photos | None = None,
+    max_megapixels: float = MAX_MEGAPIXELS,
     jobs: int | None = None,
 ) -> FlowModel:
     """Learns how light changes colours.
@@ -57,7 +60,7 @@ def train(
         The number of eigenflows. By default 12, or as many as the lights allow.
     references : photos, optional
         Known objects under the wanted light, to be kept in the model.
-    jobs : int, optional
+    max_megapixels, jobs
         As for `Album`.
 
     Returns
@@ -80,7 +83,7 @@ def train(
     """
     workers, flows, lights = Workers(jobs), [], 0
     for scene in scenes:
-        pixels = _aligned_pixels(scene, workers)
+        pixels = _aligned_pixels(collect(scene, max_megapixels=max_megapixels), workers)
         lights += len(pixels) - 1
         pairs = np.random.default_rng(0).permutation(list(permutations(range(len(pixels)), 2)))
         for before, after in pixels[pairs[:_MAX_PAIRS_PER_SCENE]]:
@@ -96,13 +99,12 @@ def train(
         raise SamelightError(
             f"These lights allow 1 to {available} components, not {components}. Add more lights."
         )
-    known = () if references is None else read_references(collect(references).photos)
-    return FlowModel(principal_flows(flows, components), tuple(known))
+    known = () if references is None else collect(references, max_megapixels=max_megapixels).photos
+    return FlowModel(principal_flows(flows, components), tuple(read_references(known)))
 
 
-def _aligned_pixels(scene: Photos, workers: Workers) -> Floats:
+def _aligned_pixels(collection: Collection, workers: Workers) -> Floats:
     """(photos, pixels, 3): the same places in every photo."""
-    collection = collect(scene)
     names = [str(photo.path or f"image {photo.name}") for photo in collection.photos]
     if len(names) < 2:
         raise SamelightError(f"{names[0]} is alone in its scene, which needs two lights or more.")

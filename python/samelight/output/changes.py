@@ -13,7 +13,7 @@ from samelight.workers import Item, Workers
 
 _STEP = 3  # pixels between samples. A face a twentieth of the photo wide still gets some twenty
 _STEP_FOR_DIFFERENCE = 4  # and samples between those that give the mean CIEDE2000
-_BATCH = 50_000  # of those, over many photos, since a call of libvips costs more than one's samples
+_BATCH = 50_000  # of those, over many photos. A call of libvips for each takes twice as long
 _VISIBLE_DROP, _VISIBLE_RISE = 0.06, 0.07  # tones: about half a stop
 _DIM, _GLARING, _WHITE = 0.55, 0.85, 0.98  # tones
 _LEAST_SKIN_TONE = 0.15  # below it, hue says nothing
