@@ -99,7 +99,7 @@ def test_training_names_what_it_cannot_use(photos, tmp_path):
     (photos / "text.jpg").write_text("no photo")
     outcome = run(*command)
     assert outcome.status == 1
-    assert "Skipped text.jpg" in outcome.messages
+    assert "text.jpg: it is not a JPEG" in outcome.messages
     assert Matchability.load(tmp_path / "model.json").weights["words"] > 0
 
 
