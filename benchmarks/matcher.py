@@ -174,8 +174,8 @@ def speed():
     return f"{table(['One thread', 'samelight', 'SIFT', 'Ratio'], rows)}\n\n{saving}"
 
 
-STEPS = ["seeds", "coarse search", "coarse regions", "fine search", "round trip", "overlays"]
-STEPS += ["fine regions", "flat areas", "subjects"]
+STEPS = ["seeds", "coarse search", "coarse regions", "glance", "fine search", "round trip"]
+STEPS += ["overlays", "fine regions", "flat areas", "subjects"]
 
 
 def steps():

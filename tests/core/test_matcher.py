@@ -11,6 +11,7 @@ from benchmarks.problems import prepare, seeded_pair
 from benchmarks.scenes import OVERLAYS, relight, sample, view
 from benchmarks.twins.patch_field import PatchField
 from samelight import _core
+from samelight.photos.files import FilePhoto
 
 UNRELATED = ["china", "flower", "astronaut", "coffee", "chelsea", "rocket"]
 
@@ -178,6 +179,18 @@ def test_a_wide_overlap_in_one_light_is_matched_one_way_to_the_same_effect(zoom)
     np.testing.assert_allclose(quick.coverage, full.coverage, rtol=0.1)
     colors = quick.samples(512)[0]
     assert np.median(abs(relight(colors[None, :, 0], -0.5)[0] - 1.0 * colors[:, 1])) <= 2
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("seneca/IMG_0499.jpg", "seneca/IMG_0582.jpg"), ("conch/conch_01.jpg", "conch/conch_70.jpg")],
+)
+def test_texture_that_the_coarse_level_blurs_away_still_links(shared, names):
+    found = _core.match(
+        *(FilePhoto(each, shared / "photos" / each).thumbnail().prepare() for each in names)
+    )
+    assert found.level_scores[0] < _core.MatchOptions().min_coarse_score
+    assert found.linked
 
 
 def test_two_spires_do_not_link_two_buildings(shared):

@@ -13,8 +13,10 @@ namespace {
 // The support of seeds, and how many have it.
 constexpr int kPlainSupport = 6, kPlainSeeds = 40;  // unrelated photos all but never reach this
 constexpr int kFairSupport = 3, kFairSeeds = 3;     // nor do linked ones fall short of this
+constexpr int kSeedsForAGlance = 12;                // fair ones. One unrelated pair in 17 has them
 
-constexpr float kLeastQuickScore = 3;  // a pair that scored less never linked in a thorough try
+constexpr double kFineOverCoarse = 1.7;  // a region's score, from twice the nodes and more votes
+constexpr float kLeastQuickScore = 3;    // a pair that scored less never linked in a thorough try
 // One small thing can look like another, as two spires do. So a match on less of its photo than
 // this must score more.
 constexpr float kSmallShare = 0.014f;
@@ -30,7 +32,7 @@ struct Effort {
   int min_support;  // of the seeds that are planted
   bool searches_at_random;
 };
-constexpr Effort kCoarse{kFairSupport, false}, kQuick{1, false};
+constexpr Effort kCoarse{kFairSupport, false}, kGlance{2, false}, kQuick{1, false};
 // Where the link is in doubt, every seed is planted: the rivals that the wrong ones raise hold back
 // regions that match by chance.
 constexpr Effort kInDoubt{0, true};
@@ -115,6 +117,14 @@ class Attempt {
                options_.min_coarse_region_score);
   }
 
+  // Texture such as furrows or a shell's ribs blurs away on the coarse level. So where that shows
+  // too little, the best seeds get a glance at the fine one.
+  bool is_promising() const {
+    if (match_.coarse_score > options_.min_coarse_score) return true;
+    if (seeds_.count(kFairSupport) < kSeedsForAGlance) return false;
+    return glance(forward_) || glance(backward_);
+  }
+
   // With no coarse score, the fine one must reach twice what links a pair.
   void search_quickly() {
     search(forward_, kFineLevel, kQuick);
@@ -192,6 +202,17 @@ class Attempt {
     return std::max(forward_.matched_share(), backward_.matched_share());
   }
 
+  // On a field of its own, so that the full search is the same with or without it.
+  bool glance(const Direction& each) const {
+    Direction afresh{each.source, each.target, each.seeds};
+    afresh.search(kFineLevel, planted_in(each, kGlance), options_.sweeps,
+                  kGlance.searches_at_random, kernels_);
+    const float score = afresh.regions(kFineLevel).best_score();
+    match_.stats.record("glance",
+                        std::ranges::count_if(afresh.matches.pixels(), &NodeMatch::correlates));
+    return score > kFineOverCoarse * options_.min_coarse_score;
+  }
+
   void verify() {
     MatchField checked = drop_contradicted(forward_.matches, backward_.matches);
     backward_.matches = drop_contradicted(std::move(backward_.matches), forward_.matches);
@@ -212,11 +233,14 @@ class Attempt {
     fine_score_ = accept("fine regions", of_a, of_b, options_.min_fine_region_score);
   }
 
+  std::vector<Seed> planted_in(const Direction& each, Effort effort) const {
+    return &each == &forward_ ? seeds_.b_from_a(effort.min_support)
+                              : seeds_.a_from_b(effort.min_support);
+  }
+
   void search(Direction& each, int level, Effort effort) {
-    const auto [min_support, at_random] = effort;
-    const auto planted =
-        &each == &forward_ ? seeds_.b_from_a(min_support) : seeds_.a_from_b(min_support);
-    each.search(level, planted, options_.sweeps, at_random, kernels_);
+    each.search(level, planted_in(each, effort), options_.sweeps, effort.searches_at_random,
+                kernels_);
   }
 
   // Returns the pair's score.
@@ -267,7 +291,7 @@ PairMatch match_photos(const PreparedPhoto& a, const PreparedPhoto& b, const Mat
   thorough.search_coarse();
   // The coarse score is often all that a quick try lacked.
   if (quick && quick->is_plain() && quick->links()) return concluded(*quick);
-  if (options.reject_early && match.coarse_score <= options.min_coarse_score) return match;
+  if (options.reject_early && !thorough.is_promising()) return match;
   thorough.search_fine();
   return concluded(thorough);
 }

@@ -29,7 +29,7 @@ struct MatchOptions {
   int sweeps = 3;
 
   // Stop if few seeds have support, and after the coarse level unless the pair scores above
-  // `min_coarse_score` there. Most pairs of an album are unrelated.
+  // `min_coarse_score` there, or as well in a glance at the fine level. Most pairs are unrelated.
   bool reject_early = true;
   double min_coarse_score = 3.5;
 
