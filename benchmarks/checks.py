@@ -81,10 +81,7 @@ class Trial:
         wrong = Overlap.given((0.3, 0.3), np.stack(sides, axis=1), rng.random((SAMPLES, 2, 2)))
         added = Links.of({pair: replace(wrong, kind=LinkKind.TEXTURE)})
         kept = self.graph.links[self.graph.links.indices_without({index}, set())]
-        links = Links(
-            *map(np.concatenate, zip(vars(kept).values(), vars(added).values(), strict=True))
-        )
-        return self.solve(replace(self.graph, links=links)).checks[index]
+        return self.solve(replace(self.graph, links=kept + added)).checks[index]
 
 
 def _part(image, x, y, w, h):
