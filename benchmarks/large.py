@@ -153,12 +153,19 @@ def scaling():
 
 
 def growth(label, make, *arguments):
-    runs = []
-    with tempfile.TemporaryDirectory() as scratch:
+    """The small album runs over and over beside the large one, so that both see the same host."""
+
+    def cold(count):
+        with tempfile.TemporaryDirectory() as cache:
+            return measured(SOLVE, Path(scratch, str(count)), cache, *arguments)
+
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(1) as pool:
         for count in COUNTS:
-            folder, cache = Path(scratch, "album"), Path(scratch, f"cache{count}")
-            make(folder, count)
-            runs.append(measured(SOLVE, folder, cache, *arguments))
+            make(Path(scratch, str(count)), count)
+        large, small = pool.submit(cold, COUNTS[1]), []
+        while not large.done():
+            small.append(cold(COUNTS[0]))
+    runs = small[0] | {"cpu": np.mean([each["cpu"] for each in small])}, large.result()
     rows = [
         [
             f"{count:,}",
