@@ -59,6 +59,47 @@ SAMELIGHT_TARGET Shorts look_up(const std::int16_t* table, Shorts index) {
   }
 }
 
+// A shuffle looks among 16 bytes, which are only 8 shorts. So the low and the high bytes get tables
+// of their own, and the indices of two vectors are packed into one.
+class ByteTable {
+ public:
+  static constexpr int kVectors = 2;
+
+  SAMELIGHT_TARGET explicit ByteTable(const FixedPieces& pieces) {
+    const __m256i by_byte = _mm256_broadcastsi128_si256(
+        _mm_setr_epi8(0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15));
+    for (int k = 0; k < 3; ++k) {
+      for (int half = 0; half < 2; ++half) {
+        const __m256i parted =
+            _mm256_shuffle_epi8(load<__m256i>(pieces.by_power[k] + kHalf * half), by_byte);
+        tables_[half][k][0] = _mm256_permute4x64_epi64(parted, 0x88);
+        tables_[half][k][1] = _mm256_permute4x64_epi64(parted, 0xDD);
+      }
+    }
+  }
+
+  SAMELIGHT_TARGET void at(const PiecePosition* places, FixedQuadratics* found) const {
+    const __m256i piece = _mm256_packs_epi16(__m256i(places[0].piece), __m256i(places[1].piece)) &
+                          _mm256_set1_epi8(FixedPieces::kCount - 1);
+    // A shuffle gives zero where the top bit is set, which it is for the other half's pieces.
+    const __m256i in_first = _mm256_add_epi8(piece, _mm256_set1_epi8(128 - kHalf)),
+                  in_second = _mm256_sub_epi8(piece, _mm256_set1_epi8(kHalf));
+    for (int k = 0; k < 3; ++k) {
+      __m256i bytes[2];
+      for (int b = 0; b < 2; ++b) {
+        bytes[b] = _mm256_shuffle_epi8(tables_[0][k][b], in_first) |
+                   _mm256_shuffle_epi8(tables_[1][k][b], in_second);
+      }
+      found[0].by_power[k] = Shorts(_mm256_unpacklo_epi8(bytes[0], bytes[1]));
+      found[1].by_power[k] = Shorts(_mm256_unpackhi_epi8(bytes[0], bytes[1]));
+    }
+  }
+
+ private:
+  static constexpr int kHalf = FixedPieces::kCount / 2;
+  __m256i tables_[2][3][2];  // by half of the pieces, power and byte
+};
+
 // Loads each lane's piece and transposes them. Three look-ups among 32 would take 21 operations.
 struct Pieces {
   explicit Pieces(const SplinePieces& spline) : pieces(spline.pieces) {}
@@ -130,7 +171,7 @@ SAMELIGHT_TARGET void store_pixels(std::uint8_t* pixels, const Shorts (&levels)[
 
 }  // namespace
 
-ColorKernels avx2_color_kernels() { return x86_kernels<Pieces>(); }
+ColorKernels avx2_color_kernels() { return x86_kernels<Pieces, ByteTable>(); }
 
 }  // namespace samelight
 #endif

@@ -55,10 +55,32 @@ SAMELIGHT_TARGET PiecePosition locate_around(Shorts values) {
           Shorts(Words(values) * Words(shorts((1 << 16) / kWidth)))};
 }
 
-SAMELIGHT_TARGET Shorts evaluate(const FixedPieces& pieces, const PiecePosition& at) {
-  Shorts c[3];
-  for (int k = 0; k < 3; ++k) c[k] = look_up<FixedPieces::kCount>(pieces.by_power[k], at.piece);
-  return Shorts(c[0] + times(Shorts(c[1] + times(c[2], at.t)), at.t));
+struct FixedQuadratics {
+  Shorts by_power[3];
+};
+
+// A table looks up the pieces of kVectors vectors at once. AVX2 has one of its own.
+struct ShortTable {
+  static constexpr int kVectors = 1;
+
+  SAMELIGHT_TARGET void at(const PiecePosition* places, FixedQuadratics* found) const {
+    for (int k = 0; k < 3; ++k)
+      found->by_power[k] = look_up<FixedPieces::kCount>(pieces.by_power[k], places->piece);
+  }
+
+  const FixedPieces& pieces;
+};
+
+template <class Table, int kCount>
+SAMELIGHT_TARGET SAMELIGHT_INLINE void evaluate(const Table& table,
+                                                const PiecePosition (&places)[kCount],
+                                                Shorts (&values)[kCount]) {
+  FixedQuadratics found[kCount];
+  table.at(places, found);
+  for (int v = 0; v < kCount; ++v) {
+    const auto& [c0, c1, c2] = found[v].by_power;
+    values[v] = Shorts(c0 + times(Shorts(c1 + times(c2, places[v].t)), places[v].t));
+  }
 }
 
 // Most runs lie between black and white, and then take less work for the same bits.
@@ -68,22 +90,32 @@ SAMELIGHT_TARGET bool is_below_white(const std::int16_t* values) {
   return bits >= 0 && bits < kFixedWhite;
 }
 
-SAMELIGHT_TARGET void apply_fixed_spline(const FixedSpline& __restrict spline,
-                                         std::int16_t* __restrict values) {
-  if (is_below_white(values)) {
-    for (int i = 0; i < FixedRun::kLength; i += kShortLanes) {
-      const Shorts x = load<Shorts>(values + i);
-      store(values + i, evaluate(spline.pieces, locate_among(spline.segments, x)));
-    }
-    return;
-  }
+template <class Table, bool kIsBelowWhite>
+SAMELIGHT_TARGET void follow_spline(const FixedSpline& __restrict spline,
+                                    std::int16_t* __restrict values) {
+  constexpr int kVectors = Table::kVectors;
+  const Table table{spline.pieces};
   const Shorts first_slope = shorts(spline.first_slope), last_slope = shorts(spline.last_slope);
-  for (int i = 0; i < FixedRun::kLength; i += kShortLanes) {
-    const Shorts x = load<Shorts>(values + i), inside = below_white(x);
-    const Shorts beyond = Shorts(x - inside), twice = plus(beyond, beyond);
-    const Shorts rise = plus(twice, times(twice, x < 0 ? first_slope : last_slope));
-    store(values + i, plus(evaluate(spline.pieces, locate_among(spline.segments, inside)), rise));
+  for (int i = 0; i < FixedRun::kLength; i += kVectors * kShortLanes) {
+    Shorts x[kVectors], y[kVectors];
+    PiecePosition places[kVectors];
+    for (int v = 0; v < kVectors; ++v) {
+      x[v] = load<Shorts>(values + i + v * kShortLanes);
+      places[v] = locate_among(spline.segments, kIsBelowWhite ? x[v] : below_white(x[v]));
+    }
+    evaluate(table, places, y);
+    for (int v = 0; v < kVectors; ++v) {
+      const Shorts beyond = Shorts(x[v] - below_white(x[v])), twice = plus(beyond, beyond);
+      const Shorts rise = plus(twice, times(twice, x[v] < 0 ? first_slope : last_slope));
+      store(values + i + v * kShortLanes, kIsBelowWhite ? y[v] : plus(y[v], rise));
+    }
   }
+}
+
+template <class Table>
+SAMELIGHT_TARGET void apply_fixed_spline(const FixedSpline& spline, std::int16_t* values) {
+  if (is_below_white(values)) return follow_spline<Table, true>(spline, values);
+  follow_spline<Table, false>(spline, values);
 }
 
 struct Colors {
@@ -115,18 +147,51 @@ SAMELIGHT_TARGET void saturate_fixed(FixedRun& run, std::int16_t excess) {
   }
 }
 
-// Linear light / x - 1.
-SAMELIGHT_TARGET Shorts linear_excess(const FixedTransfer& transfer, Shorts size) {
-  return evaluate(transfer.to_linear, locate_around<FixedTransfer::kWidth>(size));
+// Linear light / x - 1, for as many vectors of pixels as the table takes.
+template <bool kIsSigned, class Table, int kVectors>
+SAMELIGHT_TARGET SAMELIGHT_INLINE void linear_excess(const Table& to_linear, const FixedRun& run,
+                                                     int first, Colors (&excess)[kVectors]) {
+  for (int c = 0; c < 3; ++c) {
+    PiecePosition places[kVectors];
+    Shorts values[kVectors];
+    for (int v = 0; v < kVectors; ++v) {
+      const Shorts x = load<Shorts>(run.channels[c] + first + v * kShortLanes);
+      places[v] = locate_around<FixedTransfer::kWidth>(kIsSigned ? size_of(x) : x);
+    }
+    evaluate(to_linear, places, values);
+    for (int v = 0; v < kVectors; ++v) excess[v].channels[c] = values[v];
+  }
 }
 
-SAMELIGHT_TARGET Shorts encoded(const FixedTransfer& transfer, Shorts size) {
+SAMELIGHT_TARGET Shorts stretched(Shorts size) {
   using T = FixedTransfer;
   const Words dark = Words(lesser(size, shorts(T::kDark))),
               middle = Words(lesser(size, shorts(T::kMiddle)));
-  const Shorts stretched = Shorts(dark * Words(shorts(T::kDarkStretch)) +
-                                  middle * Words(shorts(T::kMiddleStretch)) + Words(size));
-  return evaluate(transfer.from_linear, locate_around<T::kStretchedWidth>(stretched));
+  return Shorts(dark * Words(shorts(T::kDarkStretch)) + middle * Words(shorts(T::kMiddleStretch)) +
+                Words(size));
+}
+
+// From linear light.
+template <class Table, bool kIsSigned>
+SAMELIGHT_TARGET void encode(const FixedTransfer& __restrict transfer, FixedRun& __restrict run) {
+  constexpr int kVectors = Table::kVectors;
+  const Table from_linear{transfer.from_linear};
+  for (auto& channel : run.channels) {
+    for (int i = 0; i < FixedRun::kLength; i += kVectors * kShortLanes) {
+      Shorts x[kVectors], sizes[kVectors];
+      PiecePosition places[kVectors];
+      for (int v = 0; v < kVectors; ++v) {
+        x[v] = load<Shorts>(channel + i + v * kShortLanes);
+        places[v] = locate_around<FixedTransfer::kStretchedWidth>(
+            stretched(kIsSigned ? size_of(x[v]) : x[v]));
+      }
+      evaluate(from_linear, places, sizes);
+      for (int v = 0; v < kVectors; ++v) {
+        if (kIsSigned) sizes[v] = x[v] < 0 ? negated(sizes[v]) : sizes[v];
+        store(channel + i + v * kShortLanes, sizes[v]);
+      }
+    }
+  }
 }
 
 // What the matrix adds to each channel.
@@ -141,45 +206,55 @@ SAMELIGHT_TARGET SAMELIGHT_INLINE Colors changes_of(const FixedMatrix& matrix,
   return changes;
 }
 
+template <class Table>
 SAMELIGHT_TARGET void apply_first_matrix(const FixedMatrix& __restrict matrix,
                                          FixedRun& __restrict run) {
-  for (int i = 0; i < FixedRun::kLength; i += kShortLanes) {
-    Colors colors = colors_at(run, i);
-    for (Shorts& x : colors.channels) x = Shorts(x + times(x, linear_excess(matrix.transfer, x)));
-    const Colors changes = changes_of(matrix, colors);
-    for (int c = 0; c < 3; ++c)
-      store(run.channels[c] + i, Shorts(colors.channels[c] + changes.channels[c]));
-  }
-  for (auto& channel : run.channels) {
-    for (int i = 0; i < FixedRun::kLength; i += kShortLanes) {
-      const Shorts x = load<Shorts>(channel + i), size = encoded(matrix.transfer, size_of(x));
-      store(channel + i, x < 0 ? negated(size) : size);
+  const Table to_linear{matrix.transfer.to_linear};
+  for (int i = 0; i < FixedRun::kLength;) {
+    Colors excesses[Table::kVectors];
+    linear_excess<false>(to_linear, run, i, excesses);
+    for (const Colors& excess : excesses) {
+      Colors colors = colors_at(run, i);
+      for (int c = 0; c < 3; ++c)
+        colors.channels[c] += times(colors.channels[c], excess.channels[c]);
+      const Colors changes = changes_of(matrix, colors);
+      for (int c = 0; c < 3; ++c)
+        store(run.channels[c] + i, Shorts(colors.channels[c] + changes.channels[c]));
+      i += kShortLanes;
     }
   }
+  encode<Table, true>(matrix.transfer, run);
 }
 
 // Leaves linear light from black to white. Most runs have no bright pixel, and take less work.
-template <bool kHasBright>
+template <class Table, bool kHasBright>
 SAMELIGHT_TARGET void mix_and_clip(const FixedMatrix& __restrict matrix, FixedRun& __restrict run) {
-  for (int i = 0; i < FixedRun::kLength; i += kShortLanes) {
-    Colors colors = colors_at(run, i);
-    const auto& [red, green, blue] = colors.channels;
-    const auto is_bright = greater(greater(red, green), blue) > shorts(FixedMatrix::kBright);
-    for (Shorts& x : colors.channels) {
-      Shorts excess = linear_excess(matrix.transfer, size_of(x));
-      if (kHasBright)
-        excess = is_bright ? Shorts((excess >> 1) - shorts(kFixedFactor / 2)) : excess;
-      x = Shorts(x + times(x, excess));
-    }
-    const Colors changes = changes_of(matrix, colors);
-    for (int c = 0; c < 3; ++c) {
-      Shorts x = plus(colors.channels[c], changes.channels[c]);
-      if (kHasBright) x = is_bright ? plus(x, x) : x;
-      store(run.channels[c] + i, below_white(x));
+  const Table to_linear{matrix.transfer.to_linear};
+  for (int i = 0; i < FixedRun::kLength;) {
+    Colors excesses[Table::kVectors];
+    linear_excess<true>(to_linear, run, i, excesses);
+    for (const Colors& excess : excesses) {
+      Colors colors = colors_at(run, i);
+      const auto& [red, green, blue] = colors.channels;
+      const auto is_bright = greater(greater(red, green), blue) > shorts(FixedMatrix::kBright);
+      for (int c = 0; c < 3; ++c) {
+        Shorts factor = excess.channels[c];
+        if (kHasBright)
+          factor = is_bright ? Shorts((factor >> 1) - shorts(kFixedFactor / 2)) : factor;
+        colors.channels[c] += times(colors.channels[c], factor);
+      }
+      const Colors changes = changes_of(matrix, colors);
+      for (int c = 0; c < 3; ++c) {
+        Shorts x = plus(colors.channels[c], changes.channels[c]);
+        if (kHasBright) x = is_bright ? plus(x, x) : x;
+        store(run.channels[c] + i, below_white(x));
+      }
+      i += kShortLanes;
     }
   }
 }
 
+template <class Table>
 SAMELIGHT_TARGET bool apply_last_matrix(const FixedMatrix& __restrict matrix,
                                         FixedRun& __restrict run) {
   std::int16_t least = 0, most = 0;
@@ -190,11 +265,9 @@ SAMELIGHT_TARGET bool apply_last_matrix(const FixedMatrix& __restrict matrix,
     most = std::max(most, std::max(std::max(red, green), blue));
   }
   if (least < FixedMatrix::kLeast || most > FixedMatrix::kMost) return false;
-  (most > FixedMatrix::kBright ? mix_and_clip<true> : mix_and_clip<false>)(matrix, run);
-  for (auto& channel : run.channels) {
-    for (int i = 0; i < FixedRun::kLength; i += kShortLanes)
-      store(channel + i, encoded(matrix.transfer, load<Shorts>(channel + i)));
-  }
+  const bool has_bright = most > FixedMatrix::kBright;
+  (has_bright ? mix_and_clip<Table, true> : mix_and_clip<Table, false>)(matrix, run);
+  encode<Table, false>(matrix.transfer, run);
   return true;
 }
 
@@ -293,12 +366,13 @@ SAMELIGHT_TARGET void write_fixed(const FixedRun& run, const std::uint8_t* in, i
   channels == 3 ? write_fixed_pixels<3>(run, in, out) : write_fixed_pixels<4>(run, in, out);
 }
 
+template <class Table>
 constexpr FixedKernels kFixedKernels{.read = read_fixed,
                                      .write = write_fixed,
-                                     .apply_spline = apply_fixed_spline,
+                                     .apply_spline = apply_fixed_spline<Table>,
                                      .saturate = saturate_fixed,
-                                     .apply_first_matrix = apply_first_matrix,
-                                     .apply_last_matrix = apply_last_matrix,
+                                     .apply_first_matrix = apply_first_matrix<Table>,
+                                     .apply_last_matrix = apply_last_matrix<Table>,
                                      .interpolate = interpolate_fixed,
                                      .apply_gains = apply_fixed_gains};
 

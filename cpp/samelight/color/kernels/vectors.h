@@ -182,7 +182,7 @@ void take_loops(SampleKernels<Sample>& kernels) {
   kernels = {recompiled<read_loop<Sample>>, recompiled<write_loop<Sample>>};
 }
 
-template <class Pieces>
+template <class Pieces, class Table = ShortTable>
 ColorKernels compiled_kernels() {
   ColorKernels kernels{.apply_spline = apply_spline<Pieces>,
                        .apply_transfer = recompiled<apply_transfer_loop>,
@@ -193,7 +193,7 @@ ColorKernels compiled_kernels() {
                        .apply_gains = apply_gains,
                        .apply_table = recompiled<apply_table_loop>,
                        .look_up_rgb8 = look_up_rgb8_loop,
-                       .fixed = kFixedKernels,
+                       .fixed = kFixedKernels<Table>,
                        .samples = {}};
   std::apply([](auto&... each) { (take_loops(each), ...); }, kernels.samples);
   return kernels;

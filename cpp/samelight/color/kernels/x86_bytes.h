@@ -64,9 +64,9 @@ SAMELIGHT_TARGET void write_fixed_bytes(const FixedRun& run, const std::uint8_t*
   }
 }
 
-template <class Pieces>
+template <class Pieces, class Table = ShortTable>
 ColorKernels x86_kernels() {
-  ColorKernels kernels = compiled_kernels<Pieces>();
+  ColorKernels kernels = compiled_kernels<Pieces, Table>();
   std::get<SampleKernels<std::uint8_t>>(kernels.samples) = {read_bytes, write_bytes};
   kernels.fixed.read = read_fixed_bytes;
   kernels.fixed.write = write_fixed_bytes;
