@@ -28,7 +28,8 @@ COUNTS = 865, 8650
 
 SOLVE = """
 import samelight
-result = samelight.Album(sys.argv[1], jobs=1, sequence="sequence" in sys.argv[2:]).solve()
+options = {"sequence": "sequence" in sys.argv[2:], "progress": lambda *_: None}
+result = samelight.Album(sys.argv[1], jobs=1, **options).solve()
 linked = sum(photo.outcome == "corrected" for photo in result.photos)
 figures = {"matched": result.pairs_matched, "linked": linked}
 """

@@ -1,4 +1,5 @@
 import pickle
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -72,3 +73,16 @@ def test_the_steps_need_no_options_or_workers(views):
     problem = pipeline.set_up(pipeline.link(pipeline.describe(collection.photos)))
     fixed = pipeline.render(pipeline.solve(collection, problem, Choices().with_pin(0)))
     np.testing.assert_array_equal(fixed, sl.harmonize(views[1][:2], 0))
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("progress", [None, lambda *_: None])
+@pytest.mark.parametrize("count", [1, 3])
+def test_named_and_unnamed_steps_share_a_heap(jobs, progress, count):
+    # Reading on one thread and matching on another would hold the prepared photos twice.
+    workers, caller = Workers(jobs, progress), threading.get_ident()
+    named, unnamed = (
+        workers.map(step, lambda _: threading.get_ident() == caller, range(count))
+        for step in ("Reading", None)
+    )
+    assert named == unnamed

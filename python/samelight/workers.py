@@ -58,8 +58,9 @@ class Workers:
         self, step: str | None, work: Callable[[Item], Value], items: Sequence[Item]
     ) -> Iterator[Value]:
         """`work` on each item, in order. A step without a name is not reported."""
-        is_shown = step and self.progress
-        if not is_shown and not self.executor and 1 in (self.jobs, len(items)):
+        # Named or not, the steps all go one way. Each thread has a heap of its own, so two steps
+        # on different threads could not reuse what the other has freed.
+        if not self.progress and not self.executor and 1 in (self.jobs, len(items)):
             yield from map(work, items)  # no progress to show, and no second thread to use
             return
         executor = self.executor or ThreadPoolExecutor(self.jobs or usable_cores())
